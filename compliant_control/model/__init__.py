@@ -1,0 +1,1 @@
+"""The arm, from a URDF, on pinocchio."""

@@ -1,0 +1,192 @@
+"""The arm as a serial chain: its pinocchio model, its tool and its limits."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pinocchio as pin
+
+from compliant_control.errors import ScenarioError, suggest
+from compliant_control.kernels import Array, Matrix
+from compliant_control.model.urdf import Tree, read_description
+from compliant_control.scenario import Scenario
+
+DEFAULT_JOINT_SPEED = 3.0
+
+
+class Arm:
+    """The controlled joints of a URDF. All others are locked, and their mass is kept.
+
+    Arrays here are in chain order, root to tool. Users and drivers see `joint_names`:
+    `theirs = ours[order]`.
+    """
+
+    def __init__(self, scenario: Scenario) -> None:
+        robot, limits = scenario.robot, scenario.limits
+        self.source = scenario.source
+        self.description = read_description(scenario)
+        """The whole URDF, as text."""
+        self._tree = Tree(self.description, str(robot.urdf or "robot_description"))
+        tool_link = self._link(robot.tool_frame, "robot.tool_frame")
+        self.root_frame = self._tree.root
+        self.chain = self._controlled(self._tree.chain_to(tool_link), scenario)
+        self.joint_names = tuple(robot.joints or self.chain)
+        self.order = np.array([self.chain.index(name) for name in self.joint_names], np.int64)
+        self.size = len(self.chain)
+        self.model = self._reduced_model(robot.locked or {})
+        self.model.gravity.linear = np.array(robot.gravity)
+
+        shift = pin.SE3(np.eye(3), np.array(robot.tool_offset))
+        self.tool_in_joint = self._frame(tool_link).placement * shift
+        """The tool frame in that of the last joint."""
+        self.tool_radius = robot.tool_radius
+        self.aligns_tool = self.size >= 5
+        """Whether there are joints enough to point the tool's axis as well."""
+        load = pin.Inertia(robot.payload_mass, np.array(robot.payload_center), np.zeros((3, 3)))
+        self.model.appendBodyToJoint(self.size, load, self.tool_in_joint)
+        self._data = self.model.createData()
+
+        self.rotor_inertia = self.per_joint(robot.rotor_inertia, "robot.rotor_inertia")
+        self.lower = np.array(self.model.lowerPositionLimit)
+        self.upper = np.array(self.model.upperPositionLimit)
+        self.revolute = np.array(
+            [self._tree.joints[n].get("type") != "prismatic" for n in self.chain]
+        )
+        self.torque_limit = self._torque_limit(limits.torque)
+        speeds = np.where(
+            self.model.velocityLimit > 0, self.model.velocityLimit, DEFAULT_JOINT_SPEED
+        )
+        self.speed_limit = self.per_joint(limits.joint_speed, "limits.joint_speed", speeds)
+        self.posture = self.per_joint(robot.posture, "robot.posture") if robot.posture else None
+        self._check_inertia()
+
+    @property
+    def middle(self) -> Array:
+        """The middle of each joint's range."""
+        return (self.lower + self.upper) / 2
+
+    @property
+    def reach(self) -> float:
+        """A bound on the distance from the first joint to the tool, in metres."""
+        offsets = [placement.translation for placement in list(self.model.jointPlacements)[2:]]
+        strokes = np.minimum(self.upper - self.lower, 2.0)[~self.revolute]
+        lengths = np.linalg.norm([*offsets, self.tool_in_joint.translation], axis=1)
+        return float(lengths.sum() + strokes.sum())
+
+    def per_joint(self, value: Any, key: str, default: Any = 0.0) -> Array:
+        """A setting that has one value, or one for each of `joint_names`, in chain order."""
+        if not isinstance(value, tuple):
+            return np.full(self.size, default if value is None else value, dtype=float)
+        if len(value) != self.size:
+            raise ScenarioError(
+                f"{self.source}: {key} has {len(value)} values. Give one for each of the "
+                f"{self.size} joints: {', '.join(self.joint_names)}."
+            )
+        return self.to_chain(value)
+
+    def to_chain(self, values: Iterable[float]) -> Array:
+        """Values in the order of `joint_names`, put in chain order."""
+        ordered = np.empty(self.size)
+        ordered[self.order] = values
+        return ordered
+
+    def tool_pose(self, q: Array) -> Any:
+        """The tool frame in the root frame, as a pinocchio SE3."""
+        pin.forwardKinematics(self.model, self._data, q)
+        return self._data.oMi[self.size] * self.tool_in_joint
+
+    def tool_pose_and_jacobian(self, q: Array) -> tuple[Any, Matrix]:
+        """The tool's pose, and its 6 × n Jacobian in root axes: linear rows, then angular."""
+        jacobian = np.array(pin.computeJointJacobians(self.model, self._data, q))
+        pose = self._data.oMi[self.size] * self.tool_in_joint
+        jacobian[:3] -= pin.skew(pose.translation) @ jacobian[3:]
+        return pose, jacobian
+
+    def joint_origins(self, q: Array) -> Matrix:
+        """Where each joint is, in the root frame."""
+        pin.forwardKinematics(self.model, self._data, q)
+        return np.array([self._data.oMi[i + 1].translation for i in range(self.size)])
+
+    def mass_matrix(self, q: Array) -> Matrix:
+        upper = np.triu(pin.crba(self.model, self._data, q))
+        return np.array(upper + np.triu(upper, 1).T + np.diag(self.rotor_inertia))
+
+    def gravity_torque(self, q: Array) -> Array:
+        return np.array(pin.computeGeneralizedGravity(self.model, self._data, q))
+
+    def frame_in_tool(self, name: str, key: str) -> Any:
+        """The pose in the tool frame of a link that moves with it. `key` is the setting."""
+        frame = self._frame(self._link(name, key))
+        if frame.parentJoint != self.size:
+            raise ScenarioError(
+                f"{self.source}: {key} is {name}, which does not move with the tool. Name a link "
+                f"after the joint {self.chain[-1]}."
+            )
+        return self.tool_in_joint.inverse() * frame.placement
+
+    def _frame(self, link: str) -> Any:
+        return self.model.frames[self.model.getFrameId(link, pin.FrameType.BODY)]
+
+    def _link(self, name: str, key: str) -> str:
+        link = self._tree.link_named(name)
+        if link is None:
+            raise ScenarioError(
+                f"{self.source}: {key} is {name}, but {self._tree.name} has no such link. "
+                + suggest(name, self._tree.links)
+            )
+        return link
+
+    def _controlled(self, chain: list[str], scenario: Scenario) -> tuple[str, ...]:
+        robot = scenario.robot
+        for name in robot.joints or ():
+            if name not in chain:
+                raise ScenarioError(
+                    f"{self.source}: robot.joints has {name}, which is no joint between the root "
+                    f"and {robot.tool_frame}. {suggest(name, chain)}"
+                )
+        chosen = [name for name in chain if name in (robot.joints or chain)]
+        chosen = [name for name in chosen if robot.joints or name not in (robot.locked or {})]
+        for name in chosen:
+            self._tree.check_controllable(name)
+        if len(chosen) < 3:
+            raise ScenarioError(
+                f"{self.source}: only {len(chosen)} controlled joints lead to {robot.tool_frame}, "
+                "and it takes 3 to follow a surface. Check robot.tool_frame and robot.joints."
+            )
+        return tuple(chosen)
+
+    def _reduced_model(self, locked: dict[str, float]) -> Any:
+        try:
+            full = pin.buildModelFromXML(self._tree.dynamics_only())
+        except (ValueError, RuntimeError) as error:
+            raise self._tree.error(f"pinocchio refuses it ({error}). Try check_urdf.") from None
+        others = [name for name in list(full.names)[1:] if name not in self.chain]
+        q = np.clip(0.0, full.lowerPositionLimit, full.upperPositionLimit)
+        for name, position in locked.items():
+            if name not in others:
+                raise ScenarioError(
+                    f"{self.source}: robot.locked has {name}, which is no uncontrolled joint. "
+                    + (suggest(name, others) if others else "The arm has none; remove the key.")
+                )
+            q[full.getJointId(name) - 1] = position
+        self.locked_positions = {name: float(q[full.getJointId(name) - 1]) for name in others}
+        return pin.buildReducedModel(full, [full.getJointId(name) for name in others], q)
+
+    def _torque_limit(self, setting: Any) -> Array:
+        limit = self.per_joint(setting, "limits.torque", self.model.effortLimit)
+        if unlimited := [name for name, value in zip(self.chain, limit, strict=True) if value <= 0]:
+            raise self._tree.error(
+                f"joint {unlimited[0]} has no <limit effort>. Add one, or set limits.torque."
+            )
+        return limit
+
+    def _check_inertia(self) -> None:
+        somewhere = np.clip(self.middle + 0.3 + 0.1 * np.arange(self.size), self.lower, self.upper)
+        mass = self.mass_matrix(somewhere)
+        for i in reversed(range(self.size)):
+            if not np.linalg.eigvalsh(mass[i:, i:])[0] > 1e-10:
+                raise self._tree.error(
+                    f"joint {self.chain[i]} moves nothing that has inertia. Give link "
+                    f"{self._tree.link_named(self.chain[i])} an <inertial>, or set "
+                    "robot.rotor_inertia."
+                )

@@ -1,0 +1,117 @@
+"""The terms of M v̇ + h = τ + JᵀW at one state, for kernels.
+
+pinocchio fills its own buffers, which the struct points into. `derive` then makes of them what a
+law needs: the full M and its inverse, and the motion of the tool in root axes.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pinocchio as pin
+
+from compliant_control.kernels import Array, Matrix, Struct, View, kernel
+from compliant_control.kernels.linalg import invert, times
+from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, load, rotate, store
+from compliant_control.model.arm import Arm
+
+
+class Dynamics(Struct):
+    """Joints are in chain order. Vectors are in the root frame, and SI units."""
+
+    q: Array
+    v: Array
+
+    # Written by pinocchio.
+    bias: Array  # h: gravity, Coriolis and centrifugal torques.
+    gravity: Array  # g: the part of h that is gravity.
+    upper_mass: View
+    origin_jacobian: View  # Of the last joint's twist, about the root's origin.
+    origin_jacobian_rate: View
+    joint_rotation: View  # The pose of the last joint.
+    joint_position: Array
+
+    # Constant.
+    rotor_inertia: Array
+    least_inertia: Array
+    tool_rotation_in_joint: Matrix
+    tool_position_in_joint: Vec
+
+    # Written by `derive`.
+    mass: Matrix  # M
+    inverse_mass: Matrix
+    jacobian: Matrix  # J, 6 × n: the velocity of the tool's origin, then its angular velocity.
+    rotation: Matrix  # The tool's axes, as columns.
+    position: Vec = ZERO
+    velocity: Vec = ZERO
+    angular_velocity: Vec = ZERO
+    drift: Vec = ZERO  # J̇v: the classical acceleration of the tool's origin when v̇ = 0.
+    angular_drift: Vec = ZERO
+
+
+def make_dynamics(arm: Arm, model: Any = None) -> tuple[Dynamics, Callable[[], None]]:
+    """The struct, and the call that has pinocchio evaluate its q and v. Keep both alive.
+
+    `model` may stand in for the arm's own, with other inertias.
+    """
+    model = arm.model if model is None else model
+    data, n = model.createData(), arm.size
+    dynamics = Dynamics(
+        q=arm.middle,
+        v=np.zeros(n),
+        bias=data.nle,
+        gravity=data.g,
+        upper_mass=data.M,
+        origin_jacobian=data.J,
+        origin_jacobian_rate=data.dJ,
+        joint_rotation=data.oMi[n].rotation,
+        joint_position=data.oMi[n].translation,
+        rotor_inertia=arm.rotor_inertia,
+        least_inertia=np.full(n, 1e-12),
+        tool_rotation_in_joint=np.array(arm.tool_in_joint.rotation, order="C"),
+        tool_position_in_joint=as_vec(arm.tool_in_joint.translation),
+        mass=np.zeros((n, n)),
+        inverse_mass=np.zeros((n, n)),
+        jacobian=np.zeros((6, n)),
+        rotation=np.eye(3),
+    )
+    evaluate = partial(pin.computeAllTerms, model, data, dynamics.q, dynamics.v)
+    evaluate()
+    if not np.array_equal(dynamics.joint_position, data.oMi[n].translation):
+        raise RuntimeError(f"pinocchio {pin.__version__} copies its data; it must share it.")
+    return dynamics, evaluate
+
+
+@kernel
+def derive(d: Dynamics) -> None:
+    """Complete the struct, after pinocchio has run."""
+    n = len(d.q)
+    for i in range(n):
+        for j in range(i, n):
+            d.mass[i, j] = d.mass[j, i] = d.upper_mass[i, j]
+        d.mass[i, i] += d.rotor_inertia[i]
+    invert(d.mass, d.least_inertia, d.inverse_mass)
+
+    x = d.position = load(d.joint_position, 0) + rotate(d.joint_rotation, d.tool_position_in_joint)
+    for axis in range(3):
+        in_joint = load(d.tool_rotation_in_joint.T[axis], 0)
+        store(d.rotation.T[axis], 0, rotate(d.joint_rotation, in_joint))
+    for i in range(n):
+        twist, column = d.origin_jacobian.T[i], d.jacobian.T[i]
+        store(column, 0, load(twist, 0) + cross(load(twist, 3), x))
+        store(column, 3, load(twist, 3))
+
+    motion, rate = times(d.jacobian, d.v), times(d.origin_jacobian_rate, d.v)
+    d.velocity, d.angular_velocity = load(motion, 0), load(motion, 3)
+    d.angular_drift = load(rate, 3)
+    d.drift = load(rate, 0) + cross(d.angular_drift, x) + cross(d.angular_velocity, d.velocity)
+
+
+@kernel
+def joint_torque(d: Dynamics, force: Vec, moment: Vec) -> Array:
+    """JᵀW, for a wrench in root axes about the tool's origin."""
+    wrench = np.empty(6)
+    store(wrench, 0, force)
+    store(wrench, 3, moment)
+    return times(d.jacobian.T, wrench)

@@ -1,0 +1,188 @@
+"""Builds a checked Scenario from files and overrides, and turns one back into plain data."""
+
+import os
+from collections.abc import Iterable
+from collections.abc import Mapping as AnyMapping
+from dataclasses import MISSING, fields, replace
+from pathlib import Path
+from typing import Any
+
+from compliant_control.errors import ScenarioError, suggest
+from compliant_control.scenario.declare import Section, Setting, declarations
+from compliant_control.scenario.kinds import Choice
+from compliant_control.scenario.reader import Mapping, Origin, read_file, read_text
+from compliant_control.scenario.settings import Scenario
+from compliant_control.share import share_directory
+
+MAX_FILES = 32
+
+
+def load_scenario(
+    file: str | os.PathLike[str] = "default", overrides: AnyMapping[str, Any] | None = None
+) -> Scenario:
+    """Read a scenario file, or a shipped one by name. `overrides` maps dotted keys to values."""
+    path = find_scenario(str(file), Path())
+    tree = _read_with_bases(path, [])
+    return _finish(tree, overrides or {}, str(path))
+
+
+def scenario_from_dict(
+    data: AnyMapping[str, Any], source: str = "scenario", description: str | None = None
+) -> Scenario:
+    """A scenario from nested plain data, such as `to_dict` gives, and perhaps its URDF text."""
+    scenario = _finish(_located(dict(data), Origin(source, Path.cwd())), {}, source)
+    return replace(scenario, description=description)
+
+
+def changed(scenario: Scenario, overrides: AnyMapping[str, Any]) -> Scenario:
+    """The scenario with some dotted keys set anew, checked like a file."""
+    tree = _located(to_dict(scenario), Origin(scenario.source, Path.cwd()))
+    description = None if "robot.urdf" in overrides else scenario.description
+    return replace(_finish(tree, overrides, scenario.source), description=description)
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """Overrides from `key=value` words, the value in YAML."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise ScenarioError(f"--set {assignment}: write key=value, such as force.target=15.")
+        overrides[key.strip()] = read_text(value, f"--set {key}", Path.cwd())
+    return overrides
+
+
+def to_dict(group: Any) -> dict[str, Any]:
+    """Every setting as nested plain data. Those left to be derived are None."""
+    data = {"type": group.type} if hasattr(group, "type") else {}
+    for name, declared in declarations(group).items():
+        value = getattr(group, name)
+        data[name] = to_dict(value) if isinstance(declared, Section) else _plain(value)
+    return data
+
+
+def flatten(group: Any, prefix: str = "") -> dict[str, Any]:
+    """Every setting by its dotted key."""
+    flat, declared = {}, declarations(group)
+    for name, value in to_dict(group).items():
+        if isinstance(declared.get(name), Section):
+            flat.update(flatten(getattr(group, name), f"{prefix}{name}."))
+        else:
+            flat[prefix + name] = value
+    return flat
+
+
+def find_scenario(name: str, folder: Path, context: str = "") -> Path:
+    """The file of that name, from `folder`, or else the shipped scenario."""
+    config = share_directory() / "config"
+    for path in (folder / os.path.expanduser(name), config / f"{name}.yaml", config / name):
+        if os.path.exists(path) and not os.path.isdir(path):
+            return path
+    shipped = sorted(path.stem for path in config.glob("*.yaml"))
+    raise ScenarioError(
+        f"{context}{name}: no such file, and no shipped scenario of that name. Give the path of a "
+        f"YAML file, or a name. {suggest(name, shipped)}"
+    )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def _located(value: Any, origin: Origin) -> Any:
+    if not isinstance(value, dict):
+        return value
+    mapping = Mapping(origin)
+    for key, item in value.items():
+        mapping.put(str(key), _located(item, origin), origin)
+    return mapping
+
+
+def _read_with_bases(path: Path, read: list[Path], chain: tuple[Path, ...] = ()) -> Mapping:
+    if path.resolve() in chain:
+        raise ScenarioError(f"{chain[-1]}: extends leads back to {path}. Break the cycle.")
+    read.append(path)
+    if len(read) > MAX_FILES:
+        raise ScenarioError(f"{read[0]}: extends takes in over {MAX_FILES} files. Use fewer.")
+    own = read_file(path)
+    tree = Mapping(Origin(str(path), own.origin.folder))
+    bases = own.pop("extends", None) or []
+    for base in bases if isinstance(bases, list) else [bases]:
+        origin = own.origins["extends"]
+        found = find_scenario(str(base), origin.folder, f"{origin.place}: extends ")
+        _merge(tree, _read_with_bases(found, read, (*chain, path.resolve())), Scenario)
+    _merge(tree, own, Scenario)
+    return tree
+
+
+def _merge(tree: Mapping, newer: Mapping, cls: type | None) -> None:
+    """Lay `newer` over `tree`. A new `type` keeps only the keys that all types share."""
+    for key, value in newer.items():
+        older = tree.get(key)
+        declared = declarations(cls).get(key) if cls else None
+        if isinstance(declared, Section) and value is None and older is not None:
+            continue
+        if not (isinstance(older, Mapping) and isinstance(value, Mapping)):
+            tree.put(key, value, newer.origins[key])
+            continue
+        variants = declared.variants if isinstance(declared, Section) else {}
+        if len(variants) > 1 and "type" in older and value.get("type") not in (None, older["type"]):
+            for name in list(older):
+                if not all(name in declarations(variant) for variant in variants.values()):
+                    del older[name]
+        _merge(older, value, variants.get(""))
+
+
+def _finish(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> Scenario:
+    for key in sorted(overrides, key=lambda key: not key.endswith(".type")):
+        nested = overrides[key]
+        for part in reversed(key.split(".")):
+            nested = {part: nested}
+        _merge(tree, _located(nested, Origin(f"{source} (override)", Path.cwd())), Scenario)
+    return replace(_build(Scenario, tree, ""), source=source)
+
+
+def _build(cls: Any, tree: Mapping, prefix: str) -> Any:
+    declared = declarations(cls)
+    for key in tree:
+        if key not in declared and not (key == "type" and hasattr(cls, "type")):
+            hint = "Use a decimal point, not a comma." if key.isdigit() else suggest(key, declared)
+            raise ScenarioError(f"{tree.origins[key].place}: unknown key {prefix}{key}. {hint}")
+    values = {}
+    for field in (field for field in fields(cls) if field.name in declared):
+        name, what = field.name, declared[field.name]
+        if tree.get(name) is not None:
+            values[name] = _value(what, tree[name], tree.origins[name], prefix + name)
+        elif field.default is MISSING and field.default_factory is MISSING:
+            raise ScenarioError(f"{tree.origin.place}: {prefix}{name} is missing. {_wanted(what)}")
+    try:
+        return cls(**values)
+    except ValueError as error:
+        raise ScenarioError(f"{tree.origin.place}: {error}") from None
+
+
+def _wanted(what: Setting | Section) -> str:
+    if isinstance(what, Setting):
+        return f"Give {what.kind.describe()}: {what.meaning[0].lower()}{what.meaning[1:]}"
+    if "" in what.variants:
+        return f"Give a section with keys from: {', '.join(declarations(what.variants['']))}."
+    return f"Give a section whose type is {' or '.join(what.variants)}."
+
+
+def _value(what: Setting | Section, value: Any, origin: Origin, key: str) -> Any:
+    if isinstance(what, Setting):
+        try:
+            return what.kind.parse(value, origin.folder)
+        except (ValueError, OSError) as error:
+            raise ScenarioError(f"{origin.place}: {key} {error}") from None
+    if not isinstance(value, Mapping):
+        raise ScenarioError(f"{origin.place}: {key} must hold key: value pairs. {_wanted(what)}")
+    variant = ""
+    if variant not in what.variants:
+        if value.get("type") is None:
+            raise ScenarioError(f"{origin.place}: {key}.type is missing. {_wanted(what)}")
+        chooser = Setting(Choice(*what.variants), "", "", live=False)
+        variant = _value(chooser, value["type"], value.origins["type"], f"{key}.type")
+    return _build(what.variants[variant], value, f"{key}.")

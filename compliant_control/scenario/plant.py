@@ -1,0 +1,41 @@
+"""Settings of the simulated truth. The controller never reads them."""
+
+from dataclasses import dataclass
+
+from compliant_control.scenario.declare import setting
+from compliant_control.scenario.kinds import POINT, Choice, ListOf, PerJoint, Real
+from compliant_control.scenario.task import Point
+
+ORIGIN = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlantSettings:
+    """The simulated arm, surface and sensor, which may differ from what the controller is told."""
+
+    engine: str = setting(Choice("pinocchio", "mujoco"), "pinocchio", "", "The physics engine.")
+    start: tuple[float, ...] | None = setting(
+        ListOf(Real(), "a list with a number for each joint"),
+        None,
+        "rad or m",
+        "The first joint positions. Default: 3 cm above and 10 cm beside the start of the path.",
+    )
+    stiffness: float = setting(Real(10, 1e7), 1e5, "N/m", "Contact stiffness.")
+    damping: float | None = setting(
+        Real(0, 1e5), None, "N·s/m", "Contact damping. Default: a damping ratio of 0.1 on 5 kg."
+    )
+    friction: float = setting(Real(0, 2), 0.3, "", "Coulomb friction between tool and surface.")
+    mass_scale: float = setting(Real(0.1, 10), 1.0, "", "True masses and inertias over the URDF's.")
+    joint_friction: float | tuple[float, ...] = setting(
+        PerJoint(Real(0)), 0.0, "N·m or N", "Coulomb friction in the joints."
+    )
+    delay: float | None = setting(
+        Real(0, 0.1), None, "s", "From a measurement to its torque, in whole cycles. Default: one."
+    )
+    force_noise: float = setting(Real(0, 100), 0.0, "N", "Standard deviation on each force axis.")
+    velocity_noise: float = setting(Real(0, 1), 0.0, "rad/s", "Standard deviation on velocities.")
+    surface_offset: Point = setting(POINT, ORIGIN, "m", "How far the true surface is shifted.")
+    surface_rpy: Point = setting(
+        POINT, ORIGIN, "rad", "How far it is turned about its centre: roll, pitch, yaw."
+    )
+    seed: int = setting(Real(0, whole=True), 0, "", "Seed of the noise.")

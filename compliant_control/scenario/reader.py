@@ -1,0 +1,141 @@
+"""YAML, as people type it, to nested dictionaries of text that remember where each key stood."""
+
+import codecs
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from compliant_control.errors import ScenarioError
+
+MAX_BYTES = 1_000_000
+MAX_VALUES = 500_000
+MAX_DEPTH = 20
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a value was written: for messages, and for the files that it names."""
+
+    place: str
+    folder: Path
+
+
+class Mapping(dict[str, Any]):
+    """A dictionary that knows its own origin, and that of each key."""
+
+    def __init__(self, origin: Origin) -> None:
+        super().__init__()
+        self.origin = origin
+        self.origins: dict[str, Origin] = {}
+
+    def put(self, key: str, value: Any, origin: Origin) -> None:
+        self[key], self.origins[key] = value, origin
+
+
+def read_file(path: Path) -> Mapping:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ScenarioError(f"{path}: cannot be read ({error.strerror}). Check the file.") from None
+    if len(data) > MAX_BYTES:
+        raise ScenarioError(
+            f"{path}: is over 1 MB, too large for a scenario. Is it the right file?"
+        )
+    tree = read_text(decode(data), str(path), path.resolve().parent)
+    if not isinstance(tree, Mapping):
+        raise ScenarioError(
+            f"{path}: holds no settings. A scenario has the sections robot, surface, path and force."
+        )
+    return tree
+
+
+def decode(data: bytes) -> str:
+    """Text from UTF-8 or UTF-16, with or without a byte-order mark, or from Windows-1252."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def read_text(text: str, name: str, folder: Path) -> Any:
+    text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").splitlines())
+    try:
+        _check_depth(text, name)
+        node = yaml.compose(text, _LOADER)
+    except yaml.YAMLError as error:
+        raise ScenarioError(_explain(error, text, name)) from None
+    return None if node is None else _Expander(name, folder).expand(node, ())
+
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def _check_depth(text: str, name: str) -> None:
+    """Refuse deep nesting before the composer, which recurses, meets it."""
+    depth = 0
+    for event in yaml.parse(text, _LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise ScenarioError(f"{name}: nests over {MAX_DEPTH} levels deep. Check the brackets.")
+
+
+def _explain(error: yaml.YAMLError, text: str, name: str) -> str:
+    mark = getattr(error, "problem_mark", None)
+    if mark is None:
+        return f"{name}: is not text. Save it as plain YAML, in UTF-8."
+    lines = text.splitlines()
+    tabs = mark.line < len(lines) and "\t" in lines[mark.line]
+    fix = "Use spaces, not tabs." if tabs else "Check the indentation, colons and brackets."
+    return f"{name}:{mark.line + 1}: is not valid YAML ({getattr(error, 'problem', '')}). {fix}"
+
+
+class _Expander:
+    """Resolves aliases and merges, within a budget."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name, self.folder, self.budget = name, folder, MAX_VALUES
+
+    def expand(self, node: yaml.Node, keys: tuple[str, ...], depth: int = 0) -> Any:
+        self.budget -= 1
+        if self.budget < 0 or depth > MAX_DEPTH:
+            raise ScenarioError(
+                f"{self.name}: {'.'.join(keys[:2])} expands without bound. Remove its aliases (*)."
+            )
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.tag.endswith(":null") else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self.expand(item, keys, depth + 1) for item in node.value]
+        return self._mapping(node, keys, depth)
+
+    def _mapping(self, node: yaml.Node, keys: tuple[str, ...], depth: int) -> Mapping:
+        mapping, merged = Mapping(self._origin(node)), []
+        for key_node, value_node in node.value:
+            origin = self._origin(key_node)
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise ScenarioError(f"{origin.place}: a key must be a name. Check the brackets.")
+            key = key_node.value
+            value = self.expand(value_node, (*keys, key), depth + 1)
+            if key == "<<":
+                merged += value if isinstance(value, list) else [value]
+            elif key in mapping:
+                raise ScenarioError(
+                    f"{origin.place}: {'.'.join((*keys, key))} is a duplicate key, first given at "
+                    f"{mapping.origins[key].place}. Keep one."
+                )
+            else:
+                mapping.put(key, value, origin)
+        for other in merged:
+            if not isinstance(other, Mapping):
+                raise ScenarioError(f"{mapping.origin.place}: << must name a group of settings.")
+            for key in [key for key in other if key not in mapping]:
+                mapping.put(key, other[key], other.origins[key])
+        return mapping
+
+    def _origin(self, node: yaml.Node) -> Origin:
+        return Origin(f"{self.name}:{node.start_mark.line + 1}", self.folder)

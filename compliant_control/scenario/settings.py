@@ -1,0 +1,190 @@
+"""The scenario, and the settings of the arm, its sensor, its driver and the controller."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from compliant_control.scenario import task
+from compliant_control.scenario.declare import REQUIRED, one_of, section, setting
+from compliant_control.scenario.kinds import (
+    POINT,
+    ByName,
+    Choice,
+    File,
+    Flag,
+    ListOf,
+    Names,
+    PerJoint,
+    Real,
+    Text,
+)
+from compliant_control.scenario.plant import ORIGIN, PlantSettings
+from compliant_control.scenario.task import Point
+
+FORMAT = 1
+
+Numbers = float | tuple[float, ...]
+BANDWIDTH = Real(0.1, 5000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RobotSettings:
+    """The arm and its tool."""
+
+    urdf: Path | None = setting(
+        File(), None, "", "A URDF or xacro file. Without one, a node reads robot_description."
+    )
+    xacro_args: dict[str, str] | None = setting(ByName(Text()), None, "", "Arguments for xacro.")
+    tool_frame: str = setting(Text(), REQUIRED, "", "The link at the tip of the tool.")
+    tool_offset: Point = setting(POINT, ORIGIN, "m", "Moves the tool frame along its own axes.")
+    tool_radius: float = setting(Real(0, 1), 0.0, "m", "A ball tip, centred on the tool frame.")
+    joints: tuple[str, ...] | None = setting(
+        Names(), None, "", "The joints to control, in order. Default: the chain from root to tool."
+    )
+    locked: dict[str, float] | None = setting(
+        ByName(Real()), None, "rad or m", "Where other joints stand. Default: nearest to zero."
+    )
+    rotor_inertia: Numbers = setting(
+        PerJoint(Real(0)), 0.0, "kg·m²", "Rotor inertia times the gear ratio squared."
+    )
+    payload_mass: float = setting(Real(0, 1e3), 0.0, "kg", "Mass at the tool that the URDF lacks.")
+    payload_center: Point = setting(POINT, ORIGIN, "m", "Its centre, in the tool frame.")
+    posture: tuple[float, ...] | None = setting(
+        ListOf(Real(), "a list with a number for each joint"),
+        None,
+        "rad or m",
+        "The pose that spare joints stay near. Default: the one that the task starts from.",
+    )
+    gravity: Point = setting(POINT, (0.0, 0.0, -9.81), "m/s²", "Gravity in the root frame.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ControlSettings:
+    """The law. Gains are bandwidths, and their defaults follow the rate and the driver's delay."""
+
+    rate: float = setting(Real(100, 10000), 1000.0, "Hz", "Commands a second.")
+    law: str = setting(Choice("hamiltonian"), "hamiltonian", "", "The control law.")
+    motion_bandwidth: float | None = setting(
+        BANDWIDTH, None, "1/s", "ω, along the surface. Default: 40 at 1 kHz.", live=True
+    )
+    normal_damping: float | None = setting(
+        BANDWIDTH, None, "1/s", "kᵥ, across the surface. Default: 150 at 1 kHz.", live=True
+    )
+    observer_bandwidth: float | None = setting(
+        BANDWIDTH, None, "1/s", "kₒ, of the disturbance observer. Default: 40 at 1 kHz.", live=True
+    )
+    approach_speed: float | None = setting(
+        Real(1e-4, 0.1),
+        None,
+        "m/s",
+        "Speed at touchdown. Default: what keeps an impact on 1 MN/m under the target force.",
+    )
+    clearance: float = setting(
+        Real(0.002, 0.5), 0.02, "m", "Height at which the approach starts and the retreat ends."
+    )
+    move_speed: float = setting(Real(0.001, 2), 0.25, "m/s", "Top tool speed to the start.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LimitSettings:
+    """What the controller may do, and what it takes for a fault."""
+
+    torque: Numbers | None = setting(
+        PerJoint(Real(1e-3)), None, "N·m or N", "The largest torque. Default: the URDF's effort."
+    )
+    torque_rate: Numbers | None = setting(
+        PerJoint(Real(1e-3)), None, "N·m/s", "Its fastest change. Default: 50 × the limit a second."
+    )
+    force: float | None = setting(
+        Real(0.1), None, "N", "The largest pressing force. Default: 2.5 × the target, 10 at least."
+    )
+    speed: float = setting(Real(0.01, 10), 1.0, "m/s", "The highest tool speed.")
+    joint_speed: Numbers | None = setting(
+        PerJoint(Real(1e-3)), None, "rad/s", "The highest joint speed. Default: the URDF's, or 3."
+    )
+    path_error: float = setting(Real(1e-4, 1), 0.02, "m", "How far the tool may leave its path.")
+    search_depth: float = setting(
+        Real(0, 1), 0.025, "m", "How far past the described surface the tool looks for it."
+    )
+    collision_force: float | None = setting(
+        Real(0.1), None, "N", "Force away from the surface. Default: the target, from 5 to 25."
+    )
+    disagreement: float | None = setting(
+        Real(0.1),
+        None,
+        "N",
+        "Force that the joints feel and the sensor does not. Default: 1.25 × the target, 6 at least.",
+    )
+    timeout: float = setting(Real(0.002, 10), 0.05, "s", "The longest time without good input.")
+    missed_share: float = setting(Real(0, 1), 0.3, "", "The share of cycles that may be missed.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SensorSettings:
+    """The force sensor."""
+
+    present: bool = setting(Flag(), True, "", "If false, the observer estimates the force.")
+    frame: str | None = setting(
+        Text(), None, "", "The sensor's link, rigid with the tool. Default: the tool frame."
+    )
+    position: Point = setting(POINT, ORIGIN, "m", "The sensor's origin in that frame.")
+    rpy: Point = setting(POINT, ORIGIN, "rad", "Its axes in that frame: roll, pitch, yaw.")
+    sign: str = setting(
+        Choice("on_tool", "by_tool"), "on_tool", "", "It reports the force on the tool, or by it."
+    )
+    filter: float = setting(Real(1, 1e4), 60.0, "Hz", "Cut-off of the first-order wrench filter.")
+    tare: bool = setting(Flag(), True, "", "Zero it in free space, before each approach.")
+    max_tare: float = setting(Real(0), 15.0, "N", "A larger force is contact, and is not tared.")
+    bias: tuple[float, ...] = setting(
+        ListOf(Real(), "[fx, fy, fz, mx, my, mz]", 6, 6),
+        (0.0,) * 6,
+        "N, N·m",
+        "What it reads with no load.",
+    )
+    tool_mass: float = setting(Real(0, 1e3), 0.0, "kg", "The mass whose weight it reads.")
+    tool_center: Point = setting(POINT, ORIGIN, "m", "The centre of that mass, in the tool frame.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DriverSettings:
+    """What stands between the controller and the motors."""
+
+    adds_gravity: bool = setting(Flag(), False, "", "The driver adds gravity, so commands omit it.")
+    delay: float | None = setting(
+        Real(0, 0.1), None, "s", "From a measurement to its torque. Default: one cycle."
+    )
+    lockstep: bool = setting(
+        Flag(), False, "", "Simulation only: plant and controller wait for each other."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """An arm, a surface, a path and a force. `load_scenario` makes one."""
+
+    format: int = setting(Real(1, FORMAT, whole=True), FORMAT, "", "The version of this format.")
+    robot: RobotSettings = section(RobotSettings, required=True)
+    surface: task.SurfaceSettings = one_of(task.Plane, task.Sphere, task.Cylinder, task.Torus)
+    path: task.PathSettings = one_of(task.Line, task.Circle, task.Raster, task.Spline)
+    force: task.ForceSettings = section(task.ForceSettings, required=True)
+    control: ControlSettings = section(ControlSettings)
+    limits: LimitSettings = section(LimitSettings)
+    sensor: SensorSettings = section(SensorSettings)
+    driver: DriverSettings = section(DriverSettings)
+    plant: PlantSettings = section(PlantSettings)
+
+    source: str = field(default="scenario", compare=False)
+    """The file that it came from, for messages."""
+    description: str | None = field(default=None, repr=False)
+    """URDF text that stands in for `robot.urdf`."""
+
+    def __post_init__(self) -> None:
+        if self.limits.force is not None and self.force.peak >= self.limits.force:
+            raise ValueError(
+                f"force.target ({self.force.peak:g} N) must be below limits.force "
+                f"({self.limits.force:g} N). Lower the one or raise the other."
+            )
+        if self.path.speed >= self.limits.speed:
+            raise ValueError(
+                f"path.speed ({self.path.speed:g} m/s) must be below limits.speed "
+                f"({self.limits.speed:g} m/s). Lower the one or raise the other."
+            )

@@ -1,0 +1,142 @@
+"""Settings of the task: the surface, the path on it and the force. Geometry is in the root frame."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from compliant_control.scenario.declare import REQUIRED, setting
+from compliant_control.scenario.kinds import POINT, Direction, Flag, ListOf, Profile, Real
+
+Point = tuple[float, float, float]
+
+LENGTH = Real(1e-4, 1e3)
+UP = (0.0, 0.0, 1.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SurfaceSettings:
+    """The workpiece, as the controller is told it."""
+
+    type: ClassVar[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plane(SurfaceSettings):
+    type = "plane"
+    point: Point = setting(POINT, REQUIRED, "m", "A point of the plane.")
+    normal: Point = setting(Direction(), UP, "", "Points out of the material.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Round(SurfaceSettings):
+    center: Point = setting(
+        POINT, REQUIRED, "m", "The centre; for a cylinder, a point of the axis."
+    )
+    radius: float = setting(LENGTH, REQUIRED, "m", "The radius; for a torus, that of its ring.")
+    concave: bool = setting(Flag(), False, "", "The tool works on the inside.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sphere(Round):
+    type = "sphere"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cylinder(Round):
+    type = "cylinder"
+    axis: Point = setting(Direction(), REQUIRED, "", "The direction of the axis.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Torus(Round):
+    type = "torus"
+    tube_radius: float = setting(LENGTH, REQUIRED, "m", "The radius of the tube.")
+    axis: Point = setting(Direction(), UP, "", "The axis of the ring.")
+
+    def __post_init__(self) -> None:
+        if self.tube_radius >= self.radius:
+            raise ValueError("surface.tube_radius must be less than surface.radius. Swap them?")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PathSettings:
+    """The path of the contact point. Each point moves to the nearest point of the surface."""
+
+    type: ClassVar[str]
+    speed: float = setting(Real(1e-4, 5), 0.05, "m/s", "Speed along the surface.", live=True)
+    acceleration: float | None = setting(
+        Real(0.01, 100),
+        None,
+        "m/s²",
+        "Bound at starts, stops and corners. Default: 2, or what a circle needs at its speed.",
+    )
+    laps: float = setting(
+        Real(0.01, 1e6), 1.0, "", "Times along the path. An open path goes back and forth."
+    )
+    tilt: float = setting(
+        Real(-1.2, 1.2), 0.0, "rad", "Angle of the tool's +z axis from the inward normal."
+    )
+    tilt_toward: Point = setting(
+        Direction(), (1.0, 0.0, 0.0), "", "The direction in which a tilted tool points."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line(PathSettings):
+    type = "line"
+    start: Point = setting(POINT, REQUIRED, "m", "The first point.")
+    end: Point = setting(POINT, REQUIRED, "m", "The last point.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Circle(PathSettings):
+    type = "circle"
+    center: Point = setting(POINT, REQUIRED, "m", "The centre.")
+    radius: float = setting(LENGTH, REQUIRED, "m", "The radius.")
+    normal: Point = setting(
+        Direction(), UP, "", "It runs anticlockwise about this, from its +x side (or its +y side)."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Raster(PathSettings):
+    type = "raster"
+    center: Point = setting(POINT, REQUIRED, "m", "The centre of the rectangle.")
+    length: float = setting(LENGTH, REQUIRED, "m", "The length of a stroke.")
+    width: float = setting(LENGTH, REQUIRED, "m", "From the first stroke to the last.")
+    spacing: float = setting(LENGTH, REQUIRED, "m", "The most that strokes lie apart.")
+    direction: Point = setting(Direction(), (1.0, 0.0, 0.0), "", "Along the first stroke.")
+    normal: Point = setting(Direction(), UP, "", "The normal of the rectangle.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spline(PathSettings):
+    type = "spline"
+    waypoints: tuple[Point, ...] = setting(
+        ListOf(POINT, "two or more [x, y, z]", 2), REQUIRED, "m", "The points to pass through."
+    )
+    closed: bool = setting(Flag(), False, "", "Run on from the last point to the first.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForceSettings:
+    """How hard to press. Give a target or a profile."""
+
+    target: float | None = setting(
+        Real(0.1, 1e4), None, "N", "The force along the surface normal.", live=True
+    )
+    profile: tuple[tuple[float, float], ...] | None = setting(
+        Profile(), None, "N", "The force along all laps, linear between rows. Overrides the target."
+    )
+
+    def __post_init__(self) -> None:
+        if self.target is None and self.profile is None:
+            raise ValueError("force.target is missing. Give the force in N, or a force.profile.")
+
+    @property
+    def rows(self) -> tuple[tuple[float, float], ...]:
+        """The profile, which for a constant target is flat."""
+        return self.profile or ((0.0, self.target or 0.0), (1.0, self.target or 0.0))
+
+    @property
+    def peak(self) -> float:
+        return max(force for _, force in self.rows)

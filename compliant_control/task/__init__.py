@@ -1,0 +1,1 @@
+"""Surfaces, paths on them and their timing."""
