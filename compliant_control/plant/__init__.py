@@ -1,0 +1,1 @@
+"""Simulated arms, their contact with the true surface, and the offline closed loop."""

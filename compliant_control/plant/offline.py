@@ -1,0 +1,77 @@
+"""The controller and the plant in one loop, as fast as it goes."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from compliant_control import Controller
+from compliant_control.control.faults import FAULTS
+from compliant_control.control.phases import PHASES
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.kernels import Matrix
+from compliant_control.plant.plant import Plant
+from compliant_control.plant.run import Run
+from compliant_control.plant.truth import TRUTH_DTYPE, TRUTH_WIDTH
+from compliant_control.scenario import Scenario
+
+Progress = Callable[[float, str], None]
+"""Takes the share of the path that is done, and the phase."""
+
+CHUNK = 250
+"""Cycles between two reports of progress."""
+
+
+def run_offline(scenario: Scenario, progress: Progress | None = None) -> Run:
+    """Run the task until it is done, or has faulted and come to rest, or has taken too long."""
+    plant, controller = Plant(scenario), Controller(scenario)
+    dtype = row_dtype(len(plant.joint_names))
+    telemetry, truth, over = [], [], False
+    remaining = math.ceil(controller.longest_run / plant.period)
+    while remaining > 0 and not over:
+        rows, true_rows, over = _run_chunk(controller, plant, min(CHUNK, remaining))
+        telemetry.append(rows)
+        truth.append(true_rows)
+        remaining -= len(rows)
+        if progress is not None:
+            last = rows[-1].view(dtype)[0]
+            progress(float(last["progress"]), PHASES[int(last["phase"])])
+
+    run = Run(
+        scenario=scenario,
+        telemetry=np.concatenate(telemetry).view(dtype)[:, 0],
+        truth=np.concatenate(truth).view(TRUTH_DTYPE)[:, 0],
+        completed=controller.completed,
+        fault_message=controller.fault_message,
+    )
+    run.fault = FAULTS[int(run.telemetry["fault"][-1])]
+    if run.fault is None and not run.completed:
+        run.fault = "timeout"
+        run.fault_message = (
+            f"The task was not done after {plant.time:.0f} s; it stood in the phase "
+            f"{PHASES[int(run.telemetry['phase'][-1])]}. See in the report what held the tool up."
+        )
+    return run
+
+
+def _run_chunk(controller: Controller, plant: Plant, cycles: int) -> tuple[Matrix, Matrix, bool]:
+    """The telemetry and the truth of up to `cycles` cycles, and whether the run is over."""
+    rows, true_rows = np.empty((cycles, len(controller.telemetry))), np.empty((cycles, TRUTH_WIDTH))
+    step, advance, telemetry, truth = (
+        controller.step,
+        plant.advance,
+        controller.telemetry,
+        plant.truth,
+    )
+    positions, velocities, wrench = plant.positions, plant.velocities, plant.wrench
+    for i in range(cycles):
+        command = step(plant.time, positions, velocities, wrench)
+        rows[i], true_rows[i] = telemetry, truth
+        if (
+            controller.at_rest
+            if command.fault
+            else command.phase == "hold" and controller.completed
+        ):
+            return rows[: i + 1], true_rows[: i + 1], True
+        advance(command.torque)
+    return rows, true_rows, False

@@ -1,0 +1,182 @@
+"""The plant's physics on pinocchio.
+
+    M v̇ + h = τ + Jₙᵀ f + friction          Jₙ = nᵀJ
+    f = max(0, k δ + min(c δ̇, k δ))         δ: how deep the ball tip is in the surface
+
+So the contact never pulls, and its force rises from zero at first touch.
+
+A control period is cut into segments of at most 1 ms. M, h and J change slowly, so pinocchio
+evaluates them once a segment, at its predicted midpoint, which is accurate to second order. The
+contact is fast, so leapfrog substeps resolve it, with δ expanded about that midpoint.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from compliant_control.kernels import Array, Struct, bind, kernel
+from compliant_control.kernels.linalg import assign, inner, times_transposed
+from compliant_control.kernels.vec import (
+    ZERO,
+    Vec,
+    cross,
+    dot,
+    load,
+    perpendicular,
+    store,
+)
+from compliant_control.model.arm import Arm
+from compliant_control.model.dynamics import Dynamics, derive, make_dynamics
+from compliant_control.plant.friction import Friction, add_scaled, make_friction, rub
+from compliant_control.plant.rig import Rig, begin_cycle, read_out
+from compliant_control.plant.world import World, contact_pace, true_model
+from compliant_control.scenario import Scenario
+from compliant_control.task.surface import normal_rate, probe
+
+LONGEST_SEGMENT_NS = 1_000_000
+LEAST_PACE = 8000.0
+"""Substeps a second, where the contact asks for no more."""
+MOST_SUBSTEPS = 10_000
+
+
+class Segment(Struct):
+    """What stays frozen for one segment."""
+
+    dynamics: Dynamics  # At the midpoint.
+    friction: Friction
+    duration: float
+    per_cycle: int
+    net_torque: Array  # τ − h
+    free_acceleration: Array  # M⁻¹ (τ − h)
+    normal_row: Array  # Jₙ
+    normal_response: Array  # M⁻¹ Jₙᵀ
+    first_velocity: Array
+    done: int = 0  # Segments of this cycle.
+    depth: float = 0.0  # δ at the midpoint.
+    lift: float = 0.0  # −δ̈ when v̇ = 0: J̇v and the curvature of the surface.
+    first_tangent: Vec = ZERO
+    second_tangent: Vec = ZERO
+
+
+def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], bool]:
+    """The call that runs one cycle of the rig. It returns False if the command was refused."""
+    dynamics, evaluate = make_dynamics(arm, true_model(scenario, arm))
+    dynamics.q[:] = rig.world.q
+    count, n = math.ceil(rig.period_ns / LONGEST_SEGMENT_NS), arm.size
+    segment = Segment(
+        dynamics=dynamics,
+        friction=make_friction(rig.world.joint_friction),
+        duration=rig.period_ns * 1e-9 / count,
+        per_cycle=count,
+        net_torque=np.zeros(n),
+        free_acceleration=np.zeros(n),
+        normal_row=np.zeros(n),
+        normal_response=np.zeros(n),
+        first_velocity=np.zeros(n),
+    )
+    integrate = bind(run_segment, segment, rig)
+
+    def one_segment() -> bool:
+        evaluate()
+        return integrate()
+
+    return one_segment if count == 1 else lambda: all(one_segment() for _ in range(count))
+
+
+@kernel
+def run_segment(segment: Segment, rig: Rig) -> bool:
+    """Integrate a segment whose midpoint pinocchio has evaluated, and predict the next one."""
+    if segment.done == 0 and not begin_cycle(rig):
+        return False
+    world = rig.world
+    _freeze(segment, world)
+    _integrate(segment, world)
+    _place_tool(segment, world)
+    _predict_midpoint(segment, world)
+    segment.done = (segment.done + 1) % segment.per_cycle
+    if segment.done == 0:
+        read_out(rig)
+    return True
+
+
+@kernel
+def _freeze(segment: Segment, world: World) -> None:
+    d, friction = segment.dynamics, segment.friction
+    derive(d)
+    distance, normal = probe(world.surface, d.position)
+    turning = normal_rate(world.surface, d.position, d.velocity)
+    segment.depth = world.tool_radius - distance
+    segment.lift = dot(normal, d.drift) + dot(turning, d.velocity)
+    first = segment.first_tangent = perpendicular(normal)
+    second = segment.second_tangent = cross(normal, first)
+    for i in range(len(d.q)):
+        linear, angular = load(d.jacobian.T[i], 0), load(d.jacobian.T[i], 3)
+        at_contact = linear + cross(angular, -world.tool_radius * normal)
+        segment.normal_row[i] = dot(normal, linear)
+        friction.slip_rows[0, i] = dot(first, at_contact)
+        friction.slip_rows[1, i] = dot(second, at_contact)
+        segment.net_torque[i] = world.torque[i] - d.bias[i] + world.adds_gravity * d.gravity[i]
+    for i in range(len(d.q)):
+        segment.free_acceleration[i] = inner(d.inverse_mass[i], segment.net_torque)
+        segment.normal_response[i] = inner(d.inverse_mass[i], segment.normal_row)
+    times_transposed(friction.slip_rows, d.inverse_mass, friction.slip_response)
+    times_transposed(friction.slip_rows, friction.slip_response, friction.slip_mobility)
+
+
+@kernel
+def _integrate(segment: Segment, world: World) -> None:
+    q, v, friction = world.q, world.v, segment.friction
+    assign(segment.first_velocity, v)
+    pace = contact_pace(world, inner(segment.normal_row, segment.normal_response))
+    wanted = segment.duration * max(pace, LEAST_PACE)
+    substeps = math.ceil(wanted) if wanted < MOST_SUBSTEPS else MOST_SUBSTEPS
+    dt = segment.duration / substeps
+    for i in range(substeps):
+        add_scaled(q, dt / 2, v)
+        force = _normal_force(segment, world, (i + 0.5) * dt - segment.duration / 2)
+        add_scaled(v, dt, segment.free_acceleration)
+        add_scaled(v, dt * force, segment.normal_response)
+        rub(friction, segment.dynamics.inverse_mass, world.friction * force, dt, v)
+        add_scaled(q, dt / 2, v)
+        world.normal_force, world.peak_force = force, max(force, world.peak_force)
+    world.friction_force = (
+        friction.first * segment.first_tangent + friction.second * segment.second_tangent
+    )
+
+
+@kernel
+def _normal_force(segment: Segment, world: World, since_midpoint: float) -> float:
+    depth = segment.depth - segment.lift * since_midpoint**2 / 2
+    rate = -segment.lift * since_midpoint
+    for i in range(len(world.q)):
+        depth -= segment.normal_row[i] * (world.q[i] - segment.dynamics.q[i])
+        rate -= segment.normal_row[i] * world.v[i]
+    spring = world.stiffness * depth
+    return max(0.0, spring + min(world.damping * rate, spring))
+
+
+@kernel
+def _place_tool(segment: Segment, world: World) -> None:
+    """The tool's pose and velocity at the end of the segment, from those at its midpoint."""
+    d, half = segment.dynamics, segment.duration / 2
+    position, velocity = d.position + half * half / 2 * d.drift, half * d.drift
+    turn = half * half / 2 * d.angular_drift
+    for i in range(len(d.q)):
+        linear, angular = load(d.jacobian.T[i], 0), load(d.jacobian.T[i], 3)
+        position += (world.q[i] - d.q[i]) * linear
+        turn += (world.q[i] - d.q[i]) * angular
+        velocity += world.v[i] * linear
+    world.position, world.velocity = position, velocity
+    for i in range(3):
+        axis = load(d.rotation.T[i], 0)
+        swing = cross(turn, axis)
+        store(world.rotation.T[i], 0, axis + swing + 0.5 * cross(turn, swing))
+
+
+@kernel
+def _predict_midpoint(segment: Segment, world: World) -> None:
+    d = segment.dynamics
+    for i in range(len(d.q)):
+        d.v[i] = world.v[i] + (world.v[i] - segment.first_velocity[i]) / 2
+        d.q[i] = world.q[i] + segment.duration / 4 * (world.v[i] + d.v[i])

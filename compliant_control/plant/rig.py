@@ -1,0 +1,80 @@
+"""All that surrounds a physics engine: the drive before it, the sensors and the truth after it."""
+
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix, Struct, kernel
+from compliant_control.kernels.linalg import within
+from compliant_control.kernels.vec import norm, store
+from compliant_control.model.arm import Arm
+from compliant_control.plant.drive import Drive, make_drive, pass_on
+from compliant_control.plant.force_sensor import ForceSensor, make_force_sensor, sense
+from compliant_control.plant.truth import (
+    FORCE,
+    NORMAL,
+    PEAK_FORCE,
+    POSITION,
+    SPEED,
+    TIME,
+    TRUTH_WIDTH,
+)
+from compliant_control.plant.world import World, make_world
+from compliant_control.scenario import Scenario
+from compliant_control.task.surface import probe
+
+NOISE_ROWS = 1024
+LARGEST_TORQUE = 1e12
+
+
+class Rig(Struct):
+    world: World
+    drive: Drive
+    force_sensor: ForceSensor
+    positions: Array  # As the encoders read, in the order of `joint_names`.
+    velocities: Array
+    velocity_noise: float
+    noise: Matrix  # Draws of unit variance, a row a cycle: six for the wrench, one for each joint.
+    truth: Array
+    period_ns: int
+    cycle: int = 0
+
+
+def make_rig(scenario: Scenario, arm: Arm, start: Array) -> Rig:
+    weight = scenario.plant.mass_scale * arm.gravity_torque(start)
+    return Rig(
+        world=make_world(scenario, arm, start),
+        drive=make_drive(scenario, arm, 0 * weight if scenario.driver.adds_gravity else weight),
+        force_sensor=make_force_sensor(scenario),
+        positions=np.zeros(arm.size),
+        velocities=np.zeros(arm.size),
+        velocity_noise=scenario.plant.velocity_noise,
+        noise=np.zeros((NOISE_ROWS, 6 + arm.size)),
+        truth=np.zeros(TRUTH_WIDTH),
+        period_ns=round(1e9 / scenario.control.rate),
+    )
+
+
+@kernel
+def begin_cycle(rig: Rig) -> bool:
+    """Give the motors the torque that is due. False, and no change, if the command is no number."""
+    if not within(rig.drive.command, LARGEST_TORQUE):
+        return False
+    pass_on(rig.drive, rig.world.torque)
+    rig.world.peak_force = 0.0
+    rig.cycle += 1
+    return True
+
+
+@kernel
+def read_out(rig: Rig) -> None:
+    """Write the sensors' readings and the truth for the present instant."""
+    world, truth, noise = rig.world, rig.truth, rig.noise[rig.cycle % NOISE_ROWS]
+    _, normal = probe(world.surface, world.position)
+    sense(rig.force_sensor, world, normal, noise)
+    for i, joint in enumerate(rig.drive.order):
+        rig.positions[i] = world.q[joint]
+        rig.velocities[i] = world.v[joint] + rig.velocity_noise * noise[6 + joint]
+    truth[TIME] = rig.cycle * rig.period_ns * 1e-9
+    truth[FORCE], truth[PEAK_FORCE] = world.normal_force, world.peak_force
+    store(truth, POSITION, world.position)
+    store(truth, NORMAL, normal)
+    truth[SPEED] = norm(world.velocity)

@@ -1,0 +1,17 @@
+"""What really happens at the tool. Metrics read it; the controller never does."""
+
+import numpy as np
+
+TRUTH_DTYPE = np.dtype(
+    [
+        ("time", float),  # s
+        ("force", float),  # N, along the true normal.
+        ("peak_force", float),  # N, the largest within the last period.
+        ("position", float, 3),  # m, the tool's origin in the root frame.
+        ("normal", float, 3),  # Of the true surface, out of the material.
+        ("speed", float),  # m/s, of the tool's origin.
+    ]
+)
+TRUTH_WIDTH = TRUTH_DTYPE.itemsize // 8
+TIME, FORCE, PEAK_FORCE, POSITION, NORMAL, SPEED = 0, 1, 2, 3, 6, 9
+"""Where each field starts in a flat row."""

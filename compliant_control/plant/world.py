@@ -1,0 +1,94 @@
+"""The true arm and the true surface: what an engine is given, and what it reports."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pinocchio as pin
+
+from compliant_control.kernels import Array, Matrix, Struct, kernel
+from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, tangent
+from compliant_control.model.arm import Arm
+from compliant_control.scenario import Scenario
+from compliant_control.task.surface import Surface, make_surface, probe
+
+DAMPING_RATIO = 0.1
+DAMPED_MASS = 5.0
+
+
+class World(Struct):
+    """Joints are in chain order. Vectors are in the root frame, and SI units."""
+
+    # Constant.
+    surface: Surface
+    tool_radius: float
+    stiffness: float
+    damping: float
+    friction: float
+    joint_friction: Array
+    adds_gravity: bool
+
+    # Written by the drive.
+    torque: Array
+
+    # Written by the engine.
+    q: Array
+    v: Array
+    rotation: Matrix  # The tool's axes, as columns.
+    position: Vec = ZERO  # Of the tool's origin.
+    velocity: Vec = ZERO
+    normal_force: float = 0.0
+    peak_force: float = 0.0  # The largest normal force of this period.
+    friction_force: Vec = ZERO  # On the tool, at the contact point.
+
+
+def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
+    """The world with the arm at rest at `start`."""
+    plant, pose = scenario.plant, arm.tool_pose(start)
+    usual_damping = 2 * DAMPING_RATIO * math.sqrt(plant.stiffness * DAMPED_MASS)
+    world = World(
+        surface=true_surface(scenario),
+        tool_radius=arm.tool_radius,
+        stiffness=plant.stiffness,
+        damping=usual_damping if plant.damping is None else plant.damping,
+        friction=plant.friction,
+        joint_friction=arm.per_joint(plant.joint_friction, "plant.joint_friction"),
+        adds_gravity=scenario.driver.adds_gravity,
+        torque=np.zeros(arm.size),
+        q=np.array(start),
+        v=np.zeros(arm.size),
+        rotation=np.array(pose.rotation, order="C"),
+        position=as_vec(pose.translation),
+    )
+    depth = arm.tool_radius - probe(world.surface, world.position)[0]
+    world.normal_force = world.peak_force = plant.stiffness * max(depth, 0.0)
+    return world
+
+
+def true_surface(scenario: Scenario) -> Surface:
+    """The described surface, turned about its centre and then shifted."""
+    surface, plant = make_surface(scenario.surface), scenario.plant
+    surface.axis = as_vec(pin.rpy.rpyToMatrix(*plant.surface_rpy) @ tuple(surface.axis))
+    surface.center += as_vec(plant.surface_offset)
+    return surface
+
+
+def true_model(scenario: Scenario, arm: Arm) -> Any:
+    """The arm's pinocchio model with the true masses and inertias."""
+    model, scale = pin.Model(arm.model), scenario.plant.mass_scale
+    for i, body in enumerate(arm.model.inertias):
+        model.inertias[i] = pin.Inertia(scale * body.mass, body.lever, scale * body.inertia)
+    return model
+
+
+@kernel
+def contact_wrench(world: World, normal: Vec) -> tuple[Vec, Vec]:
+    """The force of the surface on the tool, and its moment about the tool's origin."""
+    friction = tangent(world.friction_force, normal)
+    return world.normal_force * normal + friction, cross(-world.tool_radius * normal, friction)
+
+
+@kernel
+def contact_pace(world: World, mobility: float) -> float:
+    """Steps a second that resolve the contact, where the tool's inverse mass is `mobility`."""
+    return 4 * math.sqrt(world.stiffness * mobility) + 2 * world.damping * mobility
