@@ -1,0 +1,223 @@
+"""One control cycle: `sense`, then pinocchio, then `act`."""
+
+import numpy as np
+
+from compliant_control.control import telemetry
+from compliant_control.control.contact import feel_compliance
+from compliant_control.control.faults import GRAVITY_MISMATCH, GUARD_TAKEOVER, INTERNAL_ERROR, NONE
+from compliant_control.control.force_loop import blend_to, closing_speed, crossing_speed, follow
+from compliant_control.control.gains import blend
+from compliant_control.control.joint_law import (
+    arrival,
+    computed_torque,
+    give_way,
+    joint_acceleration,
+)
+from compliant_control.control.law import (
+    follow_path,
+    force_torque,
+    motion_torque,
+    normal_acceleration,
+    posture_acceleration,
+)
+from compliant_control.control.monitor import find_fault
+from compliant_control.control.observer import note_sent, observe, trust
+from compliant_control.control.output import send
+from compliant_control.control.phases import APPROACH, FAULT, MOVE, PHASES, RETRACT, SLIDE
+from compliant_control.control.sequence import (
+    drift_to_posture,
+    force_goal,
+    has_settled,
+    hold,
+    latch,
+    lift_time,
+    near_surface,
+    next_phase,
+    touch_force,
+)
+from compliant_control.control.state import Core
+from compliant_control.control.task_space import force_at_tool, mobility_along, update
+from compliant_control.kernels import Array, kernel
+from compliant_control.kernels.linalg import assign, ease, times, within
+from compliant_control.kernels.vec import ZERO, dot, store
+from compliant_control.model.dynamics import derive, joint_torque
+from compliant_control.sensing.clock import tick
+from compliant_control.sensing.joints import read_joints
+from compliant_control.sensing.wrench import read_wrench
+from compliant_control.task.feed import advance
+from compliant_control.task.surface import probe
+
+PHASE_COUNT = len(PHASES)
+SLOW_GAIN = 0.2
+"""The most that a bandwidth times the interval may be, if states come slowly."""
+
+
+@kernel
+def sense(core: Core) -> None:
+    """Make a state for pinocchio from the inputs in the telemetry row."""
+    tick(core.clock, core.row[telemetry.TIME])
+    read_joints(core.joints, core.clock, core.dynamics.q, core.dynamics.v)
+
+
+@kernel
+def act(core: Core) -> int:
+    """Put the command in the telemetry row. Returns fault · PHASE_COUNT + phase."""
+    d, p, out = core.dynamics, core.progress, core.output
+    blend(core.gains, core.gain_goals, core.clock.dt)
+    _measure(core)
+    _supervise(core)
+    tau_force, tau_motion = _on_surface(core) if near_surface(p.phase) else _in_free_space(core)
+    first = not out.started
+    if core.joints.known and not send(out, tau_force + tau_motion, d.gravity, core.clock.dt):
+        _recover(core)
+    note_sent(core.observer, out.total, first)
+    _report(core, tau_force, tau_motion)
+    return p.fault * PHASE_COUNT + p.phase
+
+
+@kernel
+def _measure(core: Core) -> None:
+    d, sensor, contact, observer = core.dynamics, core.sensor, core.contact, core.observer
+    derive(d)
+    update(core.space, d)
+    read_wrench(sensor, d.rotation, core.clock.dt)
+
+    # Away from the surface no law relies on the sensor, so a broken one cannot move the arm.
+    trusted = near_surface(core.progress.phase)
+    force, moment = (sensor.raw_force, sensor.raw_moment) if trusted else (ZERO, ZERO)
+    observer.primed = observer.primed and core.joints.fresh
+    observe(observer, d, joint_torque(d, force, moment), _observer_bandwidth(core), core.clock.dt)
+    observer.primed = core.joints.fresh
+
+    distance, contact.normal = probe(core.surface, d.position)
+    contact.gap = distance - core.tool_radius
+    contact.mobility = mobility_along(core.space, contact.normal)
+    contact.hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
+    contact.force = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
+    trust(observer, _baseline_bandwidth(core), core.clock.dt)
+
+
+@kernel
+def _observer_bandwidth(core: Core) -> float:
+    """Zero while a fault unloads the tool, and once the arm rests: it must not fight a touch."""
+    p = core.progress
+    if p.phase == MOVE or near_surface(p.phase):
+        return core.gains.observer
+    unloading = p.elapsed < arrival(core.route) and p.fault != GRAVITY_MISMATCH
+    return 0.0 if unloading or has_settled(core) else _bearable(core, core.gains.observer)
+
+
+@kernel
+def _baseline_bandwidth(core: Core) -> float:
+    """The baseline follows r where the tool is free, or where the sensor shows that it works."""
+    phase, contact = core.progress.phase, core.contact
+    if phase == MOVE:
+        return 2.0
+    if not near_surface(phase) or (phase == APPROACH and contact.gap > 0.7 * core.clearance):
+        return 20.0
+    works = core.sensor.present and phase == SLIDE and contact.force > touch_force(core)
+    return 0.5 if works else 0.0
+
+
+@kernel
+def _bearable(core: Core, bandwidth: float) -> float:
+    """A bandwidth, lowered if states come too slowly for it."""
+    slow = core.clock.slow_run > 1
+    return min(bandwidth, SLOW_GAIN / core.clock.interval) if slow else bandwidth
+
+
+@kernel
+def _supervise(core: Core) -> None:
+    p = core.progress
+    idle = p.phase != MOVE and not near_surface(p.phase)
+    if idle and core.joints.jumped:
+        hold(core, p.phase, ZERO)
+        p.depart = False
+    requested, p.trip = p.trip, NONE
+    if p.fault == NONE:
+        fault, value = (requested, 0.0) if requested != NONE else find_fault(core)
+        if fault != NONE:
+            pressing = fault == GUARD_TAKEOVER and core.contact.gap < 0.6 * core.clearance
+            latch(core, fault, value, pressing)
+            return
+    if core.joints.known:
+        next_phase(core)
+
+
+@kernel
+def _in_free_space(core: Core) -> tuple[Array, Array]:
+    d, p, w = core.dynamics, core.progress, _bearable(core, core.gains.motion)
+    if p.phase != MOVE and has_settled(core):
+        give_way(core.route, d, core.output.limit, w)
+    a = joint_acceleration(core.route, d, p.elapsed, w)
+    assign(core.joints.expected_acceleration, a)
+    core.reference.position = d.position
+    core.force_loop.target = 0.0
+    return np.zeros(len(a)), computed_torque(d, a, core.observer.disturbance)
+
+
+@kernel
+def _on_surface(core: Core) -> tuple[Array, Array]:
+    d, contact, gains, r = core.dynamics, core.contact, core.gains, core.observer.disturbance
+    if core.progress.phase == SLIDE:
+        advance(core.feed, core.path, core.clock.dt)
+    follow_path(core.reference, core.feed, core.path, contact.gap)
+    drift_to_posture(core)
+
+    a_n = normal_acceleration(d, core.surface, contact.normal, _crossing(core), gains.normal)
+    a_0 = posture_acceleration(d, core.posture, gains.motion)
+    contact_torque = joint_torque(d, core.sensor.force, core.sensor.moment)
+    tau_force = force_torque(d, core.space, contact.normal, a_n, contact_torque)
+    tau_motion = motion_torque(d, core.space, contact, core.reference, a_0, r, gains.motion)
+    if not core.sensor.present:
+        estimated = joint_torque(d, contact.hidden, ZERO)
+        tau_force, tau_motion = tau_force - estimated, tau_motion + estimated
+    net = tau_force + tau_motion - d.bias + contact_torque + r
+    assign(core.joints.expected_acceleration, times(d.inverse_mass, net))
+    return tau_force, tau_motion
+
+
+@kernel
+def _crossing(core: Core) -> float:
+    """v_ref for the phase."""
+    p, loop, contact, dt = core.progress, core.force_loop, core.contact, core.clock.dt
+    goal = 0.0 if p.phase == RETRACT else force_goal(core)
+    if p.retarget:
+        blend_to(loop, goal, loop.target)
+        p.retarget = False
+    follow(loop, goal, dt)
+    if p.phase == APPROACH:
+        return -ease(p.elapsed, 0.15)[0] * closing_speed(loop, contact)
+    if p.phase == RETRACT and p.lifted_at >= 0:
+        return p.lift * ease(p.elapsed - p.lifted_at, lift_time(p.lift))[1]
+    touching = contact.force > touch_force(core)
+    if core.sensor.present and p.phase != RETRACT:
+        feel_compliance(contact, max(0.15 * goal, 0.5), p.phase == SLIDE, dt)
+    return crossing_speed(loop, contact, core.gains.normal, touching and p.phase == SLIDE, dt)
+
+
+@kernel
+def _recover(core: Core) -> None:
+    """Wipe whatever may hold a NaN, and fault."""
+    zeros = np.zeros(len(core.torque))
+    for memory in (core.observer.disturbance, core.observer.baseline, core.dynamics.v):
+        if not within(memory, 1e12):
+            assign(memory, zeros)
+    assign(core.joints.expected_acceleration, zeros)
+    core.observer.primed = False
+    core.progress.fault = core.progress.fault or INTERNAL_ERROR
+    hold(core, FAULT, ZERO)
+
+
+@kernel
+def _report(core: Core, tau_force: Array, tau_motion: Array) -> None:
+    row, p = core.row, core.progress
+    row[telemetry.PHASE], row[telemetry.FAULT] = p.phase, p.fault
+    row[telemetry.FORCE_TARGET], row[telemetry.FORCE] = core.force_loop.target, core.contact.force
+    row[telemetry.SPEED], row[telemetry.PROGRESS] = core.feed.speed, core.feed.s / core.path.length
+    store(row, telemetry.POSITION_TARGET, core.reference.position)
+    store(row, telemetry.POSITION, core.dynamics.position)
+    store(row, telemetry.NORMAL, core.contact.normal)
+    for i, j in enumerate(core.joints.order):
+        core.torque[i], core.disturbance[i] = core.output.command[j], core.observer.disturbance[j]
+        core.force_torque[i], core.motion_torque[i] = tau_force[j], tau_motion[j]

@@ -1,0 +1,123 @@
+"""Every fault: its name, its cause and its fix. `{value}` is the measurement that tripped it."""
+
+EXPLANATIONS = {
+    "stale_input": (
+        "Joint states or wrenches stopped coming, or their stamps stood still.",
+        "Check the driver, the topics and the network, or raise limits.timeout.",
+    ),
+    "non_finite_input": (
+        "Joint positions or the wrench were missing, misshapen or not finite for {value:.3g} s.",
+        "Check the driver and the sensor. With no sensor, set sensor.present to false.",
+    ),
+    "slow_input": (
+        "Joint states come at {value:.0f} Hz, too slowly for control.rate.",
+        "Use the driver's full-rate topic, or lower control.rate.",
+    ),
+    "overrun": (
+        "{value:.0%} of the last second's cycles were missed.",
+        "Give the controller real-time priority and a free core, or lower control.rate.",
+    ),
+    "time_jump": (
+        "The stamps jumped by {value:.3g} s.",
+        "Check the driver and its clock, or raise limits.timeout.",
+    ),
+    "position_jump": (
+        "The joint positions jumped further than the arm can move.",
+        "Check the encoders, and that only one driver publishes these joints.",
+    ),
+    "force_limit": (
+        "The pressing force reached {value:.1f} N.",
+        "Check the surface for steps, lower path.speed, or raise limits.force.",
+    ),
+    "speed_limit": (
+        "The tool or a joint moved at {value:.0%} of its speed limit.",
+        "Lower path.speed, keep away from singular poses, or raise limits.speed or "
+        "limits.joint_speed.",
+    ),
+    "joint_limit": (
+        "Joint {value:.0f} of the chain was about to reach its position limit.",
+        "Move the workpiece, or start from another pose.",
+    ),
+    "contact_not_found": (
+        "The tool found nothing to press on, down to {value:.3f} m below the described surface.",
+        "Check the surface's position and robot.tool_radius, or raise limits.search_depth.",
+    ),
+    "contact_lost": (
+        "The tool left the surface, and did not find it again in {value:.2g} s.",
+        "Check that the whole path lies on the workpiece, and that the sensor works.",
+    ),
+    "unexpected_contact": (
+        "The tool met {value:.1f} N where nothing should be.",
+        "Clear the way, check the surface's position and sensor.tool_mass, or raise "
+        "limits.collision_force.",
+    ),
+    "path_error": (
+        "The tool was {value:.3f} m off its path.",
+        "Check for obstacles, singular poses and a wrong model, or raise limits.path_error.",
+    ),
+    "saturation": (
+        "Joint {value:.0f} of the chain stayed at its torque limit.",
+        "Lower the force or the speed, bring the work closer, or raise limits.torque.",
+    ),
+    "wrench_sign": (
+        "The sensor says that the surface pulls the tool, with {value:.1f} N.",
+        "Change sensor.sign, and check sensor.frame and sensor.rpy.",
+    ),
+    "sensor_mismatch": (
+        "The joints feel {value:.1f} N that the force sensor does not report.",
+        "Check the sensor, and that only the tool touches; or raise limits.disagreement.",
+    ),
+    "gravity_mismatch": (
+        "The torque that holds the arm is off by {value:.0%} of its weight.",
+        "Change driver.adds_gravity, or check the URDF's masses and robot.payload_mass.",
+    ),
+    "unreachable": (
+        "There is no way to the start of the path within the joint limits.",
+        "Move the workpiece, or move the arm closer to the start.",
+    ),
+    "guard_takeover": (
+        "Commands stopped, and the guard took the arm over.",
+        "Find out why the controller stalled, then clear the fault.",
+    ),
+    "shutdown": (
+        "The controller was told to shut down.",
+        "Start it again when you are ready.",
+    ),
+    "internal_error": (
+        "The controller could not compute a torque.",
+        "Please report it, with the log and the saved cycles.",
+    ),
+}
+
+FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
+"""A fault's code is its index here. Recordings hold codes, so new faults go at the end."""
+
+(
+    NONE,
+    STALE_INPUT,
+    NON_FINITE_INPUT,
+    SLOW_INPUT,
+    OVERRUN,
+    TIME_JUMP,
+    POSITION_JUMP,
+    FORCE_LIMIT,
+    SPEED_LIMIT,
+    JOINT_LIMIT,
+    CONTACT_NOT_FOUND,
+    CONTACT_LOST,
+    UNEXPECTED_CONTACT,
+    PATH_ERROR,
+    SATURATION,
+    WRENCH_SIGN,
+    SENSOR_MISMATCH,
+    GRAVITY_MISMATCH,
+    UNREACHABLE,
+    GUARD_TAKEOVER,
+    SHUTDOWN,
+    INTERNAL_ERROR,
+) = range(len(FAULTS))
+
+
+def explain(name: str, value: float) -> str:
+    """The cause and the fix."""
+    return " ".join(EXPLANATIONS[name]).format(value=value)

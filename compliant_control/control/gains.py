@@ -1,0 +1,43 @@
+"""The gains. All are bandwidths in 1/s, so that they carry from arm to arm."""
+
+from compliant_control.kernels import Struct, kernel
+from compliant_control.kernels.linalg import share
+from compliant_control.scenario import Scenario
+
+UNKNOWN_DELAY = 0.0015
+"""Seconds of delay that the defaults allow for, beyond what the scenario states."""
+BLEND = 5.0
+
+
+class Gains(Struct):
+    motion: float  # ω
+    normal: float  # kᵥ
+    observer: float  # kₒ
+
+
+def driver_delay(scenario: Scenario) -> float:
+    """Seconds from a measurement until the torque that answers it is applied."""
+    return 1 / scenario.control.rate if scenario.driver.delay is None else scenario.driver.delay
+
+
+def latency(scenario: Scenario) -> float:
+    """The loop's whole delay: the driver's, half a period of holding, and an allowance."""
+    return driver_delay(scenario) + 0.5 / scenario.control.rate + UNKNOWN_DELAY
+
+
+def make_gains(scenario: Scenario) -> Gains:
+    """The scenario's gains. By default they cost the same phase at any rate and delay."""
+    control, scale = scenario.control, min(0.003 / latency(scenario), 1.0)
+    return Gains(
+        motion=control.motion_bandwidth or 40 * scale,
+        normal=control.normal_damping or 150 * scale,
+        observer=control.observer_bandwidth or 40 * scale,
+    )
+
+
+@kernel
+def blend(gains: Gains, goal: Gains, dt: float) -> None:
+    part = share(BLEND, dt)
+    gains.motion += part * (goal.motion - gains.motion)
+    gains.normal += part * (goal.normal - gains.normal)
+    gains.observer += part * (goal.observer - gains.observer)

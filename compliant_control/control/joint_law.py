@@ -1,0 +1,87 @@
+"""The law away from the surface: computed torque along a route of joint positions.
+
+    τ = M (q̈* + 2ω (q̇* − v) + ω² (q* − q)) + h − r
+
+The route runs from rest to rest between its waypoints. Whatever speed the arm had at its start
+dies away on top of that, so the same law moves, brakes, backs off and holds.
+"""
+
+import math
+
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix, Struct, kernel
+from compliant_control.kernels.linalg import assign, clip, ease, times
+from compliant_control.model.dynamics import Dynamics
+
+MAX_WAYPOINTS = 64
+BRAKING = 1.6
+"""The time constant of braking, times ω."""
+GIVE = 0.15
+"""The share of its torque limit above which a joint at rest gives way."""
+
+
+class Route(Struct):
+    waypoints: Matrix
+    arrivals: Array  # Seconds from the start to each waypoint.
+    count: int = 2
+    leg: int = 0
+    coasting: Array  # The velocity at the start.
+    braking_time: float = 1.0
+    positions: Array  # q* now.
+
+
+def make_route(joints: int) -> Route:
+    return Route(
+        waypoints=np.zeros((MAX_WAYPOINTS, joints)),
+        arrivals=np.arange(float(MAX_WAYPOINTS)),
+        coasting=np.zeros(joints),
+        positions=np.zeros(joints),
+    )
+
+
+@kernel
+def brake(route: Route, d: Dynamics, shift: Array, duration: float, w: float) -> None:
+    """Make the route one that comes to rest from the present state, and shifts on the way."""
+    assign(route.waypoints[0], d.q)
+    assign(route.waypoints[1], d.q + shift)
+    assign(route.coasting, d.v)
+    route.count, route.leg, route.braking_time = 2, 0, BRAKING / w
+    route.arrivals[1] = duration
+
+
+@kernel
+def arrival(route: Route) -> float:
+    return route.arrivals[route.count - 1]
+
+
+@kernel
+def give_way(route: Route, d: Dynamics, torque_limit: Array, w: float) -> None:
+    """Let a firm push drag the place of rest along, so that nothing winds up or springs back."""
+    rest = route.waypoints[route.count - 1]
+    for i in range(len(rest)):
+        slack = clip(GIVE * torque_limit[i] / (d.mass[i, i] * w**2), 0.001, 0.1)
+        rest[i] += clip(route.positions[i], d.q[i] - slack, d.q[i] + slack) - route.positions[i]
+
+
+@kernel
+def joint_acceleration(route: Route, d: Dynamics, elapsed: float, w: float) -> Array:
+    while route.leg < route.count - 2 and elapsed >= route.arrivals[route.leg + 1]:
+        route.leg += 1
+    start, end = route.waypoints[route.leg], route.waypoints[route.leg + 1]
+    began, ends = route.arrivals[route.leg], route.arrivals[route.leg + 1]
+    part, rate, bend = ease(elapsed - began, ends - began)
+    t_b = route.braking_time
+    left = math.exp(-elapsed / t_b)
+    a = np.empty(len(d.q))
+    for i in range(len(a)):
+        span, v_0 = end[i] - start[i], route.coasting[i]
+        q_ref = route.positions[i] = start[i] + part * span + (1 - left) * t_b * v_0
+        v_ref, a_ref = rate * span + left * v_0, bend * span - left / t_b * v_0
+        a[i] = a_ref + 2 * w * (v_ref - d.v[i]) + w**2 * (q_ref - d.q[i])
+    return a
+
+
+@kernel
+def computed_torque(d: Dynamics, acceleration: Array, r: Array) -> Array:
+    return times(d.mass, acceleration) + d.bias - r

@@ -1,0 +1,72 @@
+"""Estimates the torque d that the model misses, from the change of momentum.
+
+    M v̇ + h = τ + JᵀW + d          ṙ = kₒ (d − r)
+
+Each cycle's impulse M Δv is set against the torque that was applied over it, so no acceleration is
+measured. r is the law's integral action, and is bounded.
+
+`baseline` is what r was while all was known to be well. A contact that the sensor does not report
+shows as r − baseline.
+"""
+
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix, Struct, kernel
+from compliant_control.kernels.linalg import assign, clip, inner, share
+from compliant_control.model.dynamics import Dynamics
+
+BOUND = 0.5
+"""r stays within this share of the torque limit, plus the arm's own weight."""
+
+
+class Observer(Struct):
+    disturbance: Array  # r
+    baseline: Array
+    bound: Array
+    sent: Matrix  # The torques on their way through the driver, as a ring.
+    oldest: int = 0
+    last_v: Array
+    last_load: Array  # h − JᵀW, one cycle ago.
+    primed: bool = False  # The last cycle's values are good.
+
+
+def make_observer(torque_limit: Array, delay_cycles: int) -> Observer:
+    n = len(torque_limit)
+    return Observer(
+        disturbance=np.zeros(n),
+        baseline=np.zeros(n),
+        bound=BOUND * torque_limit,
+        sent=np.zeros((delay_cycles + 1, n)),
+        last_v=np.zeros(n),
+        last_load=np.zeros(n),
+    )
+
+
+@kernel
+def observe(o: Observer, d: Dynamics, contact_torque: Array, bandwidth: float, dt: float) -> None:
+    """Update r. `contact_torque` is JᵀW, unfiltered. A bandwidth of zero holds r as it is."""
+    load, change, applied = d.bias - contact_torque, d.v - o.last_v, o.sent[o.oldest]
+    part = share(bandwidth, dt) if o.primed else 0.0
+    for i in range(len(load)):
+        missed = inner(d.mass[i], change) / dt + (load[i] + o.last_load[i]) / 2 - applied[i]
+        r, bound = o.disturbance[i], o.bound[i] + abs(d.gravity[i])
+        o.disturbance[i] = clip(r + part * (missed - r), -bound, bound)
+    assign(o.last_v, d.v)
+    assign(o.last_load, load)
+    o.primed = True
+
+
+@kernel
+def note_sent(o: Observer, torque: Array, first: bool) -> None:
+    """Put a torque, gravity included, on its way. The first one stands for all before it."""
+    for _ in range(len(o.sent) if first else 1):
+        assign(o.sent[o.oldest], torque)
+        o.oldest = (o.oldest + 1) % len(o.sent)
+
+
+@kernel
+def trust(o: Observer, bandwidth: float, dt: float) -> None:
+    """Let the baseline follow r."""
+    part = share(bandwidth, dt)
+    for i in range(len(o.baseline)):
+        o.baseline[i] += part * (o.disturbance[i] - o.baseline[i])

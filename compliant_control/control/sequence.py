@@ -1,0 +1,203 @@
+"""When one phase gives way to the next, and what is set up on the way in."""
+
+import math
+
+from compliant_control.control.contact import STIFFEST, mark
+from compliant_control.control.faults import GRAVITY_MISMATCH, NONE, UNEXPECTED_CONTACT
+from compliant_control.control.force_loop import blend_to, profile_at
+from compliant_control.control.joint_law import arrival, brake
+from compliant_control.control.phases import APPROACH, FAULT, HOLD, MOVE, PRESS, RETRACT, SLIDE
+from compliant_control.control.state import Core
+from compliant_control.control.task_space import joint_motion, task_vector
+from compliant_control.kernels import kernel
+from compliant_control.kernels.linalg import assign, clip, within
+from compliant_control.kernels.vec import ZERO, Vec, norm, unit
+from compliant_control.sensing.wrench import tare
+from compliant_control.task.feed import at_end, has_stopped, rewind
+
+HOVER = 0.2
+"""Seconds at rest above the start. The sensor is tared over the last three quarters."""
+SETTLE = 10.0
+"""Time constants of the observer for which it learns, once the arm holds."""
+STILL = 0.05
+"""rad/s"""
+UNLOAD = 0.25
+"""Seconds for which the force falls before the tool lifts."""
+LIFT_SPEED = 0.04
+LARGEST_RETREAT = 0.2
+"""rad or m that a joint moves, at most, to unload the tool after a fault."""
+
+
+@kernel
+def near_surface(phase: int) -> bool:
+    """Whether the phase runs on the surface law, not the joint law."""
+    return APPROACH <= phase <= RETRACT
+
+
+@kernel
+def touch_force(core: Core) -> float:
+    """The force that counts as contact. An estimate needs more, as joint friction blurs it."""
+    goal = core.force_loop.goal
+    return min(max(0.1 * goal, 0.6), 0.5 * goal) if core.sensor.present else 0.5 * goal
+
+
+@kernel
+def force_goal(core: Core) -> float:
+    return profile_at(core.force_loop, core.feed.s / core.path.length)
+
+
+@kernel
+def lift_time(lift: float) -> float:
+    return 0.3 + lift / LIFT_SPEED / 2
+
+
+@kernel
+def has_settled(core: Core) -> bool:
+    """Whether a holding arm has finished its route, and its observer has caught up."""
+    return core.progress.elapsed > arrival(core.route) + SETTLE / core.gains.observer
+
+
+@kernel
+def may_tare(core: Core) -> bool:
+    """Whether the tool is off the surface, under a load small enough to be the sensor's bias."""
+    return core.contact.gap > core.clearance / 4 and norm(core.sensor.mean_force) <= core.max_tare
+
+
+@kernel
+def next_phase(core: Core) -> None:
+    p, contact, loop = core.progress, core.contact, core.force_loop
+    p.elapsed += core.clock.dt
+    stop, p.stop = p.stop, False
+    if p.phase in (HOLD, FAULT):
+        _idle(core, stop)
+    elif p.phase == MOVE:
+        _move(core, stop)
+    elif p.phase == RETRACT:
+        _retract(core)
+    elif p.phase == SLIDE:
+        core.feed.halting = core.feed.halting or stop
+        if has_stopped(core.feed, core.path):
+            _start_retract(core)
+    elif stop:
+        _start_retract(core)
+    elif p.phase == APPROACH:
+        if contact.force > touch_force(core):
+            _enter(core, PRESS)
+            blend_to(loop, loop.goal, max(contact.force, 0.4 * loop.goal))
+            mark(contact)
+    else:
+        on_target = abs(contact.force - loop.goal) < max(0.03 * loop.goal, 0.3)
+        p.settled = p.settled + core.clock.dt if on_target else 0.0
+        if p.settled > 0.1 or (p.elapsed > 3 and contact.force > 0.8 * loop.goal):
+            _enter(core, SLIDE)
+
+
+@kernel
+def hold(core: Core, phase: int, retreat: Vec) -> None:
+    """Brake, move the tool by `retreat`, and stay there."""
+    d = core.dynamics
+    shift = joint_motion(core.space, task_vector(core.space, d, retreat, ZERO))
+    largest = LARGEST_RETREAT
+    for value in shift:
+        largest = max(largest, abs(value))
+    duration = lift_time(norm(retreat)) if norm(retreat) > 0 else core.clock.period
+    brake(core.route, d, LARGEST_RETREAT / largest * shift, duration, core.gains.motion)
+    _enter(core, phase)
+    core.sensor.mean_count = 0
+
+
+@kernel
+def latch(core: Core, fault: int, value: float, pressing: bool) -> None:
+    """Enter a fault: forget what the observer learnt from it, unload the tool, and come to rest.
+
+    `pressing` says that the tool may be on the surface though the phase does not say so.
+    """
+    p, contact = core.progress, core.contact
+    retreat = ZERO
+    if fault == UNEXPECTED_CONTACT:
+        retreat = core.clearance / 2 * unit(core.sensor.force + contact.hidden, ZERO)
+    if near_surface(p.phase) or pressing:
+        sunk = max(-contact.gap, contact.force * contact.compliance, 0.0)
+        retreat += (min(sunk, 0.05) + core.clearance / 2) * contact.normal
+    if fault != GRAVITY_MISMATCH and p.phase != HOLD:
+        assign(core.observer.disturbance, core.observer.baseline)
+    p.fault, p.fault_value, p.depart = fault, value, False
+    hold(core, FAULT, retreat)
+
+
+@kernel
+def _enter(core: Core, phase: int) -> None:
+    p = core.progress
+    p.phase, p.elapsed, p.settled, p.at_rest = phase, 0.0, 0.0, False
+    core.feed.speed = core.feed.acceleration = 0.0
+    core.limits.out_of_contact = 0.0
+    core.output.switching = True
+
+
+@kernel
+def _idle(core: Core, stop: bool) -> None:
+    p = core.progress
+    p.at_rest = has_settled(core) and within(core.dynamics.v, STILL)
+    if p.resume:
+        p.phase, p.fault, p.resume = HOLD, NONE, False
+    elif p.depart and stop:
+        p.depart = False
+        hold(core, HOLD, ZERO)
+    elif p.depart:
+        p.is_clear = may_tare(core)
+        if p.is_clear:
+            tare(core.sensor)
+        p.depart = p.completed = False
+        assign(core.observer.baseline, core.observer.disturbance)
+        rewind(core.feed)
+        _enter(core, MOVE)
+
+
+@kernel
+def _move(core: Core, stop: bool) -> None:
+    p, loop = core.progress, core.force_loop
+    hovered = p.elapsed - arrival(core.route)
+    p.is_clear = p.is_clear or core.contact.gap > core.clearance / 2
+    if hovered < HOVER / 4:
+        core.sensor.mean_count = 0
+    if stop:
+        hold(core, HOLD, ZERO)
+    elif hovered > HOVER:
+        if may_tare(core):
+            tare(core.sensor)
+        assign(core.posture.positions, core.dynamics.q)
+        assign(core.observer.baseline, core.observer.disturbance)
+        blend_to(loop, force_goal(core), force_goal(core))
+        loop.lag_rate = loop.surface_speed = 0.0
+        core.contact.compliance = 1 / STIFFEST
+        _enter(core, APPROACH)
+
+
+@kernel
+def _start_retract(core: Core) -> None:
+    pressing = core.progress.phase != APPROACH
+    _enter(core, RETRACT)
+    blend_to(core.force_loop, 0.0, core.force_loop.target if pressing else 0.0)
+    core.force_loop.surface_speed = 0.0
+    core.progress.lifted_at = -1.0
+
+
+@kernel
+def _retract(core: Core) -> None:
+    p = core.progress
+    if p.lifted_at < 0 and (p.elapsed > UNLOAD or core.force_loop.target <= 0):
+        sunk = core.contact.force * core.contact.compliance
+        least = core.clearance / 2 + clip(sunk, 0.0, 0.05)
+        p.lifted_at, p.lift = p.elapsed, max(core.clearance - core.contact.gap, least)
+    elif p.lifted_at >= 0 and p.elapsed > p.lifted_at + lift_time(p.lift):
+        p.completed = at_end(core.feed, core.path)
+        hold(core, HOLD, ZERO)
+
+
+@kernel
+def drift_to_posture(core: Core) -> None:
+    """Let the posture that is held creep to the preferred one, so that nothing jerks."""
+    most = 0.2 * core.clock.dt
+    for i, preferred in enumerate(core.preferred_posture):
+        if not math.isnan(preferred):
+            core.posture.positions[i] += clip(preferred - core.posture.positions[i], -most, most)

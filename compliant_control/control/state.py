@@ -1,0 +1,164 @@
+"""All that the controller knows and remembers, as one struct for the kernels."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from compliant_control.control.contact import Contact
+from compliant_control.control.force_loop import ForceLoop
+from compliant_control.control.gains import Gains, driver_delay, make_gains
+from compliant_control.control.joint_law import Route, make_route
+from compliant_control.control.law import Posture, Reference
+from compliant_control.control.observer import Observer, make_observer
+from compliant_control.control.output import Output, make_output
+from compliant_control.control.phases import HOLD
+from compliant_control.control.task_space import TaskSpace, make_task_space
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.kernels import Array, Struct
+from compliant_control.model.arm import Arm
+from compliant_control.model.dynamics import Dynamics, make_dynamics
+from compliant_control.scenario import Scenario
+from compliant_control.sensing.clock import Clock
+from compliant_control.sensing.joints import Joints
+from compliant_control.sensing.wrench import Sensor, make_sensor
+from compliant_control.task.feed import Feed
+from compliant_control.task.path import Path, make_path
+from compliant_control.task.surface import Surface, make_surface
+
+
+class Limits(Struct):
+    """The thresholds of faults, and how long each slow one has been building up."""
+
+    force: float
+    speed: float
+    path_error: float
+    search_depth: float
+    collision_force: float
+    disagreement: float  # 0: it follows `level`.
+    bridge: float  # Seconds for which bad samples are bridged.
+    missed_share: float
+    level: float = 0.0  # The recent peak of the force goal.
+    out_of_contact: float = 0.0
+    saturated: float = 0.0
+
+
+class Progress(Struct):
+    """Where the task stands."""
+
+    phase: int = HOLD
+    elapsed: float = 0.0  # Seconds in this phase.
+    settled: float = 0.0  # Seconds for which the force has been on target.
+    lifted_at: float = -1.0  # When, in `retract`, the tool began to lift; negative before.
+    lift: float = 0.0  # By how many metres.
+    is_clear: bool = False  # The tool has been seen in free space, so a force is a collision.
+    at_rest: bool = False
+    completed: bool = False
+    fault: int = 0
+    fault_value: float = 0.0
+    # Requests from outside, which the next cycle takes up.
+    trip: int = 0
+    stop: bool = False
+    depart: bool = False  # A route to the start is in place.
+    resume: bool = False  # Clear the fault.
+    retarget: bool = False  # The force profile is new.
+
+
+class Core(Struct):
+    clock: Clock
+    joints: Joints
+    sensor: Sensor
+    dynamics: Dynamics
+    space: TaskSpace
+    observer: Observer
+    contact: Contact
+
+    surface: Surface
+    path: Path
+    feed: Feed
+    reference: Reference
+    route: Route
+    posture: Posture
+    preferred_posture: Array  # NaN where there is none.
+    force_loop: ForceLoop
+    gains: Gains
+    gain_goals: Gains
+
+    tool_radius: float
+    clearance: float
+    max_tare: float  # Negative where the sensor is never tared by itself.
+    limits: Limits
+    progress: Progress
+    output: Output
+
+    # The telemetry row, and the parts of it that hold a value for each joint.
+    row: Array
+    torque: Array
+    force_torque: Array
+    motion_torque: Array
+    disturbance: Array
+
+
+def make_core(scenario: Scenario, arm: Arm) -> tuple[Core, Callable[[], None]]:
+    """The struct, and the call that has pinocchio evaluate its state."""
+    n, period = arm.size, 1 / scenario.control.rate
+    row = np.zeros(row_dtype(n).itemsize // 8)
+    named = row.view(row_dtype(n))[0]
+    dynamics, evaluate = make_dynamics(arm)
+    surface = make_surface(scenario.surface)
+    fractions, forces = np.array(scenario.force.rows).T.copy()
+    core = Core(
+        clock=Clock(period=period, timeout=max(scenario.limits.timeout, 3 * period)),
+        joints=Joints(
+            positions=named["positions"],
+            velocities=named["velocities"],
+            order=arm.order,
+            speed_limit=arm.speed_limit,
+            turn=2 * math.pi * arm.revolute,
+            expected_acceleration=np.zeros(n),
+            reading=np.zeros(n),
+        ),
+        sensor=make_sensor(scenario, arm, named["wrench"]),
+        dynamics=dynamics,
+        space=make_task_space(arm),
+        observer=make_observer(arm.torque_limit, round(driver_delay(scenario) / period)),
+        contact=Contact(),
+        surface=surface,
+        path=make_path(scenario, surface),
+        feed=Feed(cruise=scenario.path.speed),
+        reference=Reference(),
+        route=make_route(n),
+        posture=Posture(positions=np.zeros(n), lower=arm.lower, upper=arm.upper),
+        preferred_posture=np.full(n, np.nan) if arm.posture is None else arm.posture,
+        force_loop=ForceLoop(
+            fractions=fractions, forces=forces, approach_speed=scenario.control.approach_speed or 0
+        ),
+        gains=make_gains(scenario),
+        gain_goals=make_gains(scenario),
+        tool_radius=arm.tool_radius,
+        clearance=scenario.control.clearance,
+        max_tare=scenario.sensor.max_tare if scenario.sensor.tare else -1.0,
+        limits=_make_limits(scenario),
+        progress=Progress(),
+        output=make_output(scenario, arm),
+        row=row,
+        torque=named["torque"],
+        force_torque=named["force_torque"],
+        motion_torque=named["motion_torque"],
+        disturbance=named["disturbance"],
+    )
+    return core, evaluate
+
+
+def _make_limits(scenario: Scenario) -> Limits:
+    limits, peak = scenario.limits, scenario.force.peak
+    return Limits(
+        force=limits.force or max(2.5 * peak, 10.0),
+        speed=limits.speed,
+        path_error=limits.path_error,
+        search_depth=limits.search_depth,
+        collision_force=limits.collision_force or min(max(peak, 5.0), 25.0),
+        disagreement=limits.disagreement or 0.0,
+        bridge=max(min(limits.timeout, 0.0195), 2.5 / scenario.control.rate),
+        missed_share=limits.missed_share,
+    )

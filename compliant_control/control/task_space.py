@@ -1,0 +1,92 @@
+"""Maps between the joints and what the task constrains: the tool's position and, from five joints
+on, the direction of its axis.
+
+    Λ = (J M⁻¹Jᵀ)⁻¹          J̄ = M⁻¹JᵀΛ          a = a₀ + J̄ (ẍ − J̇v − J a₀)
+
+J̄ is the dynamically consistent inverse, so the posture's acceleration a₀ never disturbs the tool.
+Near a singular pose, Λ is capped in the direction that is being lost, which bounds the torque.
+"""
+
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix, Struct, kernel
+from compliant_control.kernels.linalg import invert, times, times_transposed
+from compliant_control.kernels.vec import Vec, dot, load, store
+from compliant_control.model.arm import Arm
+from compliant_control.model.dynamics import Dynamics
+
+SHORTEST_LEVER = 0.03
+"""A direction counts as singular where the joints' lever on it is below this share of the reach."""
+
+
+class TaskSpace(Struct):
+    jacobian: Matrix  # J: three rows of position, then rotation about the tool's x and y.
+    weighted: Matrix  # J M⁻¹
+    mobility: Matrix  # J M⁻¹Jᵀ
+    inertia: Matrix  # Λ
+    least_mobility: Array
+
+
+def make_task_space(arm: Arm) -> TaskSpace:
+    rows = 5 if arm.aligns_tool else 3
+    diagonal = np.diag(arm.mass_matrix(arm.middle))
+    inertia = np.sum(np.where(arm.revolute, diagonal, diagonal * arm.reach**2))
+    levers = SHORTEST_LEVER * np.array([arm.reach] * 3 + [1.0] * (rows - 3))
+    return TaskSpace(
+        jacobian=np.zeros((rows, arm.size)),
+        weighted=np.zeros((rows, arm.size)),
+        mobility=np.zeros((rows, rows)),
+        inertia=np.zeros((rows, rows)),
+        least_mobility=levers**2 / inertia,
+    )
+
+
+@kernel
+def update(space: TaskSpace, d: Dynamics) -> None:
+    for i in range(len(d.q)):
+        twist = d.jacobian.T[i]
+        _fill(space.jacobian.T[i], d, load(twist, 0), load(twist, 3))
+    times_transposed(space.jacobian, d.inverse_mass, space.weighted)
+    times_transposed(space.weighted, space.jacobian, space.mobility)
+    invert(space.mobility, space.least_mobility, space.inertia)
+
+
+@kernel
+def task_vector(space: TaskSpace, d: Dynamics, linear: Vec, angular: Vec) -> Array:
+    """The part of a motion, given in root axes, that the task constrains."""
+    vector = np.empty(len(space.jacobian))
+    _fill(vector, d, linear, angular)
+    return vector
+
+
+@kernel
+def joint_motion(space: TaskSpace, motion: Array) -> Array:
+    """J̄ ẋ: the joint motion of least kinetic energy that moves the tool so."""
+    return times(space.weighted.T, times(space.inertia, motion))
+
+
+@kernel
+def task_torque(space: TaskSpace, acceleration: Array) -> Array:
+    """M J̄ ẍ = JᵀΛ ẍ."""
+    return times(space.jacobian.T, times(space.inertia, acceleration))
+
+
+@kernel
+def force_at_tool(space: TaskSpace, torque: Array) -> Vec:
+    """J̄ᵀτ: the force on the tool that a torque on the joints amounts to."""
+    return load(times(space.inertia, times(space.weighted, torque)), 0)
+
+
+@kernel
+def mobility_along(space: TaskSpace, n: Vec) -> float:
+    """Aₙ = nᵀJ M⁻¹Jᵀn: the inverse of the mass that is felt along a direction."""
+    a = space.mobility
+    pushed = Vec(dot(load(a[0], 0), n), dot(load(a[1], 0), n), dot(load(a[2], 0), n))
+    return max(dot(n, pushed), space.least_mobility[0])
+
+
+@kernel
+def _fill(vector: Array, d: Dynamics, linear: Vec, angular: Vec) -> None:
+    store(vector, 0, linear)
+    for axis in range(len(vector) - 3):
+        vector[3 + axis] = dot(load(d.rotation.T[axis], 0), angular)

@@ -1,0 +1,28 @@
+"""What a step took in, thought and gave out, as one row of numbers in SI units."""
+
+from typing import Any
+
+import numpy as np
+
+SCALARS = ("time", "phase", "fault", "force_target", "force", "speed", "progress")
+TIME, PHASE, FAULT, FORCE_TARGET, FORCE, SPEED, PROGRESS = range(len(SCALARS))
+VECTORS = ("position_target", "position", "normal")
+POSITION_TARGET, POSITION, NORMAL = range(len(SCALARS), len(SCALARS) + 3 * len(VECTORS), 3)
+PER_JOINT = ("positions", "velocities", "torque", "force_torque", "motion_torque", "disturbance")
+
+
+def row_dtype(joints: int) -> np.dtype[Any]:
+    """Names the numbers of a row.
+
+    `time`, `wrench`, `positions` and `velocities` are as given to `step`, and `torque` as returned.
+    `phase` and `fault` index PHASES and FAULTS. `force` is measured, along `normal`. Positions are
+    of the tool frame's origin, in the root frame. `speed` and `progress` (0 to 1) are those of the
+    reference on the path. `force_torque` and `motion_torque` are the law's two terms, before any
+    limit and with gravity. `disturbance` is the observer's r. Joints are in `joint_names` order.
+    """
+    return np.dtype(
+        [(name, float) for name in SCALARS]
+        + [(name, float, (3,)) for name in VECTORS]
+        + [("wrench", float, (6,))]
+        + [(name, float, (joints,)) for name in PER_JOINT]
+    )

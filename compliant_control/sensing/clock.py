@@ -1,0 +1,40 @@
+"""Stamps to a time step that is always positive and never huge."""
+
+from compliant_control.kernels import Struct, kernel
+from compliant_control.kernels.linalg import share
+
+SLOW_PERIODS = 3
+
+
+class Clock(Struct):
+    period: float
+    timeout: float
+    last: float = 0.0
+    stamps: int = 0  # How many different ones have come.
+
+    dt: float = 0.0
+    interval: float = 0.0  # Between the last two stamps, whatever it was.
+    jumped: bool = False  # Time went back, or on by more than the timeout.
+    stuck: float = 0.0  # Seconds for which stamps that used to advance have not.
+    slow_run: int = 0  # Consecutive intervals of over SLOW_PERIODS.
+    missed_share: float = 0.0  # Of the cycles of about the last second.
+
+
+@kernel
+def tick(clock: Clock, time: float) -> None:
+    """Take a stamp. One that is no number, or does not advance, counts as one period."""
+    clock.dt, clock.jumped = clock.period, False
+    interval = time - clock.last
+    if clock.stamps == 0 and abs(time) < 1e12:
+        clock.stamps, clock.last = 1, time
+    elif not abs(time) < 1e12 or -2 * clock.period < interval < 1e-3 * clock.period:
+        clock.stuck += clock.period if clock.stamps > 1 else 0.0
+    else:
+        clock.stamps += 1
+        clock.last, clock.interval, clock.stuck = time, interval, 0.0
+        clock.slow_run = clock.slow_run + 1 if interval > SLOW_PERIODS * clock.period else 0
+        clock.jumped = not 0 < interval <= clock.timeout
+        if not clock.jumped:
+            clock.dt = interval
+            missed = 1 - clock.period / interval
+            clock.missed_share += share(1.0, interval) * (missed - clock.missed_share)

@@ -1,0 +1,93 @@
+"""Joint readings to a state that is always finite and continuous.
+
+A bad sample is bridged by dead reckoning. Velocities that are missing, or zero while the positions
+change, are estimated from the positions.
+"""
+
+import math
+
+from compliant_control.kernels import Array, Indices, Struct, kernel
+from compliant_control.kernels.linalg import share, within
+from compliant_control.sensing.clock import Clock
+
+PATIENCE = 3
+"""Samples after which an oddity is believed."""
+ESTIMATE_BANDWIDTH = 800.0
+JUMP = 0.01
+"""rad or m by which a joint may miss its prediction, beyond what its top speed explains."""
+
+
+class Joints(Struct):
+    positions: Array  # As read, in the user's order.
+    velocities: Array
+    order: Indices  # Each reading's place in the chain.
+    speed_limit: Array  # This and the rest are in chain order.
+    turn: Array  # 2π for a revolute joint, whose reading may wrap, and 0 for a prismatic one.
+    expected_acceleration: Array  # What the last command should bring about.
+    reading: Array  # Unwrapped.
+
+    known: bool = False  # There has been a good reading.
+    fresh: bool = False  # This one was good, and follows on from the last.
+    jumped: bool = False  # This one was good, but the arm is not where it was.
+    blind: float = 0.0  # Seconds since the last finite reading.
+    odd_run: int = 0  # Consecutive readings that jump.
+    without_velocity: int = 0  # Consecutive readings whose velocities were no use.
+
+
+@kernel
+def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
+    """Bring q and v, in chain order, up to date."""
+    dt = clock.dt
+    finite = within(joints.positions, 1e6)
+    joints.blind = 0.0 if finite else joints.blind + dt
+    continuous = finite and _unwrap(joints, q, v, dt) and joints.known and not clock.jumped
+    joints.odd_run = joints.odd_run + 1 if finite and not continuous else 0
+    believed = not joints.known or clock.jumped or joints.odd_run >= PATIENCE
+    joints.fresh, joints.jumped = continuous, finite and not continuous and believed
+
+    measured = joints.fresh and _velocities_are_real(joints, q)
+    if joints.fresh:
+        joints.without_velocity = 0 if measured else joints.without_velocity + 1
+    for i in range(len(q)):
+        j, reported = joints.order[i], joints.velocities[i]
+        gain = joints.expected_acceleration[j] * dt
+        if joints.jumped:
+            q[j] = joints.reading[j]
+            v[j] = reported if abs(reported) < 3 * joints.speed_limit[j] else 0.0
+        elif measured:
+            q[j], v[j] = joints.reading[j], reported
+        elif joints.fresh:
+            miss = (joints.reading[j] - q[j]) / dt - (v[j] + gain / 2)
+            q[j], v[j] = joints.reading[j], v[j] + gain + share(ESTIMATE_BANDWIDTH, dt) * miss
+        else:
+            q[j], v[j] = q[j] + (v[j] + gain / 2) * dt, v[j] + gain
+        v[j] = min(max(v[j], -3 * joints.speed_limit[j]), 3 * joints.speed_limit[j])
+    if joints.jumped:
+        joints.known, joints.odd_run = True, 0
+
+
+@kernel
+def _unwrap(joints: Joints, q: Array, v: Array, dt: float) -> bool:
+    """Fill `reading`, and say whether it follows on from q."""
+    continuous = True
+    for i in range(len(q)):
+        j = joints.order[i]
+        miss, turns = joints.positions[i] - (q[j] + v[j] * dt), 0.0
+        if joints.turn[j] > 0 and joints.known:
+            turns = joints.turn[j] * math.floor(miss / joints.turn[j] + 0.5)
+        if abs(miss - turns) > JUMP + 2 * joints.speed_limit[j] * dt:
+            continuous, turns = False, 0.0
+        joints.reading[j] = joints.positions[i] - turns
+    return continuous
+
+
+@kernel
+def _velocities_are_real(joints: Joints, q: Array) -> bool:
+    all_zero, moved = True, False
+    for i in range(len(q)):
+        j = joints.order[i]
+        if not abs(joints.velocities[i]) < 3 * joints.speed_limit[j]:
+            return False
+        all_zero = all_zero and joints.velocities[i] == 0
+        moved = moved or abs(joints.reading[j] - q[j]) > 1e-7
+    return not (all_zero and (moved or joints.without_velocity >= PATIENCE))

@@ -1,0 +1,82 @@
+"""The shapes of paths, as curves in space before they are laid on a surface."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix
+from compliant_control.kernels.vec import cross, norm, perpendicular, tangent
+from compliant_control.scenario import task
+from compliant_control.task.surface import direction
+
+MAX_STROKES = 10_000
+
+
+@dataclass(frozen=True)
+class Curve:
+    points: Callable[[Array], Matrix]
+    """The points at distances from 0 to `length`, one a row."""
+    length: float
+    closed: bool
+
+
+def make_curve(settings: task.PathSettings) -> Curve:
+    """Raises ValueError, with the fix, if the settings describe no curve."""
+    if isinstance(settings, task.Line):
+        return _through(np.array([settings.start, settings.end]), smooth=False, closed=False)
+    if isinstance(settings, task.Circle):
+        return _circle(settings)
+    if isinstance(settings, task.Raster):
+        return _through(_raster_corners(settings), smooth=False, closed=False)
+    if isinstance(settings, task.Spline):
+        return _through(np.array(settings.waypoints), smooth=True, closed=settings.closed)
+    raise TypeError(f"No curve for a path of type {settings.type}.")
+
+
+def _circle(circle: task.Circle) -> Curve:
+    normal = direction(circle.normal)
+    axes = circle.radius * np.array([perpendicular(normal), cross(normal, perpendicular(normal))])
+
+    def points(distance: Array) -> Matrix:
+        angle = distance / circle.radius
+        return np.array(circle.center + np.column_stack([np.cos(angle), np.sin(angle)]) @ axes)
+
+    return Curve(points, 2 * math.pi * circle.radius, closed=True)
+
+
+def _raster_corners(raster: task.Raster) -> Matrix:
+    normal = direction(raster.normal)
+    along = tangent(direction(raster.direction), normal)
+    if norm(along) < 1e-6:
+        raise ValueError("path.direction is parallel to path.normal. Let it lie in the rectangle.")
+    strokes = math.ceil(raster.width / raster.spacing - 1e-9) + 1
+    if strokes > MAX_STROKES:
+        raise ValueError(f"path has over {MAX_STROKES} strokes. Raise path.spacing.")
+    forward = np.resize([-0.5, 0.5, 0.5, -0.5], 2 * strokes) * raster.length
+    sideways = np.repeat(np.linspace(-0.5, 0.5, strokes), 2) * raster.width
+    axes = np.array([along, cross(normal, along)]) / norm(along)
+    return np.array(raster.center + np.column_stack([forward, sideways]) @ axes)
+
+
+def _through(points: Matrix, *, smooth: bool, closed: bool) -> Curve:
+    """Straight legs or a cubic spline through points. Repeated points count once."""
+    if closed:
+        points = np.vstack([points, points[0]])
+    points = points[np.append(True, np.linalg.norm(np.diff(points, axis=0), axis=1) > 1e-7)]
+    if len(points) < (4 if closed else 2):
+        raise ValueError(f"path needs {3 if closed else 2} different points. Move them apart.")
+    knots = np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+    if not smooth:
+        return Curve(
+            lambda at: np.column_stack([np.interp(at, knots, axis) for axis in points.T]),
+            knots[-1],
+            closed,
+        )
+    from scipy.interpolate import CubicSpline
+
+    if closed:
+        points[-1] = points[0]
+    spline = CubicSpline(knots, points, bc_type="periodic" if closed else "natural")
+    return Curve(spline, knots[-1], closed)
