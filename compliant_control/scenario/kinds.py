@@ -4,6 +4,7 @@ The reader leaves every scalar as text, so the declaration decides what `1e5`, `
 """
 
 import math
+import os
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -53,6 +54,8 @@ class Real(Kind):
 
     def describe(self) -> str:
         name = "a whole number" if self.whole else "a number"
+        if self.low == self.high:
+            return f"{self.low:g}"
         if self.high < LARGEST:
             return f"{name} from {self.low:g} to {self.high:g}"
         return f"{name} of at least {self.low:g}" if self.low > -LARGEST else name
@@ -106,8 +109,8 @@ class File(Kind):
             if found is None:
                 raise ValueError(f"names the ROS package {package}. Source its workspace first.")
             folder = found
-        path = folder / Path(name.replace("\\", "/")).expanduser()
-        if not path.is_file():
+        path = folder / os.path.expanduser(name.replace("\\", "/"))
+        if not os.path.isfile(path):
             raise ValueError(f"names {path}, which is no file. Give a path from {folder}.")
         return path.resolve()
 

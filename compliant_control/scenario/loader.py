@@ -128,11 +128,16 @@ def _merge(tree: Mapping, newer: Mapping, cls: type | None) -> None:
             tree.put(key, value, newer.origins[key])
             continue
         variants = declared.variants if isinstance(declared, Section) else {}
-        if len(variants) > 1 and "type" in older and value.get("type") not in (None, older["type"]):
+        if len(variants) > 1 and _changes_type(older, value):
             for name in list(older):
                 if not all(name in declarations(variant) for variant in variants.values()):
                     del older[name]
         _merge(older, value, variants.get(""))
+
+
+def _changes_type(older: Mapping, newer: Mapping) -> bool:
+    old, new = older.get("type"), newer.get("type")
+    return None not in (old, new) and str(old).lower() != str(new).lower()
 
 
 def _finish(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> Scenario:
@@ -148,7 +153,7 @@ def _build(cls: Any, tree: Mapping, prefix: str) -> Any:
     declared = declarations(cls)
     for key in tree:
         if key not in declared and not (key == "type" and hasattr(cls, "type")):
-            hint = "Use a decimal point, not a comma." if key.isdigit() else suggest(key, declared)
+            hint = _hint(key, declared)
             raise ScenarioError(f"{tree.origins[key].place}: unknown key {prefix}{key}. {hint}")
     values = {}
     for field in (field for field in fields(cls) if field.name in declared):
@@ -161,6 +166,17 @@ def _build(cls: Any, tree: Mapping, prefix: str) -> Any:
         return cls(**values)
     except ValueError as error:
         raise ScenarioError(f"{tree.origin.place}: {error}") from None
+
+
+def _hint(key: str, valid: Iterable[str]) -> str:
+    """The likely fix for an unknown key."""
+    if key.isdigit():
+        return "Use a decimal point, not a comma."
+    if ":" in key or "=" in key:
+        return "Write key: value, with a space after the colon."
+    if "." in key:
+        return "In a file, nest the keys: force: {target: 20}."
+    return suggest(key, valid)
 
 
 def _wanted(what: Setting | Section) -> str:

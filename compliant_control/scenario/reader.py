@@ -47,7 +47,7 @@ def read_file(path: Path) -> Mapping:
     tree = read_text(decode(data), str(path), path.resolve().parent)
     if not isinstance(tree, Mapping):
         raise ScenarioError(
-            f"{path}: holds no settings. A scenario has the sections robot, surface, path and force."
+            f"{path}: holds no settings. Give it the sections robot, surface, path and force."
         )
     return tree
 
@@ -67,7 +67,7 @@ def read_text(text: str, name: str, folder: Path) -> Any:
     try:
         _check_depth(text, name)
         node = yaml.compose(text, _LOADER)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, UnicodeError) as error:
         raise ScenarioError(_explain(error, text, name)) from None
     return None if node is None else _Expander(name, folder).expand(node, ())
 
@@ -85,14 +85,23 @@ def _check_depth(text: str, name: str) -> None:
             raise ScenarioError(f"{name}: nests over {MAX_DEPTH} levels deep. Check the brackets.")
 
 
-def _explain(error: yaml.YAMLError, text: str, name: str) -> str:
+def _explain(error: Exception, text: str, name: str) -> str:
     mark = getattr(error, "problem_mark", None)
     if mark is None:
         return f"{name}: is not text. Save it as plain YAML, in UTF-8."
     lines = text.splitlines()
-    tabs = mark.line < len(lines) and "\t" in lines[mark.line]
-    fix = "Use spaces, not tabs." if tabs else "Check the indentation, colons and brackets."
+    line = lines[mark.line] if mark.line < len(lines) else ""
+    fix = "Check the indentation, colons and brackets."
+    if "\t" in line:
+        fix = "Use spaces, not tabs."
+    elif line.lstrip().startswith("```"):
+        fix = "Remove the lines with ```, which are Markdown."
     return f"{name}:{mark.line + 1}: is not valid YAML ({getattr(error, 'problem', '')}). {fix}"
+
+
+def _bulk(node: yaml.Node) -> int:
+    """What a long text costs beyond one value: aliases can repeat it without bound, too."""
+    return len(node.value) // 4 if isinstance(node, yaml.ScalarNode) else 0
 
 
 class _Expander:
@@ -102,7 +111,7 @@ class _Expander:
         self.name, self.folder, self.budget = name, folder, MAX_VALUES
 
     def expand(self, node: yaml.Node, keys: tuple[str, ...], depth: int = 0) -> Any:
-        self.budget -= 1
+        self.budget -= 1 + _bulk(node)
         if self.budget < 0 or depth > MAX_DEPTH:
             raise ScenarioError(
                 f"{self.name}: {'.'.join(keys[:2])} expands without bound. Remove its aliases (*)."
@@ -120,6 +129,7 @@ class _Expander:
             if not isinstance(key_node, yaml.ScalarNode):
                 raise ScenarioError(f"{origin.place}: a key must be a name. Check the brackets.")
             key = key_node.value
+            self.budget -= _bulk(key_node)
             value = self.expand(value_node, (*keys, key), depth + 1)
             if key == "<<":
                 merged += value if isinstance(value, list) else [value]

@@ -1,0 +1,1 @@
+"""What a run came to: its metrics, and a page of plots."""

@@ -1,0 +1,49 @@
+"""A run in a sentence and a few figures, the same on the terminal and on the page."""
+
+from typing import Any, NamedTuple
+
+from compliant_control.plant.run import Run
+
+NONE = "–"
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    remark: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.value:<11}{self.remark}".rstrip()
+
+
+def verdict(run: Run) -> str:
+    if run.fault is not None:
+        return f"Fault: {run.fault}. {run.fault_message or ''}".rstrip()
+    if run.completed:
+        return "Completed: the tool traced its path, lifted off and holds."
+    return "Stopped before the end of the path."
+
+
+def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
+    def shown(key: str, unit: str, scale: float = 1.0, decimals: int = 3) -> str:
+        return NONE if summary[key] is None else f"{summary[key] * scale:.{decimals}f} {unit}"
+
+    def error(label: str, name: str, unit: str, scale: float) -> Figure:
+        if summary[f"{name}_rms_error"] is None:
+            return Figure(label, NONE, "it never slid")
+        worst = shown(f"{name}_max_error", unit, scale)
+        return Figure(label, shown(f"{name}_rms_error", unit, scale), f"{worst} at worst")
+
+    touched = summary["overshoot"] is not None
+    peak = f"{shown('peak_force', 'N', decimals=1)} peak in the run"
+    missed = "offline" if run.timing is None else f"{summary['missed_cycles']} missed"
+    return [
+        error("Force error, RMS", "force", "N", 1.0),
+        error("Path error, RMS", "path", "mm", 1e3),
+        Figure("Overshoot", shown("overshoot", "%", 100, 1), peak if touched else "no contact"),
+        Figure(
+            "Time to full force", shown("time_to_full_force", "s", decimals=2), "from the start"
+        ),
+        Figure("Cycles", str(summary["cycles"]), f"{shown('duration', 's', decimals=1)}, {missed}"),
+    ]

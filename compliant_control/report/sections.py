@@ -1,0 +1,127 @@
+"""The report's sections on force, torque and loop timing."""
+
+import numpy as np
+
+from compliant_control.kernels import Array
+from compliant_control.model.arm import Arm
+from compliant_control.plant.run import Run
+from compliant_control.report import frame, metrics
+from compliant_control.report.charts import (
+    BLUE,
+    GREEN,
+    INK,
+    ORANGE,
+    POINTS,
+    SKY,
+    axis,
+    chart,
+    extent,
+    level,
+    line,
+)
+from compliant_control.report.frame import Html
+from compliant_control.report.timeline import Timeline
+
+TORQUE_POINTS = 70_000
+"""Samples that the lines of all joints share, so that more joints make no larger page."""
+
+
+def force_section(timeline: Timeline) -> Html:
+    run, time = timeline.run, timeline.time
+    forces = [line("measured", time, run.telemetry["force"], BLUE if run.truth is None else SKY)]
+    if run.truth is not None:
+        forces.append(line("true", time, run.truth["force"], BLUE))
+    forces.append(line("target", time, run.telemetry["force_target"], INK, dash="dash", width=1))
+    source = "measured" if run.truth is None else "simulation's true"
+    return frame.section(
+        "Force",
+        f"Errors are those of the {source} force, scored while the tool slides at full speed. "
+        "Drag to zoom, and double-click to go back: all plots against time follow.",
+        timeline.plot("force", forces, axis("Pressing force (N)"), height=330),
+        error_plot(timeline, "force-error", metrics.force_error(run), "Force error (N)"),
+    )
+
+
+def error_plot(timeline: Timeline, name: str, error: Array, title: str) -> Html:
+    """An error while the tool slides, with the scored part in full colour."""
+    run, time = timeline.run, timeline.time
+    scored = metrics.at_full_speed(run)
+    sliding = np.zeros(len(time), bool)
+    for span in (span for span in timeline.spans if span.phase == "slide"):
+        sliding[np.searchsorted(time, span.start) : np.searchsorted(time, span.end)] = True
+    if not (sliding | scored).any():
+        return frame.tag("p", f"{title}: there is none, as the tool never slid.", class_="lead")
+    traces = [
+        line("below full speed", time, np.where(sliding & ~scored, error, np.nan), SKY),
+        line("scored", time, np.where(scored, error, np.nan), BLUE),
+    ]
+    return timeline.plot(name, traces, axis(title), height=220)
+
+
+def torque_section(timeline: Timeline, arm: Arm) -> Html:
+    return frame.section(
+        "Torques",
+        "The force part holds the tool on the surface at its force. The motion part carries the "
+        "arm and moves it along. A limit is drawn wherever it is in view; zoom out to see it.",
+        *(_joint_plot(timeline, arm, joint) for joint in range(arm.size)),
+    )
+
+
+def _joint_plot(timeline: Timeline, arm: Arm, joint: int) -> Html:
+    time, telemetry = timeline.time, timeline.run.telemetry
+    limit = float(arm.torque_limit[arm.order[joint]])
+    quantity, unit = ("Torque", "N·m") if arm.revolute[arm.order[joint]] else ("Force", "N")
+    command, force, motion = (
+        telemetry[column][:, joint] for column in ("torque", "force_torque", "motion_torque")
+    )
+    most = min(TORQUE_POINTS // (3 * arm.size), POINTS)
+    traces = [
+        line("command", time, command, INK, most, width=2),
+        line("force part", time, force, ORANGE, most),
+        line("motion part", time, motion, GREEN, most),
+        level("limit", time, [-limit, limit]),
+    ]
+    peak = np.abs(command[np.isfinite(command)]).max(initial=0.0)
+    near = np.array([side for side in (-limit, limit) if (command / side > 0.5).any()])
+    caption = (
+        f"{arm.joint_names[joint]}: at most {peak:.1f} {unit}, "
+        f"{100 * peak / limit:.0f} % of its limit of {limit:g} {unit}"
+    )
+    y_axis = axis(f"{quantity} ({unit})", range=extent(command, force, motion, near))
+    return timeline.plot(f"torque-{joint}", traces, y_axis, caption, height=230)
+
+
+def timing_section(run: Run) -> Html:
+    if run.timing is None:
+        lead = (
+            "There is none: this run was offline, in simulated time. Run it on ROS to measure it."
+        )
+        return frame.section("Loop timing", lead)
+    if not len(run.timing):
+        return frame.section("Loop timing", "No cycle was timed.")
+    period, latency = 1e3 * run.timing["period"], 1e3 * run.timing["latency"]
+    cycle, nominal = np.arange(len(period), dtype=float), 1e3 / run.scenario.control.rate
+    traces = [
+        line("period", cycle, period, BLUE, width=1),
+        line("latency", cycle, latency, ORANGE, width=1),
+        level("nominal period", cycle, [nominal], INK),
+    ]
+    lead = f"{run.missed_cycles} cycles were missed. Latency runs from a state to its command."
+    if run.scenario.driver.lockstep:
+        lead += " The nodes ran in lockstep, so the period does not follow the control rate."
+    return frame.section(
+        "Loop timing",
+        lead,
+        frame.plot("timing", chart(traces, xaxis=axis("Cycle"), yaxis=axis("Time (ms)"))),
+        frame.table(
+            ("", "Median (ms)", "99th percentile (ms)", "Longest (ms)"),
+            [("Period", *_spread(period)), ("Latency", *_spread(latency))],
+        ),
+    )
+
+
+def _spread(values: Array) -> list[str]:
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return ["–"] * 3
+    return [f"{value:.3f}" for value in np.percentile(values, [50, 99, 100])]

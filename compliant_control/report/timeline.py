@@ -1,0 +1,83 @@
+"""The time axis that a run's plots share, shaded by phase, and the section on phases."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from compliant_control.control.faults import FAULTS
+from compliant_control.control.phases import PHASES
+from compliant_control.kernels import Array
+from compliant_control.plant.run import Run
+from compliant_control.report import charts, frame
+from compliant_control.report.charts import Spec
+from compliant_control.report.frame import Html
+
+SHADES = {"approach": "#fff7e3", "press": "#ffeccf", "slide": "#edf5fd", "fault": "#fde4e4"}
+MOST_SPANS = 60
+"""The most stretches that are shaded and listed. The plot of phases shows all."""
+
+
+class Span(NamedTuple):
+    phase: str
+    fault: str | None
+    start: float
+    end: float
+
+
+class Timeline:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.time: Array = run.telemetry["time"] - run.telemetry["time"][0]
+        self.spans = _spans(self.time, run.telemetry)
+
+    def plot(
+        self, name: str, traces: Sequence[Spec], y_axis: Spec, caption: str = "", **layout: Any
+    ) -> Html:
+        """A plot against time, which zooms with all the others."""
+        shaded = (span for span in self._listed() if span.phase in SHADES)
+        spec = charts.chart(
+            traces,
+            xaxis=charts.axis("Time (s)", range=[0, float(self.time[-1]) or 1.0]),
+            yaxis=y_axis,
+            shapes=[charts.band(span.start, span.end, SHADES[span.phase]) for span in shaded],
+            **layout,
+        )
+        return frame.plot(name, spec, caption, linked="time")
+
+    def phases_section(self) -> Html:
+        names = [phase.replace("_", " ") for phase in PHASES]
+        steps = charts.line("phase", self.time, self.run.telemetry["phase"], charts.INK, shape="hv")
+        y_axis = charts.axis(
+            "", tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5]
+        )
+        rows = [
+            (
+                span.phase.replace("_", " ") + (f": {span.fault}" if span.fault else ""),
+                f"{span.start:.3f}",
+                f"{span.end - span.start:.3f}",
+            )
+            for span in self._listed()
+        ]
+        lead = "The shading in every plot: approach and press amber, slide blue, fault red."
+        if len(self.spans) > MOST_SPANS:
+            lead += f" Of {len(self.spans)} stretches, the first and the last are listed."
+        return frame.section(
+            "Phases and faults",
+            lead,
+            self.plot("phases", [steps], y_axis, height=230, showlegend=False),
+            frame.table(("Phase", "From (s)", "Lasts (s)"), rows),
+        )
+
+    def _listed(self) -> list[Span]:
+        half = MOST_SPANS // 2
+        return self.spans[:half] + self.spans[half:][-half:]
+
+
+def _spans(time: Array, telemetry: Any) -> list[Span]:
+    phase, fault = telemetry["phase"].astype(int), telemetry["fault"].astype(int)
+    changes = (np.flatnonzero((np.diff(phase) != 0) | (np.diff(fault) != 0)) + 1).tolist()
+    return [
+        Span(PHASES[phase[first]], FAULTS[fault[first]], float(time[first]), float(time[last]))
+        for first, last in zip([0, *changes], [*changes, len(time) - 1], strict=True)
+    ]
