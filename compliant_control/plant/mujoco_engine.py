@@ -1,0 +1,172 @@
+"""The plant's physics on MuJoCo, which shares no dynamics with the controller.
+
+MuJoCo computes the arm's motion, the friction in its joints and the normal force. The tool
+touches a plane that is put tangent to the true surface before every step, so any shape will do.
+
+MuJoCo's friction cone makes a sliding tool skip. So its contact is frictionless, and Coulomb
+friction is applied from here: a stiff, damped bristle that gives way at μ times the normal force.
+"""
+
+import math
+from collections.abc import Callable
+
+import mujoco
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix, Struct, bind, kernel
+from compliant_control.kernels.linalg import assign
+from compliant_control.kernels.vec import ZERO, Vec, cross, load, norm, store, tangent
+from compliant_control.model.arm import Arm
+from compliant_control.plant.mjcf import BALL_RADIUS, make_model
+from compliant_control.plant.rig import Rig, begin_cycle, read_out
+from compliant_control.plant.world import World, contact_pace, true_model
+from compliant_control.scenario import Scenario
+from compliant_control.task.surface import probe
+
+LEAST_PACE = 5000.0
+"""Steps a second, where the contact asks for no more."""
+BRISTLE_STIFFNESS, BRISTLE_DAMPING = 0.3, 0.7
+"""In units of the tip's least apparent mass and the step, in which they are stable."""
+
+
+class Coupling(Struct):
+    """Views of MuJoCo's data, and the state of the friction between its steps."""
+
+    qpos: Array
+    qvel: Array
+    applied_torque: Array
+    applied_wrench: Array  # On the last link, about its centre of mass.
+    link_center: Array
+    tool_position: Array
+    tool_rotation: Matrix
+    plane_position: Array
+    plane_quaternion: Array
+    contact_force: Array  # The normal force comes first.
+    jacobian: Matrix  # Of the contact point.
+    response: Matrix  # J M⁻¹
+    contact_point: Array
+    dt: float = 0.0
+    mobility: float = 0.0  # The trace of J M⁻¹Jᵀ, a bound on the tip's inverse mass.
+    bristle: Vec = ZERO  # Its elastic force on the tool.
+
+
+class MujocoEngine:
+    def __init__(self, scenario: Scenario, arm: Arm, rig: Rig) -> None:
+        self._model = make_model(arm, true_model(scenario, arm), rig.world)
+        data = self._data = mujoco.MjData(self._model)
+        self._link = arm.size
+        coupling = self._coupling = Coupling(
+            qpos=data.qpos,
+            qvel=data.qvel,
+            applied_torque=data.qfrc_applied,
+            applied_wrench=data.xfrc_applied[arm.size],
+            link_center=data.xipos[arm.size],
+            tool_position=data.site_xpos[0],
+            tool_rotation=data.site_xmat[0].reshape(3, 3),
+            plane_position=data.mocap_pos[0],
+            plane_quaternion=data.mocap_quat[0],
+            contact_force=np.zeros(6),
+            jacobian=np.zeros((3, arm.size)),
+            response=np.zeros((3, arm.size)),
+            contact_point=np.zeros(3),
+        )
+        self._begin = bind(begin_cycle, rig)
+        self._couple = bind(couple, coupling, rig.world)
+        self._read_out = bind(read_out, rig)
+        self._world = rig.world
+        self._set_up(rig.period_ns * 1e-9)
+
+    def _set_up(self, period: float) -> None:
+        """Put the arm at its start, and choose a step that resolves the contact."""
+        coupling, world = self._coupling, self._world
+        coupling.qpos[:], coupling.contact_point[:] = world.q, world.position
+        mujoco.mj_forward(self._model, self._data)
+        self._weigh_tip()
+        pace = bind(contact_pace, world, coupling.mobility)()
+        self._steps = range(math.ceil(period * max(pace, LEAST_PACE) - 1e-9))
+        coupling.dt = self._model.opt.timestep = period / len(self._steps)
+        coupling.contact_force[0] = world.normal_force
+        self._couple()
+
+    def __call__(self) -> bool:
+        """Run one cycle. False if the command was refused."""
+        if not self._begin():
+            return False
+        model, data, coupling = self._model, self._data, self._coupling
+        coupling.applied_torque[:] = self._world.torque
+        for _ in self._steps:
+            mujoco.mj_step(model, data)
+            if data.ncon:
+                mujoco.mj_contactForce(model, data, 0, coupling.contact_force)
+            mujoco.mj_kinematics(model, data)
+            self._couple()
+        self._weigh_tip()
+        self._read_out()
+        return True
+
+    def _weigh_tip(self) -> None:
+        model, data, c = self._model, self._data, self._coupling
+        mujoco.mj_jac(model, data, c.jacobian, None, c.contact_point, self._link)
+        mujoco.mj_solveM(model, data, c.response, c.jacobian)
+        c.mobility = float(np.vdot(c.jacobian, c.response)) + 1e-9
+
+
+def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], bool]:
+    """The call that runs one cycle of the rig. It returns False if the command was refused."""
+    return MujocoEngine(scenario, arm, rig)
+
+
+@kernel
+def couple(c: Coupling, world: World) -> None:
+    """Take over the result of a step, and set the plane and the friction for the next."""
+    spin = _follow_tool(c, world)
+    world.normal_force, c.contact_force[0] = c.contact_force[0], 0.0
+    world.peak_force = max(world.peak_force, world.normal_force)
+
+    distance, normal = probe(world.surface, world.position)
+    _place_plane(c, world.position - (distance - world.tool_radius + BALL_RADIUS) * normal, normal)
+    lever = -world.tool_radius * normal
+    _rub(c, world, tangent(world.velocity + cross(spin, lever), normal), normal)
+    point = world.position + lever
+    store(c.contact_point, 0, point)
+    store(c.applied_wrench, 0, world.friction_force)
+    store(c.applied_wrench, 3, cross(point - load(c.link_center, 0), world.friction_force))
+
+
+@kernel
+def _follow_tool(c: Coupling, world: World) -> Vec:
+    """Copy the arm's state into the world. Returns the tool's angular velocity."""
+    assign(world.q, c.qpos)
+    assign(world.v, c.qvel)
+    position, turn = load(c.tool_position, 0), ZERO
+    world.velocity, world.position = (position - world.position) / c.dt, position
+    for i in range(3):
+        axis = load(c.tool_rotation.T[i], 0)
+        turn += 0.5 * cross(load(world.rotation.T[i], 0), axis)
+        store(world.rotation.T[i], 0, axis)
+    return turn / c.dt
+
+
+@kernel
+def _place_plane(c: Coupling, point: Vec, normal: Vec) -> None:
+    """MuJoCo's plane faces +z, and MuJoCo normalises the quaternion that turns it."""
+    store(c.plane_position, 0, point)
+    if normal.z > 0:
+        c.plane_quaternion[0] = 1 + normal.z
+        store(c.plane_quaternion, 1, Vec(-normal.y, normal.x, 0.0))
+    else:  # By way of half a turn about x, which keeps the precision near −z.
+        c.plane_quaternion[0] = -normal.y
+        store(c.plane_quaternion, 1, Vec(1 - normal.z, 0.0, normal.x))
+
+
+@kernel
+def _rub(c: Coupling, world: World, slip: Vec, normal: Vec) -> None:
+    bound, stopping = world.friction * world.normal_force, -slip / (c.mobility * c.dt)
+    c.bristle = _at_most(tangent(c.bristle, normal) + BRISTLE_STIFFNESS * stopping, bound)
+    world.friction_force = _at_most(c.bristle + BRISTLE_DAMPING * stopping, bound)
+
+
+@kernel
+def _at_most(force: Vec, bound: float) -> Vec:
+    size = norm(force)
+    return bound / size * force if size > bound else force
