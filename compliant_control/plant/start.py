@@ -145,5 +145,5 @@ def _unreachable(scenario: Scenario, task: str, position: Vec) -> ScenarioError:
     return ScenarioError(
         f"{scenario.source}: the arm cannot {task}, at [{position.x:.3f}, {position.y:.3f}, "
         f"{position.z:.3f}], within its joint limits. Move the surface and the path into its "
-        "reach (they are in the URDF's root frame, in metres), or give robot.posture or plant.start."
+        "reach (metres, in the URDF's root frame), or give robot.posture or plant.start."
     )
