@@ -58,7 +58,6 @@ class Controller:
         control = scenario.control
         speed = min(control.move_speed, scenario.limits.speed / 2)
         self._departure = Departure(self.arm, core.surface, control.clearance, speed)
-        next(self._departure.plan(self.arm.middle, core.path), None)  # Loads its kernels.
         self._work: Iterator[None] | None = None
         if autostart:
             self.start()

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -18,6 +18,7 @@ try:
     if os.environ.get("COMPLIANT_CONTROL_KERNELS") == "numpy":
         raise ImportError("COMPLIANT_CONTROL_KERNELS is numpy")
     import numba
+    from numba.extending import overload
 
     COMPILED = not numba.config.DISABLE_JIT
     _why_slow = "NUMBA_DISABLE_JIT is set"
@@ -25,26 +26,27 @@ except ImportError as error:
     COMPILED = False
     _why_slow = str(error)
 
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_dispatchers: list[Any] = []  # They own the machine code.
 _ROOT = Path(__file__).resolve().parents[2]
 _IMPORT = re.compile(r"^\s*from (compliant_control\.[\w.]+) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
-    """Mark a function as real-time code."""
-    if not COMPILED:
-        return function
-    folder = _cache_folder(function.__module__)
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        jit = numba.njit(cache=folder is not None, error_model="numpy", no_cfunc_wrapper=True)
-        return cast(Function, jit(function))
-    finally:
-        numba.config.CACHE_DIR = usual
+    """Mark a function as real-time code: compiled under `bind`, and plain Python elsewhere."""
+    return loops_for(function)(function)
 
 
 def loops_for(stand_in: Callable[..., Any]) -> Callable[[Function], Function]:
     """Mark bare loops that beat a NumPy routine only when compiled; else `stand_in` runs."""
-    return lambda function: kernel(function) if COMPILED else cast(Function, stand_in)
+
+    def mark(function: Function) -> Function:
+        plain = function if stand_in is function else wraps(function)(lambda *a: stand_in(*a))
+        if COMPILED:
+            overload(plain, jit_options=_OPTIONS, strict=False)(lambda *_: function)
+        return cast(Function, plain)
+
+    return mark
 
 
 def bind(function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
@@ -52,11 +54,21 @@ def bind(function: Callable[..., Result], *arguments: Any) -> Callable[[], Resul
     if not COMPILED:
         _say_once(f"Running on NumPy, far slower ({_why_slow}). For real time: pip install numba")
         return partial(function, *arguments)
-    dispatcher: Any = function
+    return partial(_compile(function, tuple(map(numba.typeof, arguments))), *arguments)
+
+
+@cache
+def _compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
     folder = _cache_folder(function.__module__)
     if folder is None or not any(folder.glob(f"*/*.{function.__name__}-*.nbi")):
         _say_once("Compiling the real-time kernels. This takes a while, on the first run only.")
-    return partial(dispatcher.compile(tuple(map(numba.typeof, arguments))), *arguments)
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = usual
+    _dispatchers.append(dispatcher)
+    return dispatcher.compile(signature)
 
 
 @cache

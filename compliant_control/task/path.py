@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Array, Matrix, Struct, kernel
+from compliant_control.kernels import Array, Matrix, Struct, bind, kernel
 from compliant_control.kernels.vec import Vec, load, perpendicular, store, tangent, unit
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.curves import Curve, make_curve
@@ -41,7 +41,7 @@ def make_path(scenario: Scenario, surface: Surface) -> Path:
         raise ScenarioError(f"{scenario.source}: {error}") from None
     rows = np.empty((len(points), 9))
     toward = direction(settings.tilt_toward)
-    _place_tool(surface, points, scenario.robot.tool_radius, settings.tilt, toward, rows)
+    bind(_place_tool, surface, points, scenario.robot.tool_radius, settings.tilt, toward, rows)()
     _check_tool_fits(scenario, rows, points)
     lap_length = step * (len(rows) - 1)
 
@@ -136,7 +136,7 @@ def _check_tool_fits(scenario: Scenario, rows: Matrix, points: Matrix) -> None:
 
 def _projected(surface: Surface, points: Matrix) -> Matrix:
     points = np.array(points, order="C")
-    _project(surface, points)
+    bind(_project, surface, points)()
     return points
 
 
