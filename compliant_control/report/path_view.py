@@ -109,5 +109,8 @@ def _camera(normals: Matrix) -> Spec:
     outward = normals.mean(axis=0)
     askew = np.array([-0.7, -0.9, 0.3])
     eye = outward + askew - outward * (askew @ outward)
-    eye *= 2.3 / np.linalg.norm(eye)
-    return {"eye": dict(zip("xyz", eye.tolist(), strict=True))}
+    eye *= 2.5 / np.linalg.norm(eye)
+    return {
+        "eye": dict(zip("xyz", eye.tolist(), strict=True)),
+        "center": {"x": 0, "y": 0, "z": -0.25},
+    }

@@ -62,9 +62,19 @@ def torque_section(timeline: Timeline, arm: Arm) -> Html:
     return frame.section(
         "Torques",
         "The force part holds the tool on the surface at its force. The motion part carries the "
-        "arm and moves it along. A limit is drawn wherever it is in view; zoom out to see it.",
+        "arm and moves it along.",
+        _load_plot(timeline, arm),
         *(_joint_plot(timeline, arm, joint) for joint in range(arm.size)),
     )
+
+
+def _load_plot(timeline: Timeline, arm: Arm) -> Html:
+    """How near the limits the command comes. A joint's own plot shows its limit only if near."""
+    time, limits = timeline.time, arm.torque_limit[arm.order]
+    load = 100 * np.abs(timeline.run.telemetry["torque"] / limits).max(axis=1)
+    traces = [line("most loaded joint", time, load, BLUE), level("limit", time, [100.0])]
+    y_axis = axis("Share of limit (%)", range=[0, 108])
+    return timeline.plot("load", traces, y_axis, "All joints against their limits", height=230)
 
 
 def _joint_plot(timeline: Timeline, arm: Arm, joint: int) -> Html:

@@ -146,7 +146,8 @@ def _finish(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> Scen
         for part in reversed(key.split(".")):
             nested = {part: nested}
         _merge(tree, _located(nested, Origin(f"{source} (override)", Path.cwd())), Scenario)
-    return replace(_build(Scenario, tree, ""), source=source)
+    scenario: Scenario = _build(Scenario, tree, "")
+    return replace(scenario, source=source)
 
 
 def _build(cls: Any, tree: Mapping, prefix: str) -> Any:
