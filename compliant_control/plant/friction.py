@@ -94,4 +94,4 @@ def _sweep_contact(friction: Friction, bound: float, dt: float, v: Array) -> flo
     add_scaled(v, dt * step_1, friction.slip_response[0])
     add_scaled(v, dt * step_2, friction.slip_response[1])
     friction.first, friction.second = first, second
-    return (abs(step_1) + abs(step_2)) / bound
+    return float(abs(step_1) + abs(step_2)) / bound

@@ -83,9 +83,18 @@ def _solutions(arm: Arm, waypoint: Waypoint, guesses: list[Array]) -> list[Array
     found: list[Array] = []
     for guess in guesses:
         q = finish(solve(arm, *waypoint, guess, iterations=40))
-        if q is not None and all(np.abs(q - other).max() > 0.1 for other in found):
-            found.append(q)
+        if q is not None:
+            q = _unwound(arm, q)
+            if all(np.abs(q - other).max() > 0.1 for other in found):
+                found.append(q)
     return found
+
+
+def _unwound(arm: Arm, q: Array) -> Array:
+    """The same pose, less any whole turns away from the posture or the middle of the ranges."""
+    home = arm.middle if arm.posture is None else arm.posture
+    unwound = q - 2 * np.pi * np.round((q - home) / (2 * np.pi))
+    return np.where(arm.revolute & (arm.lower < unwound) & (unwound < arm.upper), unwound, q)
 
 
 def _follow(arm: Arm, first: Array, waypoints: list[Waypoint]) -> list[Array]:

@@ -6,6 +6,9 @@ import pytest
 from scipy.integrate import solve_ivp
 from support.bench import FAR_BELOW, Bench, needs_mujoco, on_both_engines
 
+from compliant_control.plant.plant import Plant
+from compliant_control.scenario import load_scenario
+
 
 def swing(bench, seconds):
     """Let the arm fall, and return its energy and tool speed along the way."""
@@ -105,3 +108,39 @@ def test_a_slipping_joint_loses_its_friction_and_stops_dead(engine):
     speed = bench.drive(0.5, lambda: weight)["speed"]
     assert speed[390] > 1e-4
     assert speed[410:].max() < 1e-7
+
+
+ODD_ARM = """<robot name="odd">
+  <link name="base"/><link name="carriage"/><link name="cross"/>
+  <link name="tool">
+    <inertial>
+      <origin xyz="0.1 0.05 0.2" rpy="0.3 0.2 0.1"/><mass value="2"/>
+      <inertia ixx="0.01" iyy="0.02" izz="0.09" ixy="0.002" ixz="0" iyz="0"/>
+    </inertial>
+  </link>
+  <joint name="slide" type="prismatic">
+    <parent link="base"/><child link="carriage"/><axis xyz="0.6 0 0.8"/><limit effort="99"/>
+  </joint>
+  <joint name="swivel" type="continuous">
+    <parent link="carriage"/><child link="cross"/><origin xyz="0 0.1 0" rpy="0.4 0 0"/>
+    <axis xyz="0 0 -1"/><limit effort="99"/>
+  </joint>
+  <joint name="tilt" type="continuous">
+    <parent link="cross"/><child link="tool"/><axis xyz="0 0.8 0.6"/><limit effort="99"/>
+  </joint>
+</robot>"""
+
+
+@needs_mujoco
+def test_the_engines_agree_on_a_slider_massless_links_and_an_impossible_inertia(tmp_path):
+    (tmp_path / "odd.urdf").write_text(ODD_ARM)
+    settings = {"robot.urdf": str(tmp_path / "odd.urdf"), "plant.start": [0.1, 0.2, 0.3]}
+
+    def fall(engine):
+        plant = Plant(load_scenario("default", settings | FAR_BELOW | {"plant.engine": engine}))
+        for _ in range(200):
+            plant.advance([5.0, 0.1, -0.1])
+        return plant.positions
+
+    assert np.abs(fall("pinocchio") - [0.1, 0.2, 0.3]).min() > 0.02
+    assert fall("mujoco") == pytest.approx(fall("pinocchio"), abs=2e-3)

@@ -33,6 +33,7 @@ def test_every_arm_starts_above_and_beside_the_path_with_its_elbow_up(name, surf
     arm, q, height, distance = placed(arm_scenario(name, surface))
     assert height == pytest.approx(0.03, abs=1e-4)
     assert distance == pytest.approx(0.105, abs=0.01)
+    assert np.abs(q - arm.middle).max() <= np.pi
     beyond_shoulder = arm.joint_origins(q)[2:]
     assert beyond_shoulder[:, 2].min() > ARMS[name].top[2] + 0.05
 
