@@ -33,7 +33,9 @@ def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
         if summary[f"{name}_rms_error"] is None:
             return Figure(label, NONE, "it never slid")
         worst = shown(f"{name}_max_error", unit, scale)
-        return Figure(label, shown(f"{name}_rms_error", unit, scale), f"{worst} at worst")
+        return Figure(
+            label, shown(f"{name}_rms_error", unit, scale), f"at most {worst} at full speed"
+        )
 
     touched = summary["overshoot"] is not None
     peak = f"{shown('peak_force', 'N', decimals=1)} peak in the run"

@@ -98,7 +98,7 @@ def _surface(run: Run, tip: Matrix) -> Spec:
         "caps": {name: {"show": False} for name in "xyz"},
         "colorscale": [[0, "#c3cfdc"], [1, "#c3cfdc"]],
         "lighting": {"ambient": 0.75, "diffuse": 0.45, "specular": 0.05},
-        "opacity": 0.6,
+        "opacity": 0.5,
         "showscale": False,
         "hoverinfo": "skip",
     }
