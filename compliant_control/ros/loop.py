@@ -1,0 +1,145 @@
+"""The fast loop: a state in, Controller.step, a command out. It touches neither disk nor log."""
+
+from abc import ABC, abstractmethod
+from time import monotonic_ns
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from compliant_control.control.controller import Controller
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.kernels import Array
+from compliant_control.ros.pacer import Pacer
+from compliant_control.ros.ring import Ring
+
+if TYPE_CHECKING:
+    from compliant_control.ros.link import DriverLink
+
+IDLE_NS = 100_000_000
+"""The longest sleep, so that a signal is noticed."""
+WIND_DOWN = 3.0
+"""The most seconds that the arm is given to come to rest."""
+
+
+class Loop(ABC):
+    def __init__(self, controller: Controller, link: "DriverLink") -> None:
+        scenario, size = controller.scenario, len(controller.joint_names)
+        self.controller, self.link = controller, link
+        self.pacer = Pacer(round(1e9 / scenario.control.rate), round(scenario.limits.timeout * 1e9))
+        self.ring = Ring(controller.telemetry, row_dtype(size))
+        self.live = False
+        """Whether a command has gone out."""
+        self.time = 0.0
+        """That of the last step, in seconds from the first."""
+        self._timeout = scenario.limits.timeout
+        self._unknown = np.full(size, np.nan)
+        self._command = b""
+        self._first_stamp_ns = self._woke_ns = 0
+        self._wrench_time = 0.0
+
+    def connect(self) -> None:
+        """Listen once, and send the first command if the driver is all there."""
+        link = self.link
+        link.states.wait(IDLE_NS)
+        now_ns, stamp_ns = monotonic_ns(), link.read_state()
+        link.read_wrench()
+        if stamp_ns is not None and link.lacking() is None and self._paired():
+            self._first_stamp_ns, self._woke_ns = stamp_ns, now_ns - self.pacer.period_ns
+            self._answer(stamp_ns, now_ns)
+            self.live = True
+
+    @abstractmethod
+    def cycle(self) -> bool:
+        """Wait for a state, and send one command. False if none went out."""
+
+    def wind_down(self, fault: str) -> None:
+        """Latch a fault, and keep commanding until the arm is at rest."""
+        self.controller.trip(fault)
+        for _ in range(round(WIND_DOWN * 1e9 / self.pacer.period_ns)):
+            if not self.cycle() or self.controller.at_rest:
+                return
+
+    def _paired(self) -> bool:
+        """Whether the wrench at hand will do for the state at hand."""
+        return True
+
+    def _answer(self, stamp_ns: int, woke_ns: int) -> None:
+        joints = self.link.joints
+        latency = self._step(stamp_ns, woke_ns, joints.positions, joints.velocities)
+        self.pacer.used(stamp_ns, woke_ns)
+        self._record(stamp_ns, woke_ns, latency)
+
+    def _step(self, stamp_ns: int, woke_ns: int, positions: Array, velocities: Array) -> float:
+        """Step and publish. Returns the seconds since waking."""
+        link = self.link
+        self.time = time = (stamp_ns - self._first_stamp_ns) * 1e-9
+        wrench = None
+        if link.has_sensor:
+            if link.read_wrench():
+                self._wrench_time = time
+            if abs(time - self._wrench_time) <= self._timeout:
+                wrench = link.wrench
+        self._command = link.encode(
+            self.controller.step(time, positions, velocities, wrench).torque
+        )
+        link.commands.publish(self._command)
+        return (monotonic_ns() - woke_ns) * 1e-9
+
+    def _record(self, stamp_ns: int, woke_ns: int, latency: float) -> None:
+        self.ring.push(stamp_ns, (woke_ns - self._woke_ns) * 1e-9, latency, self.pacer.missed)
+        self._woke_ns = woke_ns
+
+
+class RealTimeLoop(Loop):
+    """Wakes on the state, and on the deadline if none comes."""
+
+    def cycle(self) -> bool:
+        link, pacer = self.link, self.pacer
+        while True:
+            link.states.wait(pacer.deadline_ns - monotonic_ns())
+            now_ns, stamp_ns = monotonic_ns(), link.read_state()
+            if stamp_ns is not None and pacer.wants(stamp_ns):
+                self._answer(stamp_ns, now_ns)
+                return True
+            if now_ns >= pacer.deadline_ns:
+                self._bridge(now_ns)
+                return True
+
+    def _bridge(self, now_ns: int) -> None:
+        """Repeat the last command; once the input is stale, stop the arm by dead reckoning."""
+        pacer = self.pacer
+        pacer.expired(now_ns)
+        if not pacer.stale:
+            self.link.commands.publish(self._command)
+            return
+        self.controller.trip("stale_input")
+        stamp_ns = (pacer.stamp_ns or 0) + pacer.silent * pacer.period_ns
+        self._record(stamp_ns, now_ns, self._step(stamp_ns, now_ns, self._unknown, self._unknown))
+
+
+class LockstepLoop(Loop):
+    """Answers each stamp exactly once, with the wrench of that stamp, however long it takes."""
+
+    PATIENCE_NS = 1_000_000_000
+
+    def cycle(self) -> bool:
+        link = self.link
+        give_up_ns = monotonic_ns() + self.PATIENCE_NS
+        while (now_ns := monotonic_ns()) < give_up_ns:
+            link.read_state()
+            link.read_wrench()
+            if link.state_stamp_ns is None or link.state_stamp_ns == self.pacer.stamp_ns:
+                link.states.wait(IDLE_NS)
+            elif not self._paired():
+                link.wrenches.wait(IDLE_NS)
+            else:
+                self._answer(link.state_stamp_ns, now_ns)
+                return True
+        return False
+
+    def _paired(self) -> bool:
+        return not self.link.has_sensor or self.link.wrench_stamp_ns == self.link.state_stamp_ns
+
+    def _step(self, stamp_ns: int, woke_ns: int, positions: Array, velocities: Array) -> float:
+        self._wrench_time = (stamp_ns - self._first_stamp_ns) * 1e-9
+        return super()._step(stamp_ns, woke_ns, positions, velocities)

@@ -1,0 +1,25 @@
+"""The parameters that belong to a node rather than to its scenario."""
+
+from dataclasses import dataclass
+
+from compliant_control.scenario.declare import REQUIRED, setting
+from compliant_control.scenario.kinds import Flag, Real, Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeOptions:
+    scenario: str = setting(Text(), REQUIRED, "", "A scenario file, or the name of a shipped one.")
+    priority: int = setting(
+        Real(0, 99, whole=True), 40, "", "SCHED_FIFO priority of the loop; 0 asks for none."
+    )
+    trace: str | None = setting(Text(), None, "", "A new file, to be given a row for each cycle.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ControllerOptions(NodeOptions):
+    autostart: bool = setting(
+        Flag(), False, "", "Start the task at once, instead of holding still."
+    )
+    exit_when_done: bool = setting(
+        Flag(), False, "", "Exit once the task is done, or has faulted and the arm is at rest."
+    )

@@ -1,0 +1,129 @@
+"""plant_node: a simulated arm behind a driver's topics, in real time or in lockstep."""
+
+import logging
+import math
+import sys
+from time import monotonic_ns, sleep, time_ns
+
+import numpy as np
+from geometry_msgs.msg import WrenchStamped
+from rclpy.qos import QoSProfile
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
+
+from compliant_control.plant.plant import Plant
+from compliant_control.plant.truth import TRUTH_DTYPE
+from compliant_control.ros import realtime
+from compliant_control.ros.cdr import JointStateEncoder, WrenchEncoder, decode_command
+from compliant_control.ros.options import NodeOptions
+from compliant_control.ros.parameters import configure
+from compliant_control.ros.process import DONE, FAULTED, Process
+from compliant_control.ros.ring import Ring
+from compliant_control.ros.service import ServiceThread
+from compliant_control.ros.trace import TraceWriter
+from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription
+
+SETTINGS = ("robot.", "surface.", "path.", "control.rate", "sensor.", "driver.", "plant.")
+RESEND_NS = 50_000_000
+STATE_QOS = QoSProfile(depth=1)
+
+log = logging.getLogger("compliant_control.ros.plant_node")
+
+
+class PlantNode:
+    """Stamps start at the wall clock, as RViz needs, and then advance by one period a tick."""
+
+    def __init__(self, process: Process) -> None:
+        self.process, node = process, process.node
+        self.options, scenario = configure(node, NodeOptions, SETTINGS)
+        self.plant = plant = Plant(scenario)
+        self.lockstep = scenario.driver.lockstep
+        self._period_ns = round(1e9 / scenario.control.rate)
+        self._states = RawPublisher(node, JointState, "joint_states", STATE_QOS)
+        self._wrenches = RawPublisher(node, WrenchStamped, "wrench", STATE_QOS)
+        self._commands = RawSubscription(node, Float64MultiArray, "effort_commands", COMMAND_QOS)
+        self._encode_state = JointStateEncoder(plant.joint_names).encode
+        self._encode_wrench = WrenchEncoder(
+            scenario.sensor.frame or scenario.robot.tool_frame
+        ).encode
+        self._torque = np.zeros(len(plant.joint_names))
+        self._braked, self._complained = True, False
+        self._stamp_ns = self._missed = 0
+
+        self._ring = Ring(plant.truth, TRUTH_DTYPE)
+        sinks = [TraceWriter(self.options.trace, self._ring.dtype)] if self.options.trace else []
+        self.service = ServiceThread(process, self._ring, sinks)
+
+    def run(self) -> int:
+        self.process.go_live()
+        with self.service:
+            realtime.quiet_interpreter()
+            self._stamp_ns = time_ns()
+            if self.lockstep:
+                self._run_in_lockstep()
+            else:
+                if self.options.priority:
+                    realtime.request_priority(self.options.priority, [self.service.native_id])
+                self._run_in_real_time()
+        return DONE if self.process.stop_reason == "shutdown" else FAULTED
+
+    def _run_in_real_time(self) -> None:
+        """After a stall the ticks slip: a burst would leave the controller no time to answer."""
+        tick_ns = monotonic_ns()
+        while not self.process.stop_reason:
+            self._publish()
+            self._record()
+            tick_ns = max(tick_ns + self._period_ns, monotonic_ns() + self._period_ns // 2)
+            sleep(max(0, tick_ns - monotonic_ns()) * 1e-9)
+            if not self._take_command() and not self._braked:
+                self._missed += 1
+            self._advance()
+
+    def _run_in_lockstep(self) -> None:
+        """A measurement is sent again until it is answered: the first ones fall in discovery."""
+        while not (self.process.stop_reason or self._commands.fed):
+            sleep(RESEND_NS * 1e-9)
+        self._record()
+        while not self.process.stop_reason:
+            self._publish()
+            self._commands.wait(RESEND_NS)
+            if self._take_command():
+                self._advance()
+                self._record()
+
+    def _publish(self) -> None:
+        """The wrench goes first, so that it is there when the joint state wakes the controller."""
+        plant, stamp_ns = self.plant, self._stamp_ns
+        self._wrenches.publish(self._encode_wrench(stamp_ns, plant.wrench))
+        self._states.publish(self._encode_state(stamp_ns, plant.positions, plant.velocities))
+
+    def _record(self) -> None:
+        self._ring.push(self._stamp_ns, self.plant.period, 0.0, self._missed)
+
+    def _take_command(self) -> bool:
+        if (taken := self._commands.take()) is None:
+            return False
+        torque = decode_command(taken[0])
+        if len(torque) == len(self._torque) and math.isfinite(sum(torque)):
+            self._torque[:], self._braked = torque, False
+            return True
+        if not self._complained:
+            self._complained = True
+            names = ", ".join(self.plant.joint_names)
+            log.warning(
+                "Ignoring the command %s. Send one finite torque for each of %s.", torque, names
+            )
+        return False
+
+    def _advance(self) -> None:
+        if not self._braked:
+            self.plant.advance(self._torque)
+        self._stamp_ns += self._period_ns
+
+
+def main(arguments: list[str] | None = None) -> int:
+    return Process("plant_node").run(lambda process: PlantNode(process).run(), arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

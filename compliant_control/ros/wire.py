@@ -1,0 +1,71 @@
+"""Topics as raw bytes, past the executor: every call into rclpy's C bindings is in this file."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.impl.implementation_singleton import rclpy_implementation as bindings
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+COMMAND_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
+"""A new command replaces one that is not yet acknowledged, so a write never waits for a reader."""
+
+
+def sensor_qos(depth: int) -> QoSProfile:
+    """Hears reliable and best-effort publishers alike."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class RawPublisher:
+    def __init__(self, node: Node, message_type: type, topic: str, qos: QoSProfile) -> None:
+        self._publisher = node.create_publisher(message_type, topic, qos)
+        self.topic: str = self._publisher.topic_name
+        self.publish: Callable[[bytes], None] = self._publisher.handle.publish_raw
+
+    @property
+    def heard(self) -> bool:
+        """Whether a subscriber has been matched."""
+        return bool(self._publisher.get_subscription_count())
+
+
+class RawSubscription:
+    def __init__(self, node: Node, message_type: type, topic: str, qos: QoSProfile) -> None:
+        self._node = node
+        self._subscription = node.create_subscription(
+            message_type, topic, lambda _: None, qos, callback_group=_NeverExecuted(), raw=True
+        )
+        self._handle = self._subscription.handle
+        self.topic: str = self._subscription.topic_name
+        self.take: Callable[[], tuple[bytes, Any] | None] = partial(
+            self._handle.take_message, message_type, True
+        )
+        """The oldest message and its metadata, or None."""
+        with node.context.handle:
+            self._wait_set = bindings.WaitSet(1, 0, 0, 0, 0, 0, node.context.handle)
+
+    @property
+    def fed(self) -> bool:
+        """Whether a publisher has been discovered."""
+        return bool(self._node.count_publishers(self.topic))
+
+    def wait(self, timeout_ns: int) -> None:
+        """Sleep until there is a message to take, or the time is up."""
+        wait_set = self._wait_set
+        wait_set.clear_entities()
+        wait_set.add_subscription(self._handle)
+        wait_set.wait(timeout_ns if timeout_ns > 0 else 0)
+
+
+class _NeverExecuted(CallbackGroup):
+    """An executor does not wait on this group's members, so their messages do not wake it."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+    def beginning_execution(self, entity: Any) -> bool:
+        return False
+
+    def ending_execution(self, entity: Any) -> None:
+        pass

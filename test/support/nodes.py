@@ -1,0 +1,69 @@
+"""Nodes as real processes on loopback, and a node of the test's own beside them."""
+
+import time
+from contextlib import ExitStack, contextmanager
+from unittest import mock
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+
+from compliant_control.control.phases import PHASES
+from compliant_control.ros.children import Sandbox
+from compliant_control.ros.trace import read_trace
+
+PATIENCE = 240
+"""Only ends a test that hangs. It allows for compiling the kernels."""
+
+
+class Bench:
+    def __init__(self, folder, stack):
+        self.sandbox, self._stack = Sandbox(folder), stack
+        self.trace = folder / "controller_node.trace"
+        stack.enter_context(mock.patch.dict("os.environ", self.sandbox.environment, clear=True))
+        context = rclpy.Context()
+        context.init(args=[], initialize_logging=False)
+        stack.callback(context.shutdown)
+        self.node = rclpy.create_node("test", namespace=self.sandbox.namespace, context=context)
+        stack.callback(self.node.destroy_node)
+        self._executor = SingleThreadedExecutor(context=context)
+        self._executor.add_node(self.node)
+        stack.callback(self._executor.shutdown)
+
+    def start(self, executable, parameters=None):
+        trace = str(self.sandbox.folder / f"{executable}.trace")
+        usual = {"scenario": "default", "trace": trace, "priority": 0}
+        child = self.sandbox.start(executable, usual | (parameters or {}))
+        self._stack.callback(child.stop)
+        return child
+
+    def until(self, condition):
+        give_up = time.monotonic() + PATIENCE
+        while not (result := condition()):
+            assert time.monotonic() < give_up
+            self._executor.spin_once(timeout_sec=0.01)
+        return result
+
+    def reach(self, phase):
+        def reached():
+            cycles = read_trace(self.trace, last=1)
+            return cycles is not None and PHASES[int(cycles["row"]["phase"][0])] == phase
+
+        self.until(reached)
+
+    def listen(self, message_type, topic):
+        heard = []
+        self.node.create_subscription(message_type, topic, heard.append, 10)
+        return heard
+
+    def call(self, service_type, name, **request):
+        client = self.node.create_client(service_type, name)
+        self.until(client.service_is_ready)
+        future = client.call_async(service_type.Request(**request))
+        self.until(future.done)
+        return future.result()
+
+
+@contextmanager
+def node_bench(folder):
+    with ExitStack() as stack:
+        yield Bench(folder, stack)
