@@ -3,10 +3,12 @@
 import numpy as np
 
 from compliant_control.control import telemetry
+from compliant_control.control.compensation import steady, take_as_measured
 from compliant_control.control.contact import feel_compliance
 from compliant_control.control.faults import GRAVITY_MISMATCH, GUARD_TAKEOVER, INTERNAL_ERROR, NONE
 from compliant_control.control.force_loop import blend_to, closing_speed, crossing_speed, follow
 from compliant_control.control.gains import blend
+from compliant_control.control.joint_friction import learn, supply
 from compliant_control.control.joint_law import (
     arrival,
     computed_torque,
@@ -23,7 +25,7 @@ from compliant_control.control.law import (
 from compliant_control.control.monitor import find_fault
 from compliant_control.control.observer import note_sent, observe, trust
 from compliant_control.control.output import send
-from compliant_control.control.phases import APPROACH, FAULT, MOVE, PHASES, RETRACT, SLIDE
+from compliant_control.control.phases import APPROACH, FAULT, MOVE, PHASES, PRESS, RETRACT, SLIDE
 from compliant_control.control.sequence import (
     drift_to_posture,
     force_goal,
@@ -36,7 +38,13 @@ from compliant_control.control.sequence import (
     touch_force,
 )
 from compliant_control.control.state import Core
-from compliant_control.control.task_space import force_at_tool, mobility_along, update
+from compliant_control.control.task_space import (
+    force_at_tool,
+    mobility_along,
+    shortest_motion,
+    task_vector,
+    update,
+)
 from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, ease, times, within
 from compliant_control.kernels.vec import ZERO, dot, store
@@ -70,7 +78,7 @@ def act(core: Core) -> int:
     first = not out.started
     if core.joints.known and not send(out, tau_force + tau_motion, d.gravity, core.clock.dt):
         _recover(core)
-    note_sent(core.observer, out.total, first)
+    note_sent(core.observer, out.total - core.friction.torque, first)
     _report(core, tau_force, tau_motion)
     return p.fault * PHASE_COUNT + p.phase
 
@@ -86,15 +94,19 @@ def _measure(core: Core) -> None:
     trusted = near_surface(core.progress.phase)
     force, moment = (sensor.raw_force, sensor.raw_moment) if trusted else (ZERO, ZERO)
     observer.primed = observer.primed and core.joints.fresh
-    observe(observer, d, joint_torque(d, force, moment), _observer_bandwidth(core), core.clock.dt)
+    k_o = _observer_bandwidth(core)
+    observe(observer, d, joint_torque(d, force, moment), k_o, core.clock.dt)
     observer.primed = core.joints.fresh
+    load = times(d.mass, core.joints.expected_acceleration) + d.bias
+    sure = core.joints.fresh and (core.sensor.present or core.progress.phase == MOVE)
+    learn(core.friction, d, load, observer.disturbance, k_o if sure else 0.0, core.clock.dt)
 
     distance, contact.normal = probe(core.surface, d.position)
     contact.gap = distance - core.tool_radius
     contact.mobility = mobility_along(core.space, contact.normal)
     contact.hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
     contact.force = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
-    trust(observer, _baseline_bandwidth(core), core.clock.dt)
+    trust(observer, d.gravity, _baseline_bandwidth(core), core.clock.dt)
 
 
 @kernel
@@ -153,6 +165,7 @@ def _in_free_space(core: Core) -> tuple[Array, Array]:
     assign(core.joints.expected_acceleration, a)
     core.reference.position = d.position
     core.force_loop.target = 0.0
+    supply(core.friction, np.zeros(len(a)))
     return np.zeros(len(a)), computed_torque(d, a, core.observer.disturbance)
 
 
@@ -164,9 +177,10 @@ def _on_surface(core: Core) -> tuple[Array, Array]:
     follow_path(core.reference, core.feed, core.path, contact.gap)
     drift_to_posture(core)
 
-    a_n = normal_acceleration(d, core.surface, contact.normal, _crossing(core), gains.normal)
-    a_0 = posture_acceleration(d, core.posture, gains.motion)
-    contact_torque = joint_torque(d, core.sensor.force, core.sensor.moment)
+    v_ref = _crossing(core)
+    a_n = normal_acceleration(d, core.surface, contact.normal, v_ref, gains.normal)
+    a_0 = posture_acceleration(d, core.space, core.posture, gains.motion)
+    contact_torque = joint_torque(d, core.compensation.force, core.compensation.moment)
     tau_force = force_torque(d, core.space, contact.normal, a_n, contact_torque)
     tau_motion = motion_torque(d, core.space, contact, core.reference, a_0, r, gains.motion)
     if not core.sensor.present:
@@ -174,7 +188,17 @@ def _on_surface(core: Core) -> tuple[Array, Array]:
         tau_force, tau_motion = tau_force - estimated, tau_motion + estimated
     net = tau_force + tau_motion - d.bias + contact_torque + r
     assign(core.joints.expected_acceleration, times(d.inverse_mass, net))
-    return tau_force, tau_motion
+    supply(core.friction, _wanted_velocity(core, v_ref))
+    return tau_force, tau_motion + core.friction.torque
+
+
+@kernel
+def _wanted_velocity(core: Core, v_ref: float) -> Array:
+    """The joint velocities that the task asks for, less the force loop's quick corrections."""
+    d, ref = core.dynamics, core.reference
+    rising = core.force_loop.surface_speed if core.progress.phase == SLIDE else v_ref
+    linear = ref.velocity + rising * core.contact.normal
+    return shortest_motion(core.space, task_vector(core.space, d, linear, ref.angular_velocity))
 
 
 @kernel
@@ -186,14 +210,19 @@ def _crossing(core: Core) -> float:
         blend_to(loop, goal, loop.target)
         p.retarget = False
     follow(loop, goal, dt)
+    touching, w = contact.force > touch_force(core), core.compensation
+    if touching and core.sensor.present and p.phase in (PRESS, SLIDE):
+        steady(w, core.sensor, contact, loop.target, core.gains.normal, dt)
+    else:
+        take_as_measured(w, core.sensor, contact.force - loop.target)
     if p.phase == APPROACH:
         return -ease(p.elapsed, 0.15)[0] * closing_speed(loop, contact)
     if p.phase == RETRACT and p.lifted_at >= 0:
         return p.lift * ease(p.elapsed - p.lifted_at, lift_time(p.lift))[1]
-    touching = contact.force > touch_force(core)
     if core.sensor.present and p.phase != RETRACT:
         feel_compliance(contact, max(0.15 * goal, 0.5), p.phase == SLIDE, dt)
-    return crossing_speed(loop, contact, core.gains.normal, touching and p.phase == SLIDE, dt)
+    f = dot(w.force, contact.normal) if core.sensor.present else contact.force
+    return crossing_speed(loop, contact, f, core.gains.normal, touching and p.phase == SLIDE, dt)
 
 
 @kernel

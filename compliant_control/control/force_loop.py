@@ -81,11 +81,13 @@ def closing_speed(loop: ForceLoop, contact: Contact) -> float:
 
 
 @kernel
-def crossing_speed(loop: ForceLoop, contact: Contact, k_v: float, learn: bool, dt: float) -> float:
-    """v_ref in contact, positive away from the surface."""
+def crossing_speed(
+    loop: ForceLoop, contact: Contact, f: float, k_v: float, learn: bool, dt: float
+) -> float:
+    """v_ref in contact, positive away from the surface. `f` is the force that the law cancels."""
     lean = contact.mobility / k_v
     c = clip(FORCE_BANDWIDTH * k_v * contact.compliance, lean, MOST_BOOST * lean)
-    error = contact.force - loop.target
+    error = f - loop.target
     wanted = c * error + loop.surface_speed - loop.target_rate * contact.compliance
     inward = max(touchdown_speed(loop, contact), min(3 * loop.goal * contact.compliance, FASTEST))
     speed = clip(wanted, min(loop.surface_speed, 0.0) - inward, RETREAT)

@@ -13,7 +13,12 @@ It needs a normal at the tool, and is exact wherever J has full rank.
 """
 
 from compliant_control.control.contact import Contact
-from compliant_control.control.task_space import TaskSpace, task_torque, task_vector
+from compliant_control.control.task_space import (
+    TaskSpace,
+    shortest_motion,
+    task_torque,
+    task_vector,
+)
 from compliant_control.kernels import Array, Struct, kernel
 from compliant_control.kernels.linalg import clip, times
 from compliant_control.kernels.vec import ZERO, Vec, cross, dot, load, tangent
@@ -24,7 +29,7 @@ from compliant_control.task.surface import Surface, normal_rate
 
 POSTURE_BANDWIDTH = 0.25
 """Over ω."""
-POSTURE_PULL = 0.5
+POSTURE_PULL = 1.5
 """rad of posture error beyond which the pull grows no more."""
 LIMIT_ZONE = 0.1
 """rad from a joint limit within which spare joints push back."""
@@ -91,12 +96,16 @@ def motion_torque(
 
 
 @kernel
-def posture_acceleration(d: Dynamics, posture: Posture, w: float) -> Array:
-    """a₀: toward the posture, and away from joint limits."""
+def posture_acceleration(d: Dynamics, space: TaskSpace, posture: Posture, w: float) -> Array:
+    """a₀: toward the posture, and away from joint limits.
+
+    Only the part that leaves the tool alone is kept. The arm then settles on the pose nearest to
+    the posture, which depends on the tool's pose alone, and so cannot drift from lap to lap.
+    """
     w_0, a_0 = POSTURE_BANDWIDTH * w, d.v.copy()
     for i in range(len(a_0)):
         error = clip(posture.positions[i] - d.q[i], -POSTURE_PULL, POSTURE_PULL)
         zone = min(LIMIT_ZONE, (posture.upper[i] - posture.lower[i]) / 10)
         intrusion = clip(d.q[i], posture.lower[i] + zone, posture.upper[i] - zone) - d.q[i]
         a_0[i] = w_0**2 * (error + 10 * clip(intrusion, -zone, zone)) - 2 * w_0 * d.v[i]
-    return a_0
+    return a_0 - shortest_motion(space, times(space.jacobian, a_0))

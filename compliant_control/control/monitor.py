@@ -92,7 +92,7 @@ def _check_move(core: Core) -> Finding:
 
 @kernel
 def _check_sensor(core: Core) -> Finding:
-    """A sensor that lies makes the observer take contact for a disturbance, and push ever harder."""
+    """A sensor that lies makes the observer take contact for a disturbance, and push on."""
     contact, limits, goal = core.contact, core.limits, core.force_loop.goal
     limits.level = max(goal, limits.level * (1 - share(1.0, core.clock.dt)))
     if not core.sensor.present:

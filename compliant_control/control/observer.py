@@ -26,6 +26,7 @@ class Observer(Struct):
     sent: Matrix  # The torques on their way through the driver, as a ring.
     oldest: int = 0
     last_v: Array
+    last_gravity: Array
     last_load: Array  # h − JᵀW, one cycle ago.
     primed: bool = False  # The last cycle's values are good.
 
@@ -38,6 +39,7 @@ def make_observer(torque_limit: Array, delay_cycles: int) -> Observer:
         bound=BOUND * torque_limit,
         sent=np.zeros((delay_cycles + 1, n)),
         last_v=np.zeros(n),
+        last_gravity=np.zeros(n),
         last_load=np.zeros(n),
     )
 
@@ -65,8 +67,12 @@ def note_sent(o: Observer, torque: Array, first: bool) -> None:
 
 
 @kernel
-def trust(o: Observer, bandwidth: float, dt: float) -> None:
-    """Let the baseline follow r."""
+def trust(o: Observer, gravity: Array, bandwidth: float, dt: float) -> None:
+    """Let the baseline follow r. The part that is an error of weight also follows gravity."""
     part = share(bandwidth, dt)
+    least = 0.01 * inner(o.bound, o.bound)
+    heavier = inner(o.baseline, o.last_gravity) / max(inner(o.last_gravity, o.last_gravity), least)
     for i in range(len(o.baseline)):
+        o.baseline[i] += clip(heavier, -0.5, 0.5) * (gravity[i] - o.last_gravity[i])
         o.baseline[i] += part * (o.disturbance[i] - o.baseline[i])
+    assign(o.last_gravity, gravity)

@@ -8,7 +8,7 @@ from compliant_control.control.force_loop import blend_to, profile_at
 from compliant_control.control.joint_law import arrival, brake
 from compliant_control.control.phases import APPROACH, FAULT, HOLD, MOVE, PRESS, RETRACT, SLIDE
 from compliant_control.control.state import Core
-from compliant_control.control.task_space import joint_motion, task_vector
+from compliant_control.control.task_space import shortest_motion, task_vector
 from compliant_control.kernels import kernel
 from compliant_control.kernels.linalg import assign, clip, within
 from compliant_control.kernels.vec import ZERO, Vec, norm, unit
@@ -96,7 +96,7 @@ def next_phase(core: Core) -> None:
 def hold(core: Core, phase: int, retreat: Vec) -> None:
     """Brake, move the tool by `retreat`, and stay there."""
     d = core.dynamics
-    shift = joint_motion(core.space, task_vector(core.space, d, retreat, ZERO))
+    shift = shortest_motion(core.space, task_vector(core.space, d, retreat, ZERO))
     largest = LARGEST_RETREAT
     for value in shift:
         largest = max(largest, abs(value))

@@ -5,9 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from compliant_control.control.compensation import Compensation
 from compliant_control.control.contact import Contact
 from compliant_control.control.force_loop import ForceLoop
 from compliant_control.control.gains import Gains, driver_delay, make_gains
+from compliant_control.control.joint_friction import JointFriction, make_joint_friction
 from compliant_control.control.joint_law import Route, make_route
 from compliant_control.control.law import Posture, Reference
 from compliant_control.control.observer import Observer, make_observer
@@ -21,6 +23,7 @@ from compliant_control.model.dynamics import Dynamics, make_dynamics
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.clock import Clock
 from compliant_control.sensing.joints import Joints
+from compliant_control.sensing.velocity import make_velocity_filter
 from compliant_control.sensing.wrench import Sensor, make_sensor
 from compliant_control.task.feed import Feed
 from compliant_control.task.path import Path, make_path
@@ -71,7 +74,9 @@ class Core(Struct):
     dynamics: Dynamics
     space: TaskSpace
     observer: Observer
+    friction: JointFriction
     contact: Contact
+    compensation: Compensation
 
     surface: Surface
     path: Path
@@ -107,6 +112,7 @@ def make_core(scenario: Scenario, arm: Arm) -> tuple[Core, Callable[[], None]]:
     dynamics, evaluate = make_dynamics(arm)
     surface = make_surface(scenario.surface)
     fractions, forces = np.array(scenario.force.rows).T.copy()
+    filter_lag = period / math.expm1(2 * math.pi * scenario.sensor.filter * period)
     core = Core(
         clock=Clock(period=period, timeout=max(scenario.limits.timeout, 3 * period)),
         joints=Joints(
@@ -117,12 +123,15 @@ def make_core(scenario: Scenario, arm: Arm) -> tuple[Core, Callable[[], None]]:
             turn=2 * math.pi * arm.revolute,
             expected_acceleration=np.zeros(n),
             reading=np.zeros(n),
+            filter=make_velocity_filter(n),
         ),
         sensor=make_sensor(scenario, arm, named["wrench"]),
         dynamics=dynamics,
         space=make_task_space(arm),
         observer=make_observer(arm.torque_limit, round(driver_delay(scenario) / period)),
+        friction=make_joint_friction(arm.torque_limit),
         contact=Contact(),
+        compensation=Compensation(lead=filter_lag + driver_delay(scenario) + period / 2),
         surface=surface,
         path=make_path(scenario, surface),
         feed=Feed(cruise=scenario.path.speed),

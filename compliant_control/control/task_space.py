@@ -25,6 +25,9 @@ class TaskSpace(Struct):
     mobility: Matrix  # J M⁻¹Jᵀ
     inertia: Matrix  # Λ
     least_mobility: Array
+    gram: Matrix  # J Jᵀ
+    inverse_gram: Matrix
+    least_gram: Array
 
 
 def make_task_space(arm: Arm) -> TaskSpace:
@@ -38,6 +41,9 @@ def make_task_space(arm: Arm) -> TaskSpace:
         mobility=np.zeros((rows, rows)),
         inertia=np.zeros((rows, rows)),
         least_mobility=levers**2 / inertia,
+        gram=np.zeros((rows, rows)),
+        inverse_gram=np.zeros((rows, rows)),
+        least_gram=levers**2 / 10,
     )
 
 
@@ -49,6 +55,8 @@ def update(space: TaskSpace, d: Dynamics) -> None:
     times_transposed(space.jacobian, d.inverse_mass, space.weighted)
     times_transposed(space.weighted, space.jacobian, space.mobility)
     invert(space.mobility, space.least_mobility, space.inertia)
+    times_transposed(space.jacobian, space.jacobian, space.gram)
+    invert(space.gram, space.least_gram, space.inverse_gram)
 
 
 @kernel
@@ -60,9 +68,9 @@ def task_vector(space: TaskSpace, d: Dynamics, linear: Vec, angular: Vec) -> Arr
 
 
 @kernel
-def joint_motion(space: TaskSpace, motion: Array) -> Array:
-    """J̄ ẋ: the joint motion of least kinetic energy that moves the tool so."""
-    return times(space.weighted.T, times(space.inertia, motion))
+def shortest_motion(space: TaskSpace, motion: Array) -> Array:
+    """J⁺ẋ: the least joint motion that moves the tool so."""
+    return times(space.jacobian.T, times(space.inverse_gram, motion))
 
 
 @kernel

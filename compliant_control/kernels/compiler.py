@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import re
+import sys
 from collections.abc import Callable
 from functools import cache, partial, wraps
 from pathlib import Path
@@ -84,7 +85,7 @@ def _cache_folder(module: str) -> Path | None:
     """
     if not module.startswith("compliant_control."):
         return None
-    digest = hashlib.sha256(numba.__version__.encode())
+    digest = hashlib.sha256(f"{numba.__version__} {sys.version} {_ROOT}".encode())
     pending, seen = [module], {module}
     while pending:
         source = _source(pending.pop())

@@ -1,4 +1,4 @@
-"""Dense algebra for the small matrices of an arm, where a call into BLAS costs more than the sum."""
+"""Dense algebra for the small matrices of an arm, where a call into BLAS costs the most."""
 
 import math
 from typing import Any

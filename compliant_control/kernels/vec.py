@@ -15,8 +15,6 @@ class Vec(NamedTuple):
     y: float
     z: float
 
-    __array_ufunc__ = None  # type: ignore[misc]  # A NumPy scalar leaves `*` to __rmul__.
-
     def __add__(a, b: "Vec") -> "Vec":  # type: ignore[override]
         return Vec(a.x + b.x, a.y + b.y, a.z + b.z)
 
@@ -33,6 +31,7 @@ class Vec(NamedTuple):
         return Vec(a.x / k, a.y / k, a.z / k)
 
 
+Vec.__array_ufunc__ = None  # type: ignore[attr-defined]  # A NumPy scalar leaves * to __rmul__.
 ZERO = Vec(0.0, 0.0, 0.0)
 
 if COMPILED:

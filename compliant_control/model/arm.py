@@ -1,6 +1,6 @@
 """The arm as a serial chain: its pinocchio model, its tool and its limits."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -84,7 +84,7 @@ class Arm:
             )
         return self.to_chain(value)
 
-    def to_chain(self, values: Iterable[float]) -> Array:
+    def to_chain(self, values: Sequence[float]) -> Array:
         """Values in the order of `joint_names`, put in chain order."""
         ordered = np.empty(self.size)
         ordered[self.order] = values

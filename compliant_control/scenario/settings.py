@@ -112,7 +112,7 @@ class LimitSettings:
         Real(0.1),
         None,
         "N",
-        "Force that the joints feel and the sensor does not. Default: 1.25 × the target, 6 at least.",
+        "Force that the joints feel, the sensor not. Default: 1.25 × the target, 6 at least.",
     )
     timeout: float = setting(Real(0.002, 10), 0.05, "s", "The longest time without good input.")
     missed_share: float = setting(Real(0, 1), 0.3, "", "The share of cycles that may be missed.")

@@ -1,4 +1,4 @@
-"""Settings of the task: the surface, the path on it and the force. Geometry is in the root frame."""
+"""Settings of the task: the surface, the path on it and the force, all in the root frame."""
 
 from dataclasses import dataclass
 from typing import ClassVar

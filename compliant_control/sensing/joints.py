@@ -9,6 +9,7 @@ import math
 from compliant_control.kernels import Array, Indices, Struct, kernel
 from compliant_control.kernels.linalg import share, within
 from compliant_control.sensing.clock import Clock
+from compliant_control.sensing.velocity import VelocityFilter, denoise
 
 PATIENCE = 3
 """Samples after which an oddity is believed."""
@@ -25,6 +26,7 @@ class Joints(Struct):
     turn: Array  # 2π for a revolute joint, whose reading may wrap, and 0 for a prismatic one.
     expected_acceleration: Array  # What the last command should bring about.
     reading: Array  # Unwrapped.
+    filter: VelocityFilter
 
     known: bool = False  # There has been a good reading.
     fresh: bool = False  # This one was good, and follows on from the last.
@@ -55,13 +57,15 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
             q[j] = joints.reading[j]
             v[j] = reported if abs(reported) < 3 * joints.speed_limit[j] else 0.0
         elif measured:
-            q[j], v[j] = joints.reading[j], reported
+            differenced = (joints.reading[j] - q[j]) / dt
+            q[j], v[j] = joints.reading[j], denoise(joints.filter, j, reported, differenced)
         elif joints.fresh:
             miss = (joints.reading[j] - q[j]) / dt - (v[j] + gain / 2)
             q[j], v[j] = joints.reading[j], v[j] + gain + share(ESTIMATE_BANDWIDTH, dt) * miss
         else:
             q[j], v[j] = q[j] + (v[j] + gain / 2) * dt, v[j] + gain
         v[j] = min(max(v[j], -3 * joints.speed_limit[j]), 3 * joints.speed_limit[j])
+    joints.filter.run = joints.filter.run + 1 if measured else 0
     if joints.jumped:
         joints.known, joints.odd_run = True, 0
 

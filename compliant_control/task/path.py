@@ -114,8 +114,8 @@ def _at_equal_steps(curve: Curve, surface: Surface) -> tuple[Matrix, float]:
     chords = np.linalg.norm(np.diff(points, axis=0), axis=1)
     if chords.max() > 50 * fine[1]:
         raise ValueError(
-            f"path jumps across the surface near {points[chords.argmax()].round(3).tolist()}, as it "
-            "passes the surface's centre or axis. Put its points on or near the surface."
+            f"path jumps across the surface near {points[chords.argmax()].round(3).tolist()}, "
+            "as it passes the surface's centre or axis. Put its points on or near the surface."
         )
     s = np.append(0, np.cumsum(chords))
     if s[-1] < 1e-4:

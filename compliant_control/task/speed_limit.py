@@ -9,7 +9,7 @@ from compliant_control.kernels import Array, bind, kernel
 BEND_SHARE, SPEED_SHARE = 0.6, 0.4
 """The parts of the acceleration bound that go to turning, and to changing speed."""
 REACTION = 0.16
-"""Seconds allowed for the feed to respond. Over three times its lag, so that it never overshoots."""
+"""Seconds allowed for the feed to respond. Over three times its lag, so it never overshoots."""
 
 
 def speed_limits(bend: Array, step: float, acceleration: float, repeats: bool) -> Array:

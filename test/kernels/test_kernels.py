@@ -1,0 +1,84 @@
+import copy
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from support.arms import arm_scenario
+from support.loop import ROUGH, Loop
+
+from compliant_control.kernels import COMPILED, Array, Struct, bind, kernel
+from compliant_control.kernels.linalg import invert
+from compliant_control.kernels.vec import ZERO, Vec
+
+
+class Inner(Struct):
+    values: Array
+    point: Vec = ZERO
+    flag: bool = False
+
+
+class Outer(Struct):
+    inner: Inner
+    gain: float = 2.0
+    count: int = 0
+
+
+@kernel
+def touch(outer):
+    outer.inner.point += outer.gain * Vec(1.0, 2.0, 3.0) - Vec(1.0, 0.0, 0.0) / 2
+    outer.inner.values[1] = outer.gain
+    outer.inner.flag, outer.count = True, outer.count - 1
+
+
+def test_python_and_kernels_share_a_struct():
+    outer = Outer(inner=Inner(values=np.zeros(2)))
+    call = bind(touch, outer)
+    outer.gain, outer.inner.values = 3, np.ones(3)
+    call()
+    assert (outer.inner.point, outer.inner.flag, outer.count) == ((2.5, 6, 9), True, -1)
+    assert outer.inner.values.tolist() == [1, 3, 1]
+
+
+def test_a_struct_refuses_what_would_corrupt_memory():
+    with pytest.raises(TypeError, match="values"):
+        Inner(values=np.zeros(4)[::2])
+    with pytest.raises(TypeError, match="values"):
+        Inner()
+    with pytest.raises(TypeError, match="copied"):
+        copy.deepcopy(Inner(values=np.zeros(1)))
+
+
+def test_invert_is_exact_until_a_direction_is_lost():
+    root, inverse = np.random.default_rng(0).normal(size=(5, 5)), np.empty((5, 5))
+    invert(root @ root.T, np.full(5, 1e-9), inverse)
+    assert np.allclose(inverse @ root @ root.T, np.eye(5))
+    invert(np.diag([2.0, 0, 1, 1, 1]), np.full(5, 0.1), inverse)
+    assert np.allclose(inverse, np.diag([0.5, 10, 1, 1, 1]))
+
+
+ON_NUMPY = """
+import pickle, sys
+sys.modules["numba"] = None
+from compliant_control import Controller
+scenario, rows = pickle.load(open(sys.argv[1], "rb"))
+step = Controller(scenario).step
+torques = [step(r["time"], r["positions"], r["velocities"], r["wrench"]).torque for r in rows]
+pickle.dump(torques, open(sys.argv[1], "wb"))
+"""
+
+
+def test_without_numba_the_same_source_gives_the_same_torques(tmp_path):
+    assert COMPILED
+    scenario = arm_scenario("six_joint", overrides=ROUGH | {"plant.joint_friction": 0.2})
+    rows, file = Loop(scenario).into_slide().telemetry, tmp_path / "run"
+    file.write_bytes(pickle.dumps((scenario, rows)))
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    child = subprocess.run(
+        [sys.executable, "-c", ON_NUMPY, file], capture_output=True, text=True, env=environment
+    )
+    assert child.returncode == 0, child.stderr
+    assert "pip install numba" in child.stderr
+    assert np.abs(pickle.loads(file.read_bytes()) - rows["torque"]).max() < 1e-6

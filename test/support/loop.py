@@ -1,0 +1,92 @@
+"""A closed loop whose measurements and commands a test can meddle with."""
+
+import numpy as np
+
+from compliant_control import Controller
+from compliant_control.control.phases import PHASES
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.plant.plant import Plant
+from compliant_control.plant.truth import TRUTH_DTYPE
+
+ROUGH = {
+    "plant.mass_scale": 1.2,
+    "plant.joint_friction": 1.0,
+    "plant.delay": 0.002,
+    "plant.force_noise": 0.1,
+    "plant.velocity_noise": 0.0005,
+    "plant.surface_offset": [0, 0, 0.002],
+}
+
+
+class Loop:
+    """`meddle` maps (time, positions, velocities, wrench) to what the controller is given.
+
+    `push` is a torque on the joints from outside. `truth` is the plant's scenario, if it differs.
+    """
+
+    def __init__(self, scenario, truth=None, **options):
+        self.controller = Controller(scenario, **options)
+        self.plant = Plant(truth or scenario)
+        self.meddle, self.push = None, 0.0
+        self.command = None
+        self._rows, self._truths = [], []
+
+    def step(self):
+        plant = self.plant
+        inputs = plant.time, plant.positions.copy(), plant.velocities.copy(), plant.wrench.copy()
+        self.command = self.controller.step(*(self.meddle(*inputs) if self.meddle else inputs))
+        self._rows.append(self.controller.telemetry.copy())
+        self._truths.append(plant.truth.copy())
+        plant.advance(self.command.torque + self.push)
+
+    def run(self, seconds):
+        for _ in range(round(seconds / self.plant.period)):
+            self.step()
+        return self
+
+    def until(self, condition, seconds=60):
+        for _ in range(round(seconds / self.plant.period)):
+            self.step()
+            if condition():
+                return self
+        raise AssertionError(f"Not within {seconds} s: {self.command}")
+
+    def until_phase(self, phase):
+        self.until(lambda: self.command.phase in (phase, "fault"))
+        assert self.command.phase == phase, self.controller.fault_message
+        return self
+
+    def into_slide(self):
+        return self.until_phase("slide").run(1.0)
+
+    def until_rest(self, seconds=60):
+        return self.until(lambda: self.controller.at_rest, seconds)
+
+    def forget(self):
+        self._rows, self._truths = [], []
+        return self
+
+    @property
+    def telemetry(self):
+        return np.array(self._rows).view(row_dtype(len(self.controller.joint_names)))[:, 0]
+
+    @property
+    def truth(self):
+        return np.array(self._truths).view(TRUTH_DTYPE)[:, 0]
+
+    @property
+    def phases(self):
+        """In order, each stay once."""
+        codes = self.telemetry["phase"].astype(int)
+        return [PHASES[code] for code in codes[np.append(True, np.diff(codes) != 0)]]
+
+    def force_error(self):
+        """RMS, of the true force while sliding."""
+        rows = self.telemetry
+        error = (self.truth["force"] - rows["force_target"])[rows["phase"] == PHASES.index("slide")]
+        return np.sqrt(np.mean(error**2))
+
+    def assert_unloaded_and_still(self):
+        last = self.run(0.5).truth[-100:]
+        assert last["peak_force"].max() == 0
+        assert last["speed"].max() < 0.002
