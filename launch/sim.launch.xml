@@ -34,7 +34,7 @@
         <param name="publish_frequency" value="60.0"/>
       </node>
       <node pkg="rviz2" exec="rviz2" namespace="/sim"
-            args="-d '$(find-pkg-share compliant_control)/config/sim.rviz' -f $(var root_frame)"/>
+            args="-d $(find-pkg-share compliant_control)/config/sim.rviz -f $(var root_frame)"/>
     </group>
   </group>
 </launch>
