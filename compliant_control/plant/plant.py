@@ -70,4 +70,4 @@ def _engine_maker(scenario: Scenario) -> Callable[[Scenario, Arm, Rig], Callable
             f"{scenario.source}: plant.engine is mujoco, which is not installed. Install the "
             "extra with pip install 'compliant-control[mujoco]', or choose pinocchio."
         )
-    return import_module(f"compliant_control.plant.{engine}_engine").make_engine  # type: ignore[no-any-return]
+    return import_module(f"compliant_control.plant.{engine}_engine").make_engine

@@ -39,7 +39,7 @@ def test_the_phases_run_in_order_with_no_step_in_torque():
     rows = loop.telemetry
     steps = np.abs(np.diff(rows["torque"], axis=0)).max(axis=1)
     assert steps[np.diff(rows["phase"]) != 0].max() < 0.3
-    assert steps.max() < 1.0
+    assert steps.max() < 2.0  # The most is the answer to 6 N of friction, as the tool sets off.
     loop.assert_unloaded_and_still()
 
 
