@@ -75,11 +75,34 @@ def decode_command(data: bytes) -> tuple[float, ...]:
     return struct.unpack_from(f"{cursor.order}{len(offsets)}d", data, offsets.start)
 
 
+def decode_efforts(data: bytes) -> dict[str, float]:
+    """The efforts of a JointState, by joint name."""
+    cursor = Cursor(data)
+    cursor.skip(8)
+    cursor.string()
+    names = [cursor.string() for _ in range(cursor.length())]
+    *_, offsets = cursor.doubles(), cursor.doubles(), cursor.doubles()
+    efforts = struct.unpack_from(f"{cursor.order}{len(offsets)}d", data, offsets.start)
+    return dict(zip(names, efforts, strict=False))
+
+
 class CommandEncoder:
     """Float64MultiArray of a fixed length."""
 
     def __init__(self, size: int) -> None:
         self._prefix = _HEADER + struct.pack("=III4x", 0, 0, size)
+
+    def encode(self, torque: Array) -> bytes:
+        return self._prefix + torque.tobytes()
+
+
+class EffortEncoder:
+    """JointState with fixed names and efforts alone: a position would be taken for a target."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        count = struct.pack("=I", len(names))
+        fields = (_string(""), count, *map(_string, names), bytes(8), count)
+        self._prefix = _stamp(0) + _aligned(b"".join(fields), 8)
 
     def encode(self, torque: Array) -> bytes:
         return self._prefix + torque.tobytes()

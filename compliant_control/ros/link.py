@@ -7,29 +7,39 @@ import numpy as np
 from geometry_msgs.msg import WrenchStamped
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
 
 from compliant_control.errors import suggest
-from compliant_control.ros.cdr import CommandEncoder, decode_wrench
+from compliant_control.ros.cdr import decode_wrench
+from compliant_control.ros.commands import CommandFormat
 from compliant_control.ros.joint_states import JointStateDecoder
+from compliant_control.ros.topics import driver_topics
 from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription, sensor_qos
+from compliant_control.scenario import Scenario
 
 STATE_DEPTH = 16
 """Enough that a gripper's messages on the same topic do not push out the arm's."""
 
 
 class DriverLink:
-    def __init__(self, node: Node, joint_names: Sequence[str], *, has_sensor: bool) -> None:
-        self.has_sensor = has_sensor
+    def __init__(
+        self, node: Node, scenario: Scenario, joint_names: Sequence[str], *, commanding: bool = True
+    ) -> None:
+        topics, command = driver_topics(node, scenario.driver), CommandFormat(scenario, joint_names)
+        self.has_sensor = scenario.sensor.present
         self.joints = JointStateDecoder(joint_names)
         self.wrench = np.full(6, np.nan)
         self.state_stamp_ns: int | None = None
         """The stamp of the newest state or, if the driver leaves that zero, when it was read."""
         self.wrench_stamp_ns: int | None = None
-        self.states = RawSubscription(node, JointState, "joint_states", sensor_qos(STATE_DEPTH))
-        self.wrenches = RawSubscription(node, WrenchStamped, "wrench", sensor_qos(1))
-        self.commands = RawPublisher(node, Float64MultiArray, "effort_commands", COMMAND_QOS)
-        self.encode = CommandEncoder(len(joint_names)).encode
+        self.states = RawSubscription(node, JointState, topics.state, sensor_qos(STATE_DEPTH))
+        self.wrenches = RawSubscription(node, WrenchStamped, topics.wrench, sensor_qos(1))
+        self.commands = (
+            RawPublisher(node, command.message_type, topics.command, COMMAND_QOS)
+            if commanding
+            else None
+        )
+        self.encode = command.encode
+        """Torques in the order of `joint_names`, as the driver's command."""
 
     def read_state(self) -> int | None:
         """Take all joint states that have come. The newest stamp, if they make a whole state."""
@@ -57,13 +67,16 @@ class DriverLink:
             if missing and others:
                 hint = f"The URDF and the driver must agree. {suggest(missing[0], others)}"
             else:
-                hint = "Start the driver, or remap joint_states."
+                hint = "Start the driver, or set driver.state_topic."
             return f"positions of {', '.join(missing)} on {self.states.topic}. {hint}"
         if self.has_sensor and self.wrench_stamp_ns is None:
-            return f"a wrench on {self.wrenches.topic}. Remap wrench, or set sensor.present: false."
-        if not self.commands.heard:
+            return (
+                f"a wrench on {self.wrenches.topic}. Start the sensor, or set driver.wrench_topic, "
+                "or sensor.present: false."
+            )
+        if self.commands and not self.commands.heard:
             return (
                 f"a subscriber to {self.commands.topic}. Activate the driver's effort controller, "
-                "or remap effort_commands."
+                "or set driver.command_topic and driver.command_type."
             )
         return None

@@ -82,6 +82,17 @@ class Text(Kind):
         return "a name"
 
 
+class Topic(Kind):
+    def parse(self, value: Any, folder: Path) -> str:
+        name = str(value).strip()
+        if not re.fullmatch(r"/?[A-Za-z_]\w{0,99}(/[A-Za-z_]\w{0,99}){0,9}", name, re.ASCII):
+            raise self.wrong(value, "Use letters, digits, _ and /, as ros2 topic list shows it.")
+        return name
+
+    def describe(self) -> str:
+        return "a topic name"
+
+
 class Choice(Kind):
     def __init__(self, *choices: str) -> None:
         self.choices = choices

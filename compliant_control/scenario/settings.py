@@ -16,6 +16,7 @@ from compliant_control.scenario.kinds import (
     PerJoint,
     Real,
     Text,
+    Topic,
 )
 from compliant_control.scenario.plant import ORIGIN, PlantSettings
 from compliant_control.scenario.task import Point
@@ -151,6 +152,15 @@ class DriverSettings:
     adds_gravity: bool = setting(Flag(), False, "", "The driver adds gravity, so commands omit it.")
     delay: float | None = setting(
         Real(0, 0.1), None, "s", "From a measurement to its torque. Default: one cycle."
+    )
+    state_topic: str = setting(Topic(), "joint_states", "", "Where the joint states come from.")
+    wrench_topic: str = setting(Topic(), "wrench", "", "Where the wrenches come from.")
+    command_topic: str = setting(Topic(), "effort_commands", "", "Where the torques go.")
+    command_type: str = setting(
+        Choice("array", "joint_state"), "array", "", "Float64MultiArray, or JointState's effort."
+    )
+    command_joints: tuple[str, ...] | None = setting(
+        Names(), None, "", "The order of the torques in a command. Default: that of robot.joints."
     )
     lockstep: bool = setting(
         Flag(), False, "", "Simulation only: plant and controller wait for each other."
