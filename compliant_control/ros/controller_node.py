@@ -29,7 +29,7 @@ class ControllerNode:
         self.options, scenario = configure(node, ControllerOptions, SETTINGS)
         scenario = replace(scenario, plant=PlantSettings())
         self.controller = controller = Controller(scenario, autostart=self.options.autostart)
-        link = DriverLink(node, controller.joint_names, has_sensor=scenario.sensor.present)
+        link = DriverLink(node, scenario, controller.joint_names)
         self.lockstep = scenario.driver.lockstep
         self.loop: Loop = (LockstepLoop if self.lockstep else RealTimeLoop)(controller, link)
 
