@@ -23,7 +23,7 @@ class Plant:
 
     def __init__(self, scenario: Scenario) -> None:
         make_engine = _engine_maker(scenario)
-        arm = Arm(scenario)
+        arm = self._arm = Arm(scenario)
         rig = self._rig = make_rig(scenario, arm, start_positions(scenario, arm))
         self.joint_names = arm.joint_names
         self.period_ns = rig.period_ns
@@ -32,7 +32,7 @@ class Plant:
         self.positions = rig.positions
         self.velocities = rig.velocities
         self.wrench = rig.force_sensor.wrench
-        """What the environment exerts on the tool, in the tool frame, about its origin."""
+        """Force then moment, as the sensor reports them."""
         self.truth = rig.truth
         """The present instant, as one flat row of `TRUTH_DTYPE`."""
 
@@ -40,7 +40,9 @@ class Plant:
         self._run_cycle = make_engine(scenario, arm, rig)
         self._random = np.random.default_rng(scenario.plant.seed)
         self._random.standard_normal(out=rig.noise)
+        self._blind_below = scenario.plant.sensor_blind_below
         bind(read_out, rig)()
+        self._blank_near_singularity()
 
     @property
     def time_ns(self) -> int:
@@ -61,6 +63,14 @@ class Plant:
                 f"The plant was sent the torque {self._command.tolist()}. Send finite numbers."
             )
         self.cycle = cycle
+        if self._blind_below:
+            self._blank_near_singularity()
+
+    def _blank_near_singularity(self) -> None:
+        """As an arm does that estimates the wrench from its joint torques."""
+        jacobian = self._arm.tool_pose_and_jacobian(self._rig.world.q)[1]
+        if np.linalg.svd(jacobian, compute_uv=False)[-1] < self._blind_below:
+            self.wrench[:] = 0.0
 
 
 def _engine_maker(scenario: Scenario) -> Callable[[Scenario, Arm, Rig], Callable[[], bool]]:

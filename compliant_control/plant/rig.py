@@ -1,5 +1,7 @@
 """All that surrounds a physics engine: the drive before it, the sensors and the truth after it."""
 
+import math
+
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix, Struct, kernel
@@ -31,6 +33,7 @@ class Rig(Struct):
     force_sensor: ForceSensor
     positions: Array  # As the encoders read, in the order of `joint_names`.
     velocities: Array
+    wrap: Array  # The angle at ± which each encoder wraps, in chain order; 0 if it does not.
     velocity_noise: float
     noise: Matrix  # Draws of unit variance, a row a cycle: six for the wrench, one for each joint.
     truth: Array
@@ -39,13 +42,15 @@ class Rig(Struct):
 
 
 def make_rig(scenario: Scenario, arm: Arm, start: Array) -> Rig:
+    world = make_world(scenario, arm, start)
     weight = scenario.plant.mass_scale * arm.gravity_torque(start)
     return Rig(
-        world=make_world(scenario, arm, start),
-        drive=make_drive(scenario, arm, 0 * weight if scenario.driver.adds_gravity else weight),
-        force_sensor=make_force_sensor(scenario),
+        world=world,
+        drive=make_drive(scenario, arm, 0 * weight if world.adds_gravity else weight),
+        force_sensor=make_force_sensor(scenario, arm),
         positions=np.zeros(arm.size),
         velocities=np.zeros(arm.size),
+        wrap=2 * math.pi * scenario.plant.wraps_positions * arm.revolute,
         velocity_noise=scenario.plant.velocity_noise,
         noise=np.zeros((NOISE_ROWS, 6 + arm.size)),
         truth=np.zeros(TRUTH_WIDTH),
@@ -71,7 +76,8 @@ def read_out(rig: Rig) -> None:
     _, normal = probe(world.surface, world.position)
     sense(rig.force_sensor, world, normal, noise)
     for i, joint in enumerate(rig.drive.order):
-        rig.positions[i] = world.q[joint]
+        q, wrap = world.q[joint], rig.wrap[joint]
+        rig.positions[i] = (q + wrap) % (2 * wrap) - wrap if 0 < wrap < abs(q) else q
         rig.velocities[i] = world.v[joint] + rig.velocity_noise * noise[6 + joint]
     truth[TIME] = rig.cycle * rig.period_ns * 1e-9
     truth[FORCE], truth[PEAK_FORCE] = world.normal_force, world.peak_force

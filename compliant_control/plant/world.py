@@ -53,7 +53,9 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
         damping=usual_damping if plant.damping is None else plant.damping,
         friction=plant.friction,
         joint_friction=arm.per_joint(plant.joint_friction, "plant.joint_friction"),
-        adds_gravity=scenario.driver.adds_gravity,
+        adds_gravity=scenario.driver.adds_gravity
+        if plant.adds_gravity is None
+        else plant.adds_gravity,
         torque=np.zeros(arm.size),
         q=np.array(start),
         v=np.zeros(arm.size),

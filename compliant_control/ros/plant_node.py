@@ -1,27 +1,30 @@
 """plant_node: a simulated arm behind a driver's topics, in real time or in lockstep."""
 
 import logging
-import math
 import sys
+from collections.abc import Callable
 from time import monotonic_ns, sleep, time_ns
 
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
 
+from compliant_control.errors import ScenarioError
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.ros import realtime
-from compliant_control.ros.cdr import JointStateEncoder, WrenchEncoder, decode_command
+from compliant_control.ros.cdr import JointStateEncoder, WrenchEncoder
+from compliant_control.ros.commands import CommandFormat
 from compliant_control.ros.options import NodeOptions
 from compliant_control.ros.parameters import configure
 from compliant_control.ros.process import DONE, FAULTED, Process
 from compliant_control.ros.ring import Ring
 from compliant_control.ros.service import ServiceThread
+from compliant_control.ros.topics import driver_topics
 from compliant_control.ros.trace import TraceWriter
-from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription
+from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription, sensor_qos
+from compliant_control.scenario import Scenario
 
 SETTINGS = ("robot.", "surface.", "path.", "control.rate", "sensor.", "driver.", "plant.")
 RESEND_NS = 50_000_000
@@ -31,7 +34,10 @@ log = logging.getLogger("compliant_control.ros.plant_node")
 
 
 class PlantNode:
-    """Stamps start at the wall clock, as RViz needs, and then advance by one period a tick."""
+    """Stamps start at the wall clock, as RViz needs, and then advance by one period a tick.
+
+    Like ros2_control, it keeps the last torque for good when commands stop.
+    """
 
     def __init__(self, process: Process) -> None:
         self.process, node = process, process.node
@@ -39,10 +45,13 @@ class PlantNode:
         self.plant = plant = Plant(scenario)
         self.lockstep = scenario.driver.lockstep
         self._period_ns = round(1e9 / scenario.control.rate)
-        self._states = RawPublisher(node, JointState, "joint_states", STATE_QOS)
-        self._wrenches = RawPublisher(node, WrenchStamped, "wrench", STATE_QOS)
-        self._commands = RawSubscription(node, Float64MultiArray, "effort_commands", COMMAND_QOS)
-        self._encode_state = JointStateEncoder(plant.joint_names).encode
+        topics = driver_topics(node, scenario.driver, simulated=True)
+        qos = sensor_qos(1) if scenario.plant.best_effort else STATE_QOS
+        self._format = command = CommandFormat(scenario, plant.joint_names)
+        self._states = RawPublisher(node, JointState, topics.state, qos)
+        self._wrenches = RawPublisher(node, WrenchStamped, topics.wrench, qos)
+        self._commands = RawSubscription(node, command.message_type, topics.command, COMMAND_QOS)
+        self._encode_state = _state_encoder(scenario, plant)
         self._encode_wrench = WrenchEncoder(
             scenario.sensor.frame or scenario.robot.tool_frame
         ).encode
@@ -95,7 +104,7 @@ class PlantNode:
         """The wrench goes first, so that it is there when the joint state wakes the controller."""
         plant, stamp_ns = self.plant, self._stamp_ns
         self._wrenches.publish(self._encode_wrench(stamp_ns, plant.wrench))
-        self._states.publish(self._encode_state(stamp_ns, plant.positions, plant.velocities))
+        self._states.publish(self._encode_state(stamp_ns))
 
     def _record(self) -> None:
         self._ring.push(self._stamp_ns, self.plant.period, 0.0, self._missed)
@@ -103,22 +112,38 @@ class PlantNode:
     def _take_command(self) -> bool:
         if (taken := self._commands.take()) is None:
             return False
-        torque = decode_command(taken[0])
-        if len(torque) == len(self._torque) and math.isfinite(sum(torque)):
+        if (torque := self._format.decode(taken[0])) is not None:
             self._torque[:], self._braked = torque, False
             return True
         if not self._complained:
             self._complained = True
-            names = ", ".join(self.plant.joint_names)
-            log.warning(
-                "Ignoring the command %s. Send one finite torque for each of %s.", torque, names
-            )
+            names = ", ".join(self._format.names)
+            log.warning("Ignoring a command. Send one finite torque for each of %s.", names)
         return False
 
     def _advance(self) -> None:
         if not self._braked:
             self.plant.advance(self._torque)
         self._stamp_ns += self._period_ns
+
+
+def _state_encoder(scenario: Scenario, plant: Plant) -> Callable[[int], bytes]:
+    """From a stamp to the JointState of `plant.state_joints`. Joints off the chain read zero."""
+    ours = plant.joint_names
+    names = scenario.plant.state_joints or ours
+    if missing := [name for name in ours if name not in names]:
+        raise ScenarioError(
+            f"{scenario.source}: plant.state_joints lacks {', '.join(missing)}. List every "
+            "controlled joint."
+        )
+    encode, slots = JointStateEncoder(names).encode, np.array([names.index(n) for n in ours])
+    positions, velocities = np.zeros((2, len(names)))
+
+    def encode_state(stamp_ns: int) -> bytes:
+        positions[slots], velocities[slots] = plant.positions, plant.velocities
+        return encode(stamp_ns, positions, velocities)
+
+    return encode_state
 
 
 def main(arguments: list[str] | None = None) -> int:

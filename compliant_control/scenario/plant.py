@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from compliant_control.scenario.declare import setting
-from compliant_control.scenario.kinds import POINT, Choice, ListOf, PerJoint, Real
+from compliant_control.scenario.kinds import POINT, Choice, Flag, ListOf, Names, PerJoint, Real
 from compliant_control.scenario.task import Point
 
 ORIGIN = (0.0, 0.0, 0.0)
+SIGN = Choice("on_tool", "by_tool")
+WRENCH = ListOf(Real(), "[fx, fy, fz, mx, my, mz]", 6, 6)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,4 +40,31 @@ class PlantSettings:
     surface_rpy: Point = setting(
         POINT, ORIGIN, "rad", "How far it is turned about its centre: roll, pitch, yaw."
     )
+    sensor_sign: str | None = setting(SIGN, None, "", "The true sign. Default: sensor.sign.")
+    sensor_position: Point | None = setting(
+        POINT, None, "m", "The sensor's true origin, in the tool frame. Default: as described."
+    )
+    sensor_rpy: Point | None = setting(
+        POINT, None, "rad", "Its true axes, in the tool frame. Default: as described."
+    )
+    sensor_bias: tuple[float, ...] | None = setting(
+        WRENCH, None, "N, N·m", "What it truly reads with no load. Default: sensor.bias."
+    )
+    sensor_blind_below: float = setting(
+        Real(0), 0.0, "", "It reads zero while the Jacobian's least singular value is below this."
+    )
+    tool_mass: float | None = setting(
+        Real(0, 1e3), None, "kg", "The mass whose weight it truly reads. Default: sensor.tool_mass."
+    )
+    tool_center: Point | None = setting(
+        POINT, None, "m", "The true centre of that mass. Default: sensor.tool_center."
+    )
+    adds_gravity: bool | None = setting(
+        Flag(), None, "", "The driver truly adds gravity. Default: driver.adds_gravity."
+    )
+    wraps_positions: bool = setting(Flag(), False, "", "Reported angles wrap at ±2π.")
+    state_joints: tuple[str, ...] | None = setting(
+        Names(), None, "", "The joints that plant_node reports, in order. Others may be among them."
+    )
+    best_effort: bool = setting(Flag(), False, "", "plant_node publishes best-effort.")
     seed: int = setting(Real(0, whole=True), 0, "", "Seed of the noise.")

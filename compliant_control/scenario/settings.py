@@ -18,7 +18,7 @@ from compliant_control.scenario.kinds import (
     Text,
     Topic,
 )
-from compliant_control.scenario.plant import ORIGIN, PlantSettings
+from compliant_control.scenario.plant import ORIGIN, SIGN, WRENCH, PlantSettings
 from compliant_control.scenario.task import Point
 
 FORMAT = 1
@@ -129,18 +129,11 @@ class SensorSettings:
     )
     position: Point = setting(POINT, ORIGIN, "m", "The sensor's origin in that frame.")
     rpy: Point = setting(POINT, ORIGIN, "rad", "Its axes in that frame: roll, pitch, yaw.")
-    sign: str = setting(
-        Choice("on_tool", "by_tool"), "on_tool", "", "It reports the force on the tool, or by it."
-    )
+    sign: str = setting(SIGN, "on_tool", "", "It reports the force on the tool, or by it.")
     filter: float = setting(Real(1, 1e4), 60.0, "Hz", "Cut-off of the first-order wrench filter.")
     tare: bool = setting(Flag(), True, "", "Zero it in free space, before each approach.")
     max_tare: float = setting(Real(0), 15.0, "N", "A larger force is contact, and is not tared.")
-    bias: tuple[float, ...] = setting(
-        ListOf(Real(), "[fx, fy, fz, mx, my, mz]", 6, 6),
-        (0.0,) * 6,
-        "N, N·m",
-        "What it reads with no load.",
-    )
+    bias: tuple[float, ...] = setting(WRENCH, (0.0,) * 6, "N, N·m", "What it reads with no load.")
     tool_mass: float = setting(Real(0, 1e3), 0.0, "kg", "The mass whose weight it reads.")
     tool_center: Point = setting(POINT, ORIGIN, "m", "The centre of that mass, in the tool frame.")
 
