@@ -2,28 +2,26 @@
 
 import logging
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from compliant_control.control.cycle import act, sense
-from compliant_control.control.departure import Departure
+from compliant_control.control.cycle import NOTICE, act, sense
 from compliant_control.control.faults import FAULTS, explain
-from compliant_control.control.phases import HOLD, PHASES
+from compliant_control.control.history import recall
+from compliant_control.control.operation import Operation
+from compliant_control.control.phases import PHASES
 from compliant_control.control.state import make_core
-from compliant_control.errors import Refused, suggest
+from compliant_control.control.telemetry import row_dtype
 from compliant_control.kernels import Array, bind
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
-from compliant_control.task.path import Path, duration
+from compliant_control.sensing.joints import WITHOUT_VELOCITY
 
 log = logging.getLogger(__name__)
 
 _LABELS = [(phase, fault) for fault in FAULTS for phase in PHASES]
-MOVED = 0.02
-"""rad by which the arm may be pushed while its route is planned."""
 
 
 @dataclass(slots=True)
@@ -36,29 +34,28 @@ class Command:
     """The name of the fault that has latched, if one has."""
 
 
-class Controller:
+class Controller(Operation):
     """Presses the scenario's tool on its surface and slides it along its path.
 
     The constructor loads the arm and compiles all that `step` needs. With `autostart`, the first
     step starts the task from wherever the arm is; without, the arm holds until `start`.
+    With `shadow`, the arm is known not to follow the commands, as in a dry run or a replay: faults
+    go to `would_be_faults` instead of latching, and the task starts over if time goes back.
     Call every method from one thread.
     """
 
-    def __init__(self, scenario: Scenario, autostart: bool = True) -> None:
-        self.scenario = scenario
-        self.arm = Arm(scenario)
-        self.joint_names = list(self.arm.joint_names)
-        core, self._evaluate = make_core(scenario, self.arm)
-        self._core, self._progress = core, core.progress
-        self._sense, self._act = bind(sense, core), bind(act, core)
+    def __init__(self, scenario: Scenario, autostart: bool = True, shadow: bool = False) -> None:
+        arm = Arm(scenario)
+        core, self._evaluate = make_core(scenario, arm, shadow)
+        super().__init__(scenario, arm, core)
+        self.joint_names = list(arm.joint_names)
         self.telemetry = core.row
         """The last step as one row; see `telemetry.row_dtype`. Each step overwrites it."""
+        self.estimates_velocities = False
+        """Whether velocities have been found missing, and are estimated from the positions."""
+        self._sense, self._act = bind(sense, core), bind(act, core)
         self._inputs = (core.joints.positions, core.joints.velocities, core.sensor.reading)
-        self._torque, self._size = core.torque, self.arm.size
-        control = scenario.control
-        speed = min(control.move_speed, scenario.limits.speed / 2)
-        self._departure = Departure(self.arm, core.surface, control.clearance, speed)
-        self._work: Iterator[None] | None = None
+        self._torque, self._size = core.torque, arm.size
         if autostart:
             self.start()
 
@@ -79,27 +76,24 @@ class Controller:
         try:
             self._sense()
             self._evaluate()
-            phase, fault = _LABELS[self._act()]
+            if (code := self._act()) >= NOTICE:
+                self._take_notice()
+            phase, fault = _LABELS[code % NOTICE]
             if self._work is not None and next(self._work, True):
                 self._work = None
         except Exception:
             return self._survive()
         return Command(self._torque.copy(), phase, fault)
 
-    @property
-    def path(self) -> Path:
-        return self._core.path
+    def note_applied(self, torque: Any) -> None:
+        """Say which command the driver really got in answer to the last step, if it was another's.
 
-    @property
-    def at_rest(self) -> bool:
-        """Whether the arm holds still, with the tool unloaded and no request under way."""
-        p = self._progress
-        return p.at_rest and self._work is None and not (p.trip or p.depart)
-
-    @property
-    def completed(self) -> bool:
-        """Whether the whole path is done, and the arm holds again."""
-        return self._progress.completed and self.at_rest
+        The observer takes it to stay on until the next such call, or `take_over`.
+        """
+        shadow = self._core.shadow
+        if len(torque) == self._size and sum(map(abs, torque)) < 1e9:
+            shadow.applied[self.arm.order] = torque
+            shadow.informed = True
 
     @property
     def fault_message(self) -> str | None:
@@ -108,57 +102,26 @@ class Controller:
         return name and explain(name, self._progress.fault_value)
 
     @property
-    def longest_run(self) -> float:
-        """A generous bound on the seconds that the task takes."""
-        control, limits = self.scenario.control, self.scenario.limits
-        search = (control.clearance + limits.search_depth) / (control.approach_speed or 0.002)
-        move = 10 * self.arm.reach / self._departure.speed
-        return 30 + move + search + 2 * duration(self.path, self.scenario.path.speed)
+    def fault_cycles(self) -> Any:
+        """Telemetry rows of the second up to the latched fault; none if there is no fault."""
+        history = self._core.history
+        rows = recall(history) if history.frozen else history.rows[:0]
+        return rows.view(row_dtype(self._size))[:, 0]
 
-    def start(self) -> None:
-        """Run the task from the beginning, from wherever the arm is."""
-        p = self._progress
-        if p.fault and not p.resume:
-            raise Refused(f"The fault {FAULTS[p.fault]} is latched. Clear it first.")
-        if (p.phase != HOLD and not p.resume) or p.depart or self._work is not None:
-            raise Refused("The task is already running. Stop it first.")
-        p.completed = False
-        self._work = self._depart()
+    @property
+    def would_be_faults(self) -> list[tuple[float, str, str]]:
+        """What a shadow would have latched: for each fault its first time, name and message."""
+        shadow = self._core.shadow
+        seen = zip(shadow.fault_times.tolist(), FAULTS, shadow.fault_values.tolist(), strict=True)
+        return sorted((t, name, explain(name, x)) for t, name, x in seen if name and t == t)
 
-    def stop(self) -> None:
-        """Slow down, retract and hold."""
-        self._work = None
-        self._progress.stop = True
-
-    def trip(self, fault: str) -> None:
-        """Latch a fault that was seen from outside. The next steps bring the arm to rest."""
-        if fault is None or fault not in FAULTS:
-            raise Refused(f"There is no fault {fault}. {suggest(str(fault), filter(None, FAULTS))}")
-        self._work = None
-        self._progress.trip = self._progress.trip or FAULTS.index(fault)
-
-    def _depart(self) -> Iterator[None]:
-        """Plan the way to the start, a little in each cycle, and set off once the arm rests."""
-        core, p = self._core, self._progress
-        while not p.fault:
-            if p.phase != HOLD or not core.joints.known:
-                yield
-                continue
-            start = core.dynamics.q.copy()
-            plan = yield from self._departure.plan(start, core.path)
-            while not (p.at_rest or p.fault):
-                yield
-            if p.fault or np.abs(core.dynamics.q - start).max() > MOVED:
-                continue
-            if plan is None:
-                p.trip = FAULTS.index("unreachable")
-                return
-            route, (waypoints, durations) = core.route, plan
-            route.waypoints[: len(waypoints)] = [core.dynamics.q, *waypoints[1:]]
-            route.arrivals[1 : len(waypoints)] = np.cumsum(durations)
-            route.coasting[:], route.count, route.leg = 0.0, len(waypoints), 0
-            p.depart = True
-            return
+    def _take_notice(self) -> None:
+        core = self._core
+        if core.joints.without_velocity == WITHOUT_VELOCITY and not self.estimates_velocities:
+            self.estimates_velocities = True
+            log.warning("Joint velocities are missing or zero. They are estimated from positions.")
+        if core.shadow.on and core.clock.jumped and core.clock.interval < 0 and self._started:
+            self._set_off()
 
     def _salvage(self, time: Any, *measurements: Any) -> None:
         """Copy the inputs one by one, with NaN for whatever is missing or misshapen."""

@@ -5,12 +5,16 @@ import numpy as np
 from compliant_control.control import telemetry
 from compliant_control.control.compensation import steady, take_as_measured
 from compliant_control.control.contact import feel_compliance
-from compliant_control.control.faults import GRAVITY_MISMATCH, GUARD_TAKEOVER, INTERNAL_ERROR, NONE
+from compliant_control.control.estimate import bearable, estimate
+from compliant_control.control.faults import (
+    INTERNAL_ERROR,
+    NONE,
+)
 from compliant_control.control.force_loop import blend_to, closing_speed, crossing_speed, follow
 from compliant_control.control.gains import blend
-from compliant_control.control.joint_friction import learn, supply
+from compliant_control.control.history import remember
+from compliant_control.control.joint_friction import supply
 from compliant_control.control.joint_law import (
-    arrival,
     computed_torque,
     give_way,
     joint_acceleration,
@@ -22,47 +26,55 @@ from compliant_control.control.law import (
     normal_acceleration,
     posture_acceleration,
 )
-from compliant_control.control.monitor import find_fault
-from compliant_control.control.observer import note_sent, observe, trust
-from compliant_control.control.output import send
-from compliant_control.control.phases import APPROACH, FAULT, MOVE, PHASES, PRESS, RETRACT, SLIDE
+from compliant_control.control.observer import correct_sent, note_sent
+from compliant_control.control.output import adopt, send, with_gravity
+from compliant_control.control.phases import (
+    APPROACH,
+    FAULT,
+    MOVE,
+    PHASES,
+    PRESS,
+    RETRACT,
+    SLIDE,
+)
 from compliant_control.control.sequence import (
     drift_to_posture,
     force_goal,
     has_settled,
     hold,
-    latch,
     lift_time,
     near_surface,
-    next_phase,
     touch_force,
 )
+from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
+from compliant_control.control.supervisor import supervise
 from compliant_control.control.task_space import (
-    force_at_tool,
-    mobility_along,
     shortest_motion,
     task_vector,
-    update,
 )
 from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, ease, times, within
 from compliant_control.kernels.vec import ZERO, dot, store
-from compliant_control.model.dynamics import derive, joint_torque
+from compliant_control.model.dynamics import joint_torque
 from compliant_control.sensing.clock import tick
-from compliant_control.sensing.joints import read_joints
-from compliant_control.sensing.wrench import read_wrench
+from compliant_control.sensing.joints import WITHOUT_VELOCITY, read_joints
 from compliant_control.task.feed import advance
-from compliant_control.task.surface import probe
 
 PHASE_COUNT = len(PHASES)
-SLOW_GAIN = 0.2
-"""The most that a bandwidth times the interval may be, if states come slowly."""
+NOTICE = 1024
+"""Added to the result of `act` when the Controller has something to see to."""
 
 
 @kernel
 def sense(core: Core) -> None:
     """Make a state for pinocchio from the inputs in the telemetry row."""
+    shadow = core.shadow
+    if shadow.informed and core.output.started:
+        applied = with_gravity(core.output, shadow.applied, core.dynamics.gravity)
+        correct_sent(core.observer, applied - core.friction.torque)
+    if is_open_loop(shadow) and not (shadow.informed and core.joints.without_velocity == 0):
+        assign(core.joints.expected_acceleration, np.zeros(len(core.torque)))
     tick(core.clock, core.row[telemetry.TIME])
     read_joints(core.joints, core.clock, core.dynamics.q, core.dynamics.v)
 
@@ -71,94 +83,26 @@ def sense(core: Core) -> None:
 def act(core: Core) -> int:
     """Put the command in the telemetry row. Returns fault · PHASE_COUNT + phase."""
     d, p, out = core.dynamics, core.progress, core.output
-    blend(core.gains, core.gain_goals, core.clock.dt)
-    _measure(core)
-    _supervise(core)
+    blend(core.gains, core.gain_goals, core.ringing.gain, core.clock.dt)
+    estimate(core)
+    supervise(core)
     tau_force, tau_motion = _on_surface(core) if near_surface(p.phase) else _in_free_space(core)
     first = not out.started
     if core.joints.known and not send(out, tau_force + tau_motion, d.gravity, core.clock.dt):
         _recover(core)
+    if core.shadow.standing_by and core.shadow.informed:
+        adopt(out, core.shadow.applied, d.gravity)
     note_sent(core.observer, out.total - core.friction.torque, first)
     _report(core, tau_force, tau_motion)
-    return p.fault * PHASE_COUNT + p.phase
-
-
-@kernel
-def _measure(core: Core) -> None:
-    d, sensor, contact, observer = core.dynamics, core.sensor, core.contact, core.observer
-    derive(d)
-    update(core.space, d)
-    read_wrench(sensor, d.rotation, core.clock.dt)
-
-    # Away from the surface no law relies on the sensor, so a broken one cannot move the arm.
-    trusted = near_surface(core.progress.phase)
-    force, moment = (sensor.raw_force, sensor.raw_moment) if trusted else (ZERO, ZERO)
-    observer.primed = observer.primed and core.joints.fresh
-    k_o = _observer_bandwidth(core)
-    observe(observer, d, joint_torque(d, force, moment), k_o, core.clock.dt)
-    observer.primed = core.joints.fresh
-    load = times(d.mass, core.joints.expected_acceleration) + d.bias
-    sure = core.joints.fresh and (core.sensor.present or core.progress.phase == MOVE)
-    learn(core.friction, d, load, observer.disturbance, k_o if sure else 0.0, core.clock.dt)
-
-    distance, contact.normal = probe(core.surface, d.position)
-    contact.gap = distance - core.tool_radius
-    contact.mobility = mobility_along(core.space, contact.normal)
-    contact.hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
-    contact.force = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
-    trust(observer, d.gravity, _baseline_bandwidth(core), core.clock.dt)
-
-
-@kernel
-def _observer_bandwidth(core: Core) -> float:
-    """Zero while a fault unloads the tool, and once the arm rests: it must not fight a touch."""
-    p = core.progress
-    if p.phase == MOVE or near_surface(p.phase):
-        return core.gains.observer
-    unloading = p.elapsed < arrival(core.route) and p.fault != GRAVITY_MISMATCH
-    return 0.0 if unloading or has_settled(core) else _bearable(core, core.gains.observer)
-
-
-@kernel
-def _baseline_bandwidth(core: Core) -> float:
-    """The baseline follows r where the tool is free, or where the sensor shows that it works."""
-    phase, contact = core.progress.phase, core.contact
-    if phase == MOVE:
-        return 2.0
-    if not near_surface(phase) or (phase == APPROACH and contact.gap > 0.7 * core.clearance):
-        return 20.0
-    works = core.sensor.present and phase == SLIDE and contact.force > touch_force(core)
-    return 0.5 if works else 0.0
-
-
-@kernel
-def _bearable(core: Core, bandwidth: float) -> float:
-    """A bandwidth, lowered if states come too slowly for it."""
-    slow = core.clock.slow_run > 1
-    return min(bandwidth, SLOW_GAIN / core.clock.interval) if slow else bandwidth
-
-
-@kernel
-def _supervise(core: Core) -> None:
-    p = core.progress
-    idle = p.phase != MOVE and not near_surface(p.phase)
-    if idle and core.joints.jumped:
-        hold(core, p.phase, ZERO)
-        p.depart = False
-    requested, p.trip = p.trip, NONE
-    if p.fault == NONE:
-        fault, value = (requested, 0.0) if requested != NONE else find_fault(core)
-        if fault != NONE:
-            pressing = fault == GUARD_TAKEOVER and core.contact.gap < 0.6 * core.clearance
-            latch(core, fault, value, pressing)
-            return
-    if core.joints.known:
-        next_phase(core)
+    remember(core.history, core.row, p.fault != NONE)
+    rewound = core.shadow.on and core.clock.jumped and core.clock.interval < 0
+    notice = rewound or core.joints.without_velocity == WITHOUT_VELOCITY
+    return p.fault * PHASE_COUNT + p.phase + (NOTICE if notice else 0)
 
 
 @kernel
 def _in_free_space(core: Core) -> tuple[Array, Array]:
-    d, p, w = core.dynamics, core.progress, _bearable(core, core.gains.motion)
+    d, p, w = core.dynamics, core.progress, bearable(core, core.gains.motion)
     if p.phase != MOVE and has_settled(core):
         give_way(core.route, d, core.output.limit, w)
     a = joint_acceleration(core.route, d, p.elapsed, w)

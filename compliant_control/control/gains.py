@@ -1,12 +1,15 @@
 """The gains. All are bandwidths in 1/s, so that they carry from arm to arm."""
 
+from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Struct, kernel
 from compliant_control.kernels.linalg import share
 from compliant_control.scenario import Scenario
 
 UNKNOWN_DELAY = 0.0015
 """Seconds of delay that the defaults allow for, beyond what the scenario states."""
-BLEND = 5.0
+BLEND = 10.0
+HIGHEST = {"motion_bandwidth": 0.3, "normal_damping": 0.9, "observer_bandwidth": 0.5}
+"""Each gain times the latency, beyond which the loop is close to unstable."""
 
 
 class Gains(Struct):
@@ -28,6 +31,13 @@ def latency(scenario: Scenario) -> float:
 def make_gains(scenario: Scenario) -> Gains:
     """The scenario's gains. By default they cost the same phase at any rate and delay."""
     control, scale = scenario.control, min(0.003 / latency(scenario), 1.0)
+    for name, highest in HIGHEST.items():
+        gain, most = getattr(control, name), highest / latency(scenario)
+        if gain is not None and gain > most * (1 + 1e-9):
+            raise ScenarioError(
+                f"{scenario.source}: control.{name} is {gain:g}, which this control.rate and "
+                f"driver.delay cannot keep stable. Use {most:.3g} at most."
+            )
     return Gains(
         motion=control.motion_bandwidth or 40 * scale,
         normal=control.normal_damping or 150 * scale,
@@ -36,8 +46,8 @@ def make_gains(scenario: Scenario) -> Gains:
 
 
 @kernel
-def blend(gains: Gains, goal: Gains, dt: float) -> None:
+def blend(gains: Gains, goal: Gains, scale: float, dt: float) -> None:
     part = share(BLEND, dt)
-    gains.motion += part * (goal.motion - gains.motion)
-    gains.normal += part * (goal.normal - gains.normal)
-    gains.observer += part * (goal.observer - gains.observer)
+    gains.motion += part * (scale * goal.motion - gains.motion)
+    gains.normal += part * (scale * goal.normal - gains.normal)
+    gains.observer += part * (scale * goal.observer - gains.observer)

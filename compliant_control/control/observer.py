@@ -67,6 +67,12 @@ def note_sent(o: Observer, torque: Array, first: bool) -> None:
 
 
 @kernel
+def correct_sent(o: Observer, torque: Array) -> None:
+    """Replace the newest torque on its way by the one that the driver really got."""
+    assign(o.sent[(o.oldest + len(o.sent) - 1) % len(o.sent)], torque)
+
+
+@kernel
 def trust(o: Observer, gravity: Array, bandwidth: float, dt: float) -> None:
     """Let the baseline follow r. The part that is an error of weight also follows gravity."""
     part = share(bandwidth, dt)

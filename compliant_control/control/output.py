@@ -3,7 +3,7 @@
 import numpy as np
 
 from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import clip, share, within
+from compliant_control.kernels.linalg import assign, clip, share, within
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 
@@ -64,3 +64,18 @@ def send(out: Output, torque: Array, gravity: Array, dt: float) -> bool:
         out.command[i], out.total[i] = command, command + added
     out.started, out.switching = True, False
     return finite
+
+
+@kernel
+def with_gravity(out: Output, command: Array, gravity: Array) -> Array:
+    """What the motors apply for a command."""
+    return command + gravity if out.driver_adds_gravity else command.copy()
+
+
+@kernel
+def adopt(out: Output, command: Array, gravity: Array) -> None:
+    """Take another's command for the last one sent, so that the next follows on from it."""
+    for i in range(len(command)):
+        out.command[i] = clip(command[i], -out.limit[i], out.limit[i])
+    assign(out.total, with_gravity(out, out.command, gravity))
+    out.switching = True

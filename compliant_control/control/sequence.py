@@ -119,7 +119,7 @@ def latch(core: Core, fault: int, value: float, pressing: bool) -> None:
     if near_surface(p.phase) or pressing:
         sunk = max(-contact.gap, contact.force * contact.compliance, 0.0)
         retreat += (min(sunk, 0.05) + core.clearance / 2) * contact.normal
-    if fault != GRAVITY_MISMATCH and p.phase != HOLD:
+    if fault != GRAVITY_MISMATCH and (p.phase != HOLD or pressing):
         assign(core.observer.disturbance, core.observer.baseline)
     p.fault, p.fault_value, p.depart = fault, value, False
     hold(core, FAULT, retreat)
@@ -137,7 +137,7 @@ def _enter(core: Core, phase: int) -> None:
 @kernel
 def _idle(core: Core, stop: bool) -> None:
     p = core.progress
-    p.at_rest = has_settled(core) and within(core.dynamics.v, STILL)
+    p.at_rest = has_settled(core) and (core.shadow.on or within(core.dynamics.v, STILL))
     if p.resume:
         p.phase, p.fault, p.resume = HOLD, NONE, False
     elif p.depart and stop:
@@ -145,7 +145,7 @@ def _idle(core: Core, stop: bool) -> None:
         hold(core, HOLD, ZERO)
     elif p.depart:
         p.is_clear = may_tare(core)
-        if p.is_clear:
+        if p.is_clear and core.tares:
             tare(core.sensor)
         p.depart = p.completed = False
         assign(core.observer.baseline, core.observer.disturbance)
@@ -163,7 +163,7 @@ def _move(core: Core, stop: bool) -> None:
     if stop:
         hold(core, HOLD, ZERO)
     elif hovered > HOVER:
-        if may_tare(core):
+        if core.tares and may_tare(core):
             tare(core.sensor)
         assign(core.posture.positions, core.dynamics.q)
         assign(core.observer.baseline, core.observer.disturbance)

@@ -9,12 +9,15 @@ from compliant_control.control.compensation import Compensation
 from compliant_control.control.contact import Contact
 from compliant_control.control.force_loop import ForceLoop
 from compliant_control.control.gains import Gains, driver_delay, make_gains
+from compliant_control.control.history import History
 from compliant_control.control.joint_friction import JointFriction, make_joint_friction
 from compliant_control.control.joint_law import Route, make_route
 from compliant_control.control.law import Posture, Reference
 from compliant_control.control.observer import Observer, make_observer
 from compliant_control.control.output import Output, make_output
 from compliant_control.control.phases import HOLD
+from compliant_control.control.ringing import Ringing
+from compliant_control.control.shadow import Shadow, make_shadow
 from compliant_control.control.task_space import TaskSpace, make_task_space
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.kernels import Array, Struct
@@ -88,13 +91,17 @@ class Core(Struct):
     force_loop: ForceLoop
     gains: Gains
     gain_goals: Gains
+    ringing: Ringing
 
     tool_radius: float
     clearance: float
-    max_tare: float  # Negative where the sensor is never tared by itself.
+    tares: bool  # By itself, before each approach.
+    max_tare: float
     limits: Limits
     progress: Progress
     output: Output
+    shadow: Shadow
+    history: History
 
     # The telemetry row, and the parts of it that hold a value for each joint.
     row: Array
@@ -104,7 +111,7 @@ class Core(Struct):
     disturbance: Array
 
 
-def make_core(scenario: Scenario, arm: Arm) -> tuple[Core, Callable[[], None]]:
+def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callable[[], None]]:
     """The struct, and the call that has pinocchio evaluate its state."""
     n, period = arm.size, 1 / scenario.control.rate
     row = np.zeros(row_dtype(n).itemsize // 8)
@@ -144,12 +151,16 @@ def make_core(scenario: Scenario, arm: Arm) -> tuple[Core, Callable[[], None]]:
         ),
         gains=make_gains(scenario),
         gain_goals=make_gains(scenario),
+        ringing=Ringing(),
         tool_radius=arm.tool_radius,
         clearance=scenario.control.clearance,
-        max_tare=scenario.sensor.max_tare if scenario.sensor.tare else -1.0,
+        tares=scenario.sensor.tare,
+        max_tare=scenario.sensor.max_tare,
         limits=_make_limits(scenario),
         progress=Progress(),
         output=make_output(scenario, arm),
+        shadow=make_shadow(shadow, n),
+        history=History(rows=np.zeros((round(scenario.control.rate), len(row)))),
         row=row,
         torque=named["torque"],
         force_torque=named["force_torque"],

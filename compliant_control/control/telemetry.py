@@ -1,5 +1,6 @@
 """What a step took in, thought and gave out, as one row of numbers in SI units."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,3 +27,13 @@ def row_dtype(joints: int) -> np.dtype[Any]:
         + [("wrench", float, (6,))]
         + [(name, float, (joints,)) for name in PER_JOINT]
     )
+
+
+def column_names(joint_names: Sequence[str]) -> list[str]:
+    """A title for each number of a row, such as `position.x` or `torque.elbow`."""
+    return [
+        *SCALARS,
+        *(f"{name}.{axis}" for name in VECTORS for axis in "xyz"),
+        *(f"wrench.{kind}{axis}" for kind in "fm" for axis in "xyz"),
+        *(f"{name}.{joint}" for name in PER_JOINT for joint in joint_names),
+    ]

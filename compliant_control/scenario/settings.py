@@ -167,7 +167,9 @@ class Scenario:
     format: int = setting(Real(1, FORMAT, whole=True), FORMAT, "", "The version of this format.")
     robot: RobotSettings = section(RobotSettings, required=True)
     surface: task.SurfaceSettings = one_of(task.Plane, task.Sphere, task.Cylinder, task.Torus)
-    path: task.PathSettings = one_of(task.Line, task.Circle, task.Raster, task.Spline)
+    path: task.PathSettings = one_of(
+        task.Line, task.Circle, task.Raster, task.Spline, task.Polyline
+    )
     force: task.ForceSettings = section(task.ForceSettings, required=True)
     control: ControlSettings = section(ControlSettings)
     limits: LimitSettings = section(LimitSettings)

@@ -109,12 +109,24 @@ class Raster(PathSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Spline(PathSettings):
-    type = "spline"
+class Waypoints(PathSettings):
     waypoints: tuple[Point, ...] = setting(
         ListOf(POINT, "two or more [x, y, z]", 2), REQUIRED, "m", "The points to pass through."
     )
     closed: bool = setting(Flag(), False, "", "Run on from the last point to the first.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spline(Waypoints):
+    type = "spline"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Polyline(Waypoints):
+    type = "polyline"
+    corner: float = setting(
+        Real(0, 1), 0.35, "rad", "A sharper turn is kept as a corner. Gentler ones are smoothed."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

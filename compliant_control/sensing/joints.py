@@ -13,6 +13,8 @@ from compliant_control.sensing.velocity import VelocityFilter, denoise
 
 PATIENCE = 3
 """Samples after which an oddity is believed."""
+WITHOUT_VELOCITY = 10
+"""Samples after which the user is told that velocities are estimated."""
 ESTIMATE_BANDWIDTH = 800.0
 JUMP = 0.01
 """rad or m by which a joint may miss its prediction, beyond what its top speed explains."""

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,12 +14,14 @@ from compliant_control.scenario import task
 from compliant_control.task.surface import direction
 
 MAX_STROKES = 10_000
+LONGEST_LEG = 0.02
+"""Metres. A polyline's legs are cut to this, so that smoothing keeps them straight."""
 
 
 @dataclass(frozen=True)
 class Curve:
     points: Callable[[Array], Matrix]
-    """The points at distances from 0 to `length`, one a row."""
+    """The points at rising distances from 0 to `length`, one a row."""
     length: float
     closed: bool
 
@@ -32,6 +36,8 @@ def make_curve(settings: task.PathSettings) -> Curve:
         return _through(_raster_corners(settings), smooth=False, closed=False)
     if isinstance(settings, task.Spline):
         return _through(np.array(settings.waypoints), smooth=True, closed=settings.closed)
+    if isinstance(settings, task.Polyline):
+        return _polyline(settings)
     raise TypeError(f"No curve for a path of type {settings.type}.")
 
 
@@ -61,22 +67,52 @@ def _raster_corners(raster: task.Raster) -> Matrix:
 
 
 def _through(points: Matrix, *, smooth: bool, closed: bool) -> Curve:
-    """Straight legs or a cubic spline through points. Repeated points count once."""
+    """Straight legs or a cubic spline through points."""
+    points, knots = _with_distances(points, closed)
+    if not smooth:
+        return Curve(partial(_between, knots, points), knots[-1], closed)
+    return Curve(_spline(knots, points, closed), knots[-1], closed)
+
+
+def _polyline(settings: task.Polyline) -> Curve:
+    """Splines from corner to corner, so that a densely sampled curve is followed smoothly."""
+    points, knots = _with_distances(np.array(settings.waypoints), settings.closed)
+    legs = np.diff(points, axis=0) / np.diff(knots)[:, None]
+    sharp = np.sum(legs * np.roll(legs, 1, axis=0), axis=1) < math.cos(settings.corner)
+    corners = np.union1d(knots[:-1][sharp], knots[[0, -1]])
+    parts = np.ceil(np.minimum(np.diff(knots) / LONGEST_LEG, 100)).astype(int)
+    cuts = [np.linspace(a, b, n, False) for (a, b), n in zip(pairwise(knots), parts, strict=True)]
+    fine, loops = np.concatenate([*cuts, knots[-1:]]), settings.closed and not sharp.any()
+
+    def at(distance: Array) -> Matrix:
+        found = _between(knots, points, distance)
+        for a, b in pairwise(corners):
+            own = fine[np.searchsorted(fine, a) : np.searchsorted(fine, b) + 1]
+            part = slice(*np.searchsorted(distance, [a, b]))
+            if np.searchsorted(knots, b) - np.searchsorted(knots, a) > 1:
+                found[part] = _spline(own, _between(knots, points, own), loops)(distance[part])
+        return found
+
+    return Curve(at, knots[-1], settings.closed)
+
+
+def _with_distances(points: Matrix, closed: bool) -> tuple[Matrix, Array]:
+    """The points, repeated ones once, and how far along each is."""
     if closed:
         points = np.vstack([points, points[0]])
     points = points[np.append(True, np.linalg.norm(np.diff(points, axis=0), axis=1) > 1e-7)]
     if len(points) < (4 if closed else 2):
         raise ValueError(f"path needs {3 if closed else 2} different points. Move them apart.")
-    knots = np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
-    if not smooth:
-        return Curve(
-            lambda at: np.column_stack([np.interp(at, knots, axis) for axis in points.T]),
-            knots[-1],
-            closed,
-        )
+    return points, np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+
+
+def _between(knots: Array, points: Matrix, distance: Array) -> Matrix:
+    return np.column_stack([np.interp(distance, knots, axis) for axis in points.T])
+
+
+def _spline(knots: Array, points: Matrix, closed: bool) -> Callable[[Array], Matrix]:
     from scipy.interpolate import CubicSpline
 
     if closed:
         points[-1] = points[0]
-    spline = CubicSpline(knots, points, bc_type="periodic" if closed else "natural")
-    return Curve(spline, knots[-1], closed)
+    return CubicSpline(knots, points, bc_type="periodic" if closed else "natural")

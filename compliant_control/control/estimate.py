@@ -1,0 +1,82 @@
+"""What the controller makes of a measurement: the wrench, the model's error and the contact."""
+
+from compliant_control.control.faults import GRAVITY_MISMATCH
+from compliant_control.control.joint_friction import learn
+from compliant_control.control.joint_law import arrival
+from compliant_control.control.observer import observe, trust
+from compliant_control.control.phases import APPROACH, MOVE, PRESS, SLIDE
+from compliant_control.control.ringing import listen
+from compliant_control.control.sequence import has_settled, near_surface, touch_force
+from compliant_control.control.shadow import is_open_loop
+from compliant_control.control.state import Core
+from compliant_control.control.task_space import force_at_tool, mobility_along, update
+from compliant_control.kernels import kernel
+from compliant_control.kernels.linalg import times
+from compliant_control.kernels.vec import ZERO, dot
+from compliant_control.model.dynamics import derive, joint_torque
+from compliant_control.sensing.wrench import read_wrench
+from compliant_control.task.surface import probe
+
+SLOW_GAIN = 0.2
+"""The most that a bandwidth times the interval may be, if states come slowly."""
+
+
+@kernel
+def estimate(core: Core) -> None:
+    d, sensor, contact, observer = core.dynamics, core.sensor, core.contact, core.observer
+    derive(d)
+    update(core.space, d)
+    read_wrench(sensor, d.rotation, core.clock.dt)
+
+    # Away from the surface no law relies on the sensor, so a broken one cannot move the arm.
+    trusted = near_surface(core.progress.phase) or core.shadow.standing_by
+    force, moment = (sensor.raw_force, sensor.raw_moment) if trusted else (ZERO, ZERO)
+    observer.primed = observer.primed and core.joints.fresh
+    k_o = _observer_bandwidth(core)
+    observe(observer, d, joint_torque(d, force, moment), k_o, core.clock.dt)
+    observer.primed = core.joints.fresh
+    load = times(d.mass, core.joints.expected_acceleration) + d.bias
+    sure = core.joints.fresh and (core.sensor.present or core.progress.phase == MOVE)
+    learn(core.friction, d, load, observer.disturbance, k_o if sure else 0.0, core.clock.dt)
+
+    distance, contact.normal = probe(core.surface, d.position)
+    contact.gap = distance - core.tool_radius
+    contact.mobility = mobility_along(core.space, contact.normal)
+    contact.hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
+    contact.force = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
+    trust(observer, d.gravity, _baseline_bandwidth(core), core.clock.dt)
+    pressing = sensor.present and core.progress.phase in (PRESS, SLIDE) and not core.shadow.on
+    listen(core.ringing, contact.force, core.force_loop.goal, pressing, core.clock.dt)
+
+
+@kernel
+def _observer_bandwidth(core: Core) -> float:
+    """Zero while a fault unloads the tool, and once the arm rests: it must not fight a touch."""
+    p = core.progress
+    if is_open_loop(core.shadow) and not core.shadow.informed:
+        return 0.0
+    if p.phase == MOVE or near_surface(p.phase) or core.shadow.standing_by:
+        return core.gains.observer
+    unloading = p.elapsed < arrival(core.route) and p.fault != GRAVITY_MISMATCH
+    return 0.0 if unloading or has_settled(core) else bearable(core, core.gains.observer)
+
+
+@kernel
+def _baseline_bandwidth(core: Core) -> float:
+    """The baseline follows r where the tool is free, or where the sensor shows that it works."""
+    phase, contact = core.progress.phase, core.contact
+    if core.shadow.standing_by:
+        return 20.0 if core.sensor.present or contact.gap > 0.7 * core.clearance else 0.0
+    if phase == MOVE:
+        return 2.0
+    if not near_surface(phase) or (phase == APPROACH and contact.gap > 0.7 * core.clearance):
+        return 20.0
+    works = core.sensor.present and phase == SLIDE and contact.force > touch_force(core)
+    return 0.5 if works else 0.0
+
+
+@kernel
+def bearable(core: Core, bandwidth: float) -> float:
+    """A bandwidth, lowered if states come too slowly for it."""
+    slow = core.clock.slow_run > 1
+    return min(bandwidth, SLOW_GAIN / core.clock.interval) if slow else bandwidth

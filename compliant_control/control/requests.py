@@ -1,0 +1,31 @@
+"""What an operator can ask of a running controller, as a name and a value that fit in JSON.
+
+`prepare` does all that is slow, and may run on any thread. The call that it returns is quick, and
+belongs on the controller's thread, between two steps. Both raise CompliantControlError to refuse.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from compliant_control.control.controller import Controller
+from compliant_control.errors import Refused, suggest
+
+PLAIN = ("start", "stop", "tare", "clear_fault", "stand_by")
+REQUESTS = (*PLAIN, "trip", "take_over", "set", "force", "path")
+
+
+def prepare(controller: Controller, name: str, value: Any = None) -> Callable[[], None]:
+    """`trip` and `take_over` take a fault's name, `set` live settings by their dotted keys,
+    `force` newtons, and `path` a list of [x, y, z] in the root frame."""
+    if name in PLAIN:
+        return getattr(controller, name)
+    if name in ("trip", "take_over"):
+        return partial(getattr(controller, name), value)
+    if name in ("set", "force"):
+        settings = value if name == "set" else {"force.target": value}
+        controller.check_change(settings)
+        return partial(controller.change, settings)
+    if name == "path":
+        return partial(controller.follow, controller.path_through(value))
+    raise Refused(f"There is no request {name}. {suggest(name, REQUESTS)}")
