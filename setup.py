@@ -68,6 +68,7 @@ setup(
         "console_scripts": [
             f"compliant-control = {PACKAGE}.cli.main:main",
             f"controller_node = {PACKAGE}.ros.controller_node:main",
+            f"guard_node = {PACKAGE}.ros.guard_node:main",
             f"plant_node = {PACKAGE}.ros.plant_node:main",
         ]
     },

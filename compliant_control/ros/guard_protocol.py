@@ -55,7 +55,7 @@ class GuardWatch:
 
     on_takeover: called once a takeover; it should trip `guard_takeover`.
     on_torque: called with what the guard sent in place of this step's command; `note_applied`.
-    required: wait for a guard even if none has been discovered.
+    required: wait for a guard even if none has been discovered; the parameter `require_guard`.
     """
 
     def __init__(

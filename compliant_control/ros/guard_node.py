@@ -1,0 +1,121 @@
+"""guard_node: takes the arm over when the controller's commands stop."""
+
+import logging
+import sys
+from dataclasses import dataclass, replace
+from time import monotonic
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+
+from compliant_control.control.controller import Controller
+from compliant_control.ros import realtime
+from compliant_control.ros.guard_loop import GuardLoop
+from compliant_control.ros.guard_protocol import TIMEOUT, GuardVoice
+from compliant_control.ros.options import NodeOptions
+from compliant_control.ros.parameters import configure
+from compliant_control.ros.process import DONE, FAULTED, Process
+from compliant_control.ros.robot_description import with_description
+from compliant_control.ros.service import ServiceThread
+from compliant_control.ros.trace import TraceWriter
+from compliant_control.scenario.declare import setting
+from compliant_control.scenario.kinds import Real
+from compliant_control.scenario.plant import PlantSettings
+
+SETTINGS = ("robot.", "surface.", "control.", "limits.", "sensor.", "driver.")
+LINGER = 4.5
+"""Seconds, after a signal, for commands to stop; and as many again for the arm to come to rest.
+
+The controller winds down within 3 s, and ros2 launch kills after 10 s.
+"""
+
+log = logging.getLogger("compliant_control.ros.guard_node")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GuardOptions(NodeOptions):
+    priority: int = setting(
+        Real(0, 99, whole=True), 45, "", "SCHED_FIFO priority, above the controller's; 0 for none."
+    )
+    takeover_after: float = setting(
+        Real(TIMEOUT, 1), TIMEOUT, "s", "Joint states' worth of time with no command."
+    )
+
+
+class GuardNode:
+    def __init__(self, process: Process) -> None:
+        self.process, node = process, process.node
+        voice = GuardVoice(node)  # First, so that a controller waits while the rest is made.
+        self.options, scenario = configure(node, GuardOptions, SETTINGS)
+        scenario = with_description(node, replace(scenario, plant=PlantSettings()))
+        controller = Controller(scenario, autostart=False)
+        self.loop = loop = GuardLoop(node, voice, controller, self.options.takeover_after)
+        self._lockstep = scenario.driver.lockstep
+        sinks = [TraceWriter(self.options.trace, loop.ring.dtype)] if self.options.trace else []
+        self._health = node.create_publisher(DiagnosticArray, "/diagnostics", 1)
+        self.service = ServiceThread(process, loop.ring, sinks)
+        self.service.every(1.0, self._publish_health)
+
+    def run(self) -> int:
+        process, loop = self.process, self.loop
+        process.go_live()
+        with self.service:
+            realtime.quiet_interpreter()
+            if self.options.priority and not self._lockstep:
+                realtime.request_priority(self.options.priority, [self.service.native_id])
+            try:
+                while not (process.stop_reason or loop.ready):
+                    loop.connect()
+                while not process.stop_reason:
+                    loop.cycle()
+                if loop.silence.armed:
+                    self._outlive_the_controller()
+            except Exception:
+                log.exception("Internal error: the arm is no longer guarded. Please report it.")
+                return FAULTED
+            finally:
+                loop.leave()
+        return DONE if process.stop_reason == "shutdown" else FAULTED
+
+    def _outlive_the_controller(self) -> None:
+        """Ctrl-C reaches both at once, and the controller may yet die while it winds down."""
+        loop, give_up = self.loop, monotonic() + LINGER
+        while not loop.engaged and monotonic() < give_up:
+            loop.cycle()
+        give_up = monotonic() + LINGER
+        while loop.engaged and not loop.controller.at_rest and monotonic() < give_up:
+            loop.cycle()
+        if not loop.engaged:
+            log.warning("Leaving without having taken over. The arm is no longer guarded.")
+            return
+        log.warning(
+            "Leaving the arm %s. A driver with no command timeout keeps the last torque, which "
+            "does not hold a position: stop its effort controller, or engage the brakes.",
+            "at rest" if loop.controller.at_rest else "before it has come to rest",
+        )
+
+    def _publish_health(self) -> None:
+        loop, node = self.loop, self.process.node
+        level, message = DiagnosticStatus.OK, "Watching"
+        if not loop.ready:
+            level, message = DiagnosticStatus.WARN, f"Waiting for {loop.link.lacking()}"
+        elif loop.engaged:
+            level, message = DiagnosticStatus.ERROR, "Commands stopped: holding the arm"
+        elif not loop.silence.armed:
+            message = "Ready: no command yet"
+        status = DiagnosticStatus(
+            level=level,
+            name=node.get_fully_qualified_name(),
+            message=message,
+            values=[KeyValue(key="takeovers", value=str(loop.takeovers))],
+        )
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = node.get_clock().now().to_msg()
+        self._health.publish(report)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    return Process("guard_node").run(lambda process: GuardNode(process).run(), arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
