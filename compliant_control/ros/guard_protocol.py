@@ -49,11 +49,12 @@ def shortest_silence_ns(rate: float, timeout: float = TIMEOUT) -> int:
 class GuardWatch:
     """The controller's side. Use it on the loop's thread, and not at all in a dry run.
 
-    Before the first command, wait until `lacking` returns None. Then put every command, repeats
-    too, behind `if watch.permits():`, after the step and just before publishing. Keep stepping
-    while it says no. After `clear_fault` has been accepted, call `release`.
+    Before the first command, wait until `lacking` returns None. Then call `look` before each step,
+    and put every command, repeats too, behind `if watch.permits():`. Keep stepping while it says
+    no, and `take_over(None)` once it says yes again. After `clear_fault`, call `release`.
 
-    on_takeover: called once a takeover; it should trip `guard_takeover`.
+    on_takeover: called once a takeover. It must `stand_by`, or the controller winds up against the
+        guard's hold and jerks the arm when it gets it back; and trip `guard_takeover`.
     on_torque: called with what the guard sent in place of this step's command; `note_applied`.
     required: wait for a guard even if none has been discovered; the parameter `require_guard`.
     """
@@ -101,8 +102,8 @@ class GuardWatch:
         self.engaged, self._releasing = engaged, engaged and self._releasing
         return True
 
-    def permits(self) -> bool:
-        """Whether a command may go out now. After a gap in the calls, this waits for the guard."""
+    def look(self) -> None:
+        """Catch up with the guard, before a step takes a freeze for stale input. This may wait."""
         self.listen()
         for _ in range(3):  # The wait may itself be slept through.
             now_ns = monotonic_ns()
@@ -110,6 +111,10 @@ class GuardWatch:
             if self.engaged or not (slept and self._answers):
                 break
             self._ask()
+
+    def permits(self) -> bool:
+        """Whether a command may go out now."""
+        self.look()
         if self.engaged:
             self._follow()
         return not self.engaged
