@@ -1,99 +1,190 @@
-"""controller_node: the Controller between a driver's topics."""
+"""controller_node: the Controller between a driver's topics, as a lifecycle node.
 
+The main thread runs the loop and nothing else. Transitions and requests run on the service thread.
+"""
+
+import gc
 import logging
 import sys
+import time
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from std_srvs.srv import Trigger
 
 from compliant_control.control.controller import Controller
-from compliant_control.control.faults import FAULTS
-from compliant_control.control.telemetry import row_dtype
+from compliant_control.errors import CompliantControlError, Refused
 from compliant_control.ros import diagnostics, realtime
-from compliant_control.ros.link import DriverLink
-from compliant_control.ros.loop import LockstepLoop, Loop, RealTimeLoop
+from compliant_control.ros.activation import Activation
+from compliant_control.ros.lifecycle import ManagedNode
 from compliant_control.ros.options import ControllerOptions
-from compliant_control.ros.parameters import configure
+from compliant_control.ros.parameters import Parameters
 from compliant_control.ros.process import DONE, FAULTED, Process
-from compliant_control.ros.service import ServiceThread, Sink
-from compliant_control.ros.telemetry import EventLog, TelemetryTopics
+from compliant_control.ros.robot_description import with_description
+from compliant_control.ros.service import DRAIN_PERIOD, ServiceThread
+from compliant_control.ros.streams import Streams
 from compliant_control.ros.trace import Outcome, TraceWriter
+from compliant_control.scenario import Scenario
+from compliant_control.scenario.live import with_live
 from compliant_control.scenario.plant import PlantSettings
 
 SETTINGS = ("robot.", "surface.", "path.", "force.", "control.", "limits.", "sensor.", "driver.")
+SERVICES = {
+    "start": "Starting the task.",
+    "stop": "Stopping: the tool retracts, and the arm holds.",
+    "tare": "Taring the sensor.",
+    "clear_fault": "No fault is latched now. The arm holds until it is started.",
+}
+"""Each service, and its answer when it is accepted."""
 
 log = logging.getLogger("compliant_control.ros.controller_node")
 
 
 class ControllerNode:
     def __init__(self, process: Process) -> None:
-        self.process, node = process, process.node
-        self.options, scenario = configure(node, ControllerOptions, SETTINGS)
-        scenario = replace(scenario, plant=PlantSettings())
-        self.controller = controller = Controller(scenario, autostart=self.options.autostart)
-        link = DriverLink(node, scenario, controller.joint_names)
-        self.lockstep = scenario.driver.lockstep
-        self.loop: Loop = (LockstepLoop if self.lockstep else RealTimeLoop)(controller, link)
-
-        self.health = diagnostics.Diagnostics(node, self.loop)
-        sinks: list[Sink] = [self.health, TelemetryTopics(node, controller), EventLog(controller)]
-        self.trace = None
-        if self.options.trace:
-            self.trace = TraceWriter(self.options.trace, self.loop.ring.dtype)
-            sinks.append(self.trace)
-        self.service = ServiceThread(process, self.loop.ring, sinks)
+        self.process, self.node = process, process.node
+        self.parameters = Parameters(self.node, ControllerOptions, SETTINGS)
+        self.parameters.on_change = self._change
+        self.options = self.parameters.options
+        self.service = ServiceThread(process)
+        self.health = diagnostics.Diagnostics(self.node)
         self.service.every(diagnostics.PERIOD, self.health.publish)
-        self._row = controller.telemetry.view(row_dtype(len(controller.joint_names)))[0]
+        self.service.every(diagnostics.PERIOD / 4, self._show_settings)
+        for name in SERVICES:
+            self.node.create_service(Trigger, f"~/{name}", partial(self._serve, name))
+        self.node.handlers.update(
+            configure=self._configure, activate=self._activate, deactivate=self._deactivate
+        )
+        self.node.handlers.update(dict.fromkeys(("cleanup", "shutdown", "error"), self._clean_up))
+        self._configured = self._exiting = False
+        self._active: Activation | None = None
+        self._entities = ExitStack()
+        self._trace: TraceWriter | None = None
+        self._shown: Scenario | None = None
 
     def run(self) -> int:
-        """Command the arm until told to stop, leave it at rest, and return the exit status."""
+        """Drive each activation in turn, and return the exit status."""
+        if self.options.activate and not self.node.bring_up():
+            return FAULTED
         self.process.go_live()
         with self.service:
+            try:
+                outcome = self._drive()
+            finally:
+                self._exiting = True
+        with suppress(RuntimeError):  # It may be finalized already.
+            self.node.trigger_shutdown()
+        if self._trace:
+            self._trace.conclude(outcome)
+        clean = outcome.fault in (None, "shutdown") and self.process.stop_reason != "internal_error"
+        return DONE if clean else FAULTED
+
+    def _drive(self) -> Outcome:
+        outcome = None
+        while not self.process.stop_reason:
+            active = self._active
+            if active is None or active.finished.is_set():
+                time.sleep(DRAIN_PERIOD)
+                continue
             realtime.quiet_interpreter()
-            if self.options.priority and not self.lockstep:
+            if self.options.priority and not active.controller.scenario.driver.lockstep:
                 ordinary = [self.service.native_id]
                 self.health.realtime = realtime.request_priority(self.options.priority, ordinary)
-            try:
-                self._control()
-            except Exception:
-                log.exception("Internal error in the loop. Please report it.")
-                self.process.stop("internal_error")
-            if self.process.stop_reason and self.loop.live:
-                self.loop.wind_down(self.process.stop_reason)
-        outcome = self._outcome()
-        if self.trace:
-            self.trace.conclude(outcome)
-        return DONE if outcome.fault in (None, "shutdown") else FAULTED
+            outcome = active.drive()
+            if not active.ending:
+                break
+        return outcome or Outcome(False, self.process.stop_reason, "The node never ran.", 0)
 
-    def _control(self) -> None:
-        process, loop, finite = self.process, self.loop, self.options.exit_when_done
-        while not (process.stop_reason or loop.live):
-            loop.connect()
-        while not (process.stop_reason or (finite and self._done())):
-            loop.cycle()
+    def _configure(self) -> None:
+        """Read the scenario and the URDF, check them, and compile."""
+        self.parameters.reload()
+        self.parameters.adopt(with_description(self.node, self.parameters.scenario))
+        if not self.options.activate:
+            self._new_controller()
+        self._configured = True
 
-    def _done(self) -> bool:
-        controller = self.controller
-        if self._row["fault"]:
-            return controller.at_rest or self._overdue()
-        return controller.completed or self._overdue()
+    def _new_controller(self) -> Controller:
+        scenario = replace(self.parameters.scenario, plant=PlantSettings())
+        return Controller(scenario, self.options.autostart, shadow=self.options.dry_run)
 
-    def _overdue(self) -> bool:
-        return self.options.autostart and self.loop.time >= self.controller.longest_run
+    def _activate(self) -> None:
+        """Each activation has a controller of its own, which starts from where the arm is."""
+        controller, node = self._new_controller(), self.node
+        with ExitStack() as stack:
+            stack.callback(node.destroy_all_but, node.entities())
+            active = Activation(self.process, controller, self.options)
+            if self.options.trace and not self._trace:
+                self._trace = TraceWriter(self.options.trace, active.loop.ring.dtype)
+            streams = Streams(node, controller.arm.root_frame, active.send)
+            self.service.every(DRAIN_PERIOD, streams.poll)
+            self._entities = stack.pop_all()
+        trace = [self._trace] if self._trace else []
+        self.service.feed(active.loop.ring, [self.health, *trace, *active.sinks])
+        self.health.watch(active.loop)
+        self._active = active
 
-    def _outcome(self) -> Outcome:
-        controller, reason = self.controller, self.process.stop_reason
-        fault, message = FAULTS[int(self._row["fault"])], controller.fault_message
-        if fault is None and reason:
-            fault, message = reason, "The node ended before its first command."
-        elif fault is None and not controller.completed:
-            fault = "timeout"
-            message = f"The task was not done after {self.loop.time:.0f} s. See where it stuck."
-            log.error("Fault timeout: %s", message)
-            self.loop.wind_down("shutdown")
-        return Outcome(controller.completed, fault, message, self.loop.pacer.missed)
+    def _deactivate(self) -> None:
+        """Return once the arm is at rest, and the command publisher is gone."""
+        if (active := self._active) is None:
+            return
+        active.ending = True
+        while not (self._exiting or active.finished.wait(DRAIN_PERIOD)):
+            self.service.drain()
+        self._show_settings()
+        self.service.feed(None)
+        self.health.watch(None)
+        self._active = None
+        self._entities.close()
+        gc.unfreeze()  # So that this controller can be collected.
+
+    def _clean_up(self) -> None:
+        self._deactivate()
+        self._configured = False
+
+    def _serve(self, name: str, _: Any, response: Any) -> Any:
+        self.service.drain()  # A fault is logged and saved before it can be cleared.
+        try:
+            if self._active is None:
+                raise Refused("The node is not active. Configure and activate it first.")
+            self._active.send(name)
+        except CompliantControlError as error:
+            response.success, response.message = False, str(error)
+            log.info("Refused %s: %s", name, error)
+        else:
+            response.success, response.message = True, SERVICES[name]
+        return response
+
+    def _change(self, changes: dict[str, Any]) -> None:
+        """Any setting may change before `configure`; after it, only the live ones."""
+        parameters = self.parameters
+        if not self._configured:
+            parameters.reload(changes)
+            return
+        for name in changes:
+            if not parameters.is_live(name):
+                raise Refused(
+                    f"{name} is read at start-up. Restart the node with -p {name}:=VALUE, or set "
+                    "it while the node is unconfigured."
+                )
+        if self._active:
+            self._active.send("set", changes)
+            parameters.scenario = self._active.scenario
+        else:
+            parameters.scenario = with_live(parameters.scenario, changes)
+
+    def _show_settings(self) -> None:
+        """The topics change settings too."""
+        scenario = self._active.scenario if self._active else self.parameters.scenario
+        if scenario is not self._shown:
+            self._shown = scenario
+            self.parameters.adopt(scenario)
 
 
 def main(arguments: list[str] | None = None) -> int:
-    return Process("controller_node").run(lambda process: ControllerNode(process).run(), arguments)
+    process = Process("controller_node", ManagedNode)
+    return process.run(lambda process: ControllerNode(process).run(), arguments)
 
 
 if __name__ == "__main__":

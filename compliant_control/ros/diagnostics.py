@@ -23,11 +23,15 @@ log = logging.getLogger(__name__)
 class Diagnostics:
     """A sink, whose `publish` reports on the cycles since the last report."""
 
-    def __init__(self, node: Node, loop: Loop) -> None:
+    def __init__(self, node: Node) -> None:
         self.realtime = False
         """Whether the loop runs under SCHED_FIFO."""
-        self._node, self._loop = node, loop
+        self._node = node
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.watch(None)
+
+    def watch(self, loop: Loop | None) -> None:
+        self._loop = loop
         self._periods: list[Array] = []
         self._latencies: list[Array] = []
         self._phase, self._fault = PHASES[0], FAULTS[0]
@@ -40,36 +44,34 @@ class Diagnostics:
         self._phase, self._fault = PHASES[int(newest["phase"])], FAULTS[int(newest["fault"])]
 
     def publish(self) -> None:
-        level, message = self._verdict()
-        status = DiagnosticStatus(
-            level=level,
-            name=f"{self._node.get_fully_qualified_name()}: loop",
-            message=message,
-            hardware_id=self._loop.controller.arm.root_frame,
-            values=[KeyValue(key=key, value=value) for key, value in self._values().items()],
-        )
+        status = DiagnosticStatus(name=f"{self._node.get_fully_qualified_name()}: loop")
+        if (loop := self._loop) is None:
+            status.level, status.message = DiagnosticStatus.WARN, "Not active: sends no commands."
+        else:
+            status.level, status.message = self._verdict(loop)
+            status.hardware_id = loop.controller.arm.root_frame
+            status.values = [KeyValue(key=k, value=v) for k, v in self._values(loop).items()]
+            self._periods, self._latencies, self._missed = [], [], loop.pacer.missed
         report = DiagnosticArray(status=[status])
         report.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(report)
-        self._periods, self._latencies, self._missed = [], [], self._loop.pacer.missed
 
-    def _verdict(self) -> tuple[bytes, str]:
-        loop = self._loop
+    def _verdict(self, loop: Loop) -> tuple[bytes, str]:
         if not loop.live:
-            message = f"Waiting for {loop.link.lacking() or 'the next joint state.'}"
+            if loop.rate.refusal:
+                return DiagnosticStatus.ERROR, f"slow_input: {loop.rate.refusal}"
             self._waits += 1
             if self._waits == QUIET_WAIT:
-                log.warning(message)
-            return DiagnosticStatus.WARN, message
+                log.warning(loop.waiting())
+            return DiagnosticStatus.WARN, loop.waiting()
         if self._fault is not None:
             return DiagnosticStatus.ERROR, f"{self._fault}: {loop.controller.fault_message}"
         missed = loop.pacer.missed - self._missed
         if missed > TOLERATED_MISSES * PERIOD * loop.controller.scenario.control.rate:
             return DiagnosticStatus.WARN, f"{self._phase}: {missed} cycles missed in a second"
-        return DiagnosticStatus.OK, self._phase
+        return DiagnosticStatus.OK, self._phase + ("" if loop.link.commands else " (dry run)")
 
-    def _values(self) -> dict[str, str]:
-        loop = self._loop
+    def _values(self, loop: Loop) -> dict[str, str]:
         values = {
             "phase": self._phase,
             "scheduling": "SCHED_FIFO" if self.realtime else "ordinary",

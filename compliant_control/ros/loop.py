@@ -2,18 +2,19 @@
 
 from abc import ABC, abstractmethod
 from time import monotonic_ns
-from typing import TYPE_CHECKING
 
 import numpy as np
+from rclpy.node import Node
 
 from compliant_control.control.controller import Controller
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.kernels import Array
+from compliant_control.ros.guard_protocol import GuardWatch
+from compliant_control.ros.link import STATE_DEPTH, DriverLink
+from compliant_control.ros.mailbox import Mailbox
 from compliant_control.ros.pacer import Pacer
+from compliant_control.ros.rate_check import RateCheck
 from compliant_control.ros.ring import Ring
-
-if TYPE_CHECKING:
-    from compliant_control.ros.link import DriverLink
 
 IDLE_NS = 100_000_000
 """The longest sleep, so that a signal is noticed."""
@@ -22,11 +23,14 @@ WIND_DOWN = 3.0
 
 
 class Loop(ABC):
-    def __init__(self, controller: Controller, link: "DriverLink") -> None:
+    def __init__(self, controller: Controller, link: DriverLink) -> None:
         scenario, size = controller.scenario, len(controller.joint_names)
         self.controller, self.link = controller, link
         self.pacer = Pacer(round(1e9 / scenario.control.rate), round(scenario.limits.timeout * 1e9))
         self.ring = Ring(controller.telemetry, row_dtype(size))
+        self.rate = RateCheck(scenario.control.rate, trusted=scenario.driver.lockstep)
+        self.mailbox = Mailbox(controller)
+        self.guard: GuardWatch | None = None
         self.live = False
         """Whether a command has gone out."""
         self.time = 0.0
@@ -34,16 +38,38 @@ class Loop(ABC):
         self._timeout = scenario.limits.timeout
         self._unknown = np.full(size, np.nan)
         self._command = b""
+        self._yielding = False
         self._first_stamp_ns = self._woke_ns = 0
         self._wrench_time = 0.0
 
+    def heed_guard(self, node: Node, *, required: bool) -> None:
+        """Command only while no guard does."""
+        self.guard = guard = GuardWatch(
+            node,
+            self.controller.scenario.control.rate,
+            lambda: self._trip("guard_takeover"),
+            self.controller.note_applied,
+            required=required,
+        )
+        self.mailbox.after["clear_fault"] = guard.release
+
+    def waiting(self) -> str:
+        """Why no first command has gone out. Any thread may ask."""
+        return self.rate.refusal or f"Waiting for {self._lacking() or 'the next joint state.'}"
+
     def connect(self) -> None:
-        """Listen once, and send the first command if the driver is all there."""
+        """Listen once, and send the first command if the driver is all there, and fast enough."""
         link = self.link
         link.states.wait(IDLE_NS)
+        self.mailbox.serve()
+        if self.guard:
+            self.guard.listen()
+        if link.state_stamp_ns is not None and not self.rate.passed:
+            self._measure_rate()
+            return
         now_ns, stamp_ns = monotonic_ns(), link.read_state()
         link.read_wrench()
-        if stamp_ns is not None and link.lacking() is None and self._paired():
+        if stamp_ns is not None and self.rate.passed and not self._lacking() and self._paired():
             self._first_stamp_ns, self._woke_ns = stamp_ns, now_ns - self.pacer.period_ns
             self._answer(stamp_ns, now_ns)
             self.live = True
@@ -54,10 +80,29 @@ class Loop(ABC):
 
     def wind_down(self, fault: str) -> None:
         """Latch a fault, and keep commanding until the arm is at rest."""
-        self.controller.trip(fault)
+        self.mailbox.close()
+        self._trip(fault)
         for _ in range(round(WIND_DOWN * 1e9 / self.pacer.period_ns)):
             if not self.cycle() or self.controller.at_rest:
                 return
+
+    def _lacking(self) -> str | None:
+        link, guard = self.link, self.guard
+        lacking = link.lacking()
+        return (
+            guard.lacking(link.commands.topic)
+            if guard and link.commands and not lacking
+            else lacking
+        )
+
+    def _measure_rate(self) -> None:
+        """Every queued state counts, so that a loop that wakes late does not blame the driver."""
+        link = self.link
+        for _ in range(STATE_DEPTH):
+            if (taken := link.states.take()) is None:
+                return
+            if link.joints.decode(taken[0]):
+                self.rate.add(link.joints.stamp_ns or taken[1]["source_timestamp"])
 
     def _paired(self) -> bool:
         """Whether the wrench at hand will do for the state at hand."""
@@ -79,15 +124,25 @@ class Loop(ABC):
                 self._wrench_time = time
             if abs(time - self._wrench_time) <= self._timeout:
                 wrench = link.wrench
-        self._command = link.encode(
-            self.controller.step(time, positions, velocities, wrench).torque
-        )
-        link.commands.publish(self._command)
+        command = self.controller.step(time, positions, velocities, wrench)
+        self._command = link.encode(command.torque)
+        self._publish()
         return (monotonic_ns() - woke_ns) * 1e-9
+
+    def _publish(self) -> None:
+        yielded, self._yielding = self._yielding, bool(self.guard and not self.guard.permits())
+        if self.link.commands and not self._yielding:
+            self.link.commands.publish(self._command)
+            if yielded:
+                self.mailbox.apply("take_over")
+
+    def _trip(self, fault: str) -> None:
+        self.mailbox.apply("trip", fault)
 
     def _record(self, stamp_ns: int, woke_ns: int, latency: float) -> None:
         self.ring.push(stamp_ns, (woke_ns - self._woke_ns) * 1e-9, latency, self.pacer.missed)
         self._woke_ns = woke_ns
+        self.mailbox.serve()
 
 
 class RealTimeLoop(Loop):
@@ -107,12 +162,13 @@ class RealTimeLoop(Loop):
 
     def _bridge(self, now_ns: int) -> None:
         """Repeat the last command; once the input is stale, stop the arm by dead reckoning."""
-        pacer = self.pacer
+        pacer, known = self.pacer, self.pacer.stale
         pacer.expired(now_ns)
         if not pacer.stale:
-            self.link.commands.publish(self._command)
+            self._publish()
             return
-        self.controller.trip("stale_input")
+        if not known:
+            self._trip("stale_input")
         stamp_ns = (pacer.stamp_ns or 0) + pacer.silent * pacer.period_ns
         self._record(stamp_ns, now_ns, self._step(stamp_ns, now_ns, self._unknown, self._unknown))
 
@@ -126,6 +182,7 @@ class LockstepLoop(Loop):
         link = self.link
         give_up_ns = monotonic_ns() + self.PATIENCE_NS
         while (now_ns := monotonic_ns()) < give_up_ns:
+            self.mailbox.serve()
             link.read_state()
             link.read_wrench()
             if link.state_stamp_ns is None or link.state_stamp_ns == self.pacer.stamp_ns:

@@ -23,3 +23,11 @@ class ControllerOptions(NodeOptions):
     exit_when_done: bool = setting(
         Flag(), False, "", "Exit once the task is done, or has faulted and the arm is at rest."
     )
+    activate: bool = setting(
+        Flag(), True, "", "Configure and activate by itself, with no lifecycle manager."
+    )
+    dry_run: bool = setting(Flag(), False, "", "Compute everything, and command nothing.")
+    require_guard: bool = setting(Flag(), False, "", "Send no first command until a guard answers.")
+    fault_folder: str | None = setting(
+        Text(), None, "", "Where the cycles before a fault go. Default: in the ROS log directory."
+    )

@@ -56,8 +56,8 @@ class Process:
 
     node: Node
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, node_class: type[Node] = Node) -> None:
+        self.name, self._node_class = name, node_class
         self.log = RosLog(get_logger(name))
         self.stop_reason: str | None = None
         """The name of a fault, once the process has been asked to end."""
@@ -92,7 +92,9 @@ class Process:
     def _make_node(self, arguments: list[str] | None) -> None:
         try:
             rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-            self.node = Node(self.name, automatically_declare_parameters_from_overrides=True)
+            self.node = self._node_class(
+                self.name, automatically_declare_parameters_from_overrides=True
+            )
         except (RuntimeError, ValueError) as error:
             raise CompliantControlError(
                 f"ROS cannot start the node: {' '.join(str(error).split())}. Check the words after "

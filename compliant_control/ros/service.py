@@ -23,7 +23,9 @@ log = logging.getLogger(__name__)
 class ServiceThread(threading.Thread):
     """Spins the node and feeds the sinks for as long as its `with` block lasts."""
 
-    def __init__(self, process: Process, ring: Ring, sinks: Sequence[Sink]) -> None:
+    def __init__(
+        self, process: Process, ring: Ring | None = None, sinks: Sequence[Sink] = ()
+    ) -> None:
         super().__init__(name="service", daemon=True)
         self._process, self._ring, self._sinks = process, ring, sinks
         self._node: Node = process.node
@@ -31,11 +33,16 @@ class ServiceThread(threading.Thread):
         self._executor.add_node(self._node)
         self._clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._serving = True
-        self.every(DRAIN_PERIOD, self._drain)
+        self.every(DRAIN_PERIOD, self.drain)
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """Call back on this thread, by a clock that neither pauses nor jumps."""
         self._node.create_timer(period, callback, clock=self._clock)
+
+    def feed(self, ring: Ring | None, sinks: Sequence[Sink] = ()) -> None:
+        """Finish with the present ring, and turn to another."""
+        self.drain()
+        self._ring, self._sinks = ring, sinks
 
     def __enter__(self) -> "ServiceThread":
         self._process.log.deferred = True
@@ -47,7 +54,7 @@ class ServiceThread(threading.Thread):
         self._executor.wake()
         self.join()
         self._process.log.deferred = False
-        self._drain()
+        self.drain()
         self._executor.shutdown()
 
     def run(self) -> None:
@@ -58,9 +65,9 @@ class ServiceThread(threading.Thread):
             log.exception("Internal error on the service thread. Please report it.")
             self._process.stop("internal_error")
 
-    def _drain(self) -> None:
-        cycles = self._ring.drain()
-        if len(cycles):
+    def drain(self) -> None:
+        """Bring the sinks and the log up to date. Once this thread runs, only it may call."""
+        if self._ring is not None and len(cycles := self._ring.drain()):
             for sink in self._sinks:
                 sink(cycles)
         self._process.log.flush()

@@ -1,10 +1,8 @@
-"""Sinks that show what the controller does: on topics, and in the log."""
+"""A sink that shows on topics what the controller does."""
 
-import logging
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, PointStamped
 from rclpy.node import Node
@@ -12,12 +10,9 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Header, String
 
 from compliant_control.control.controller import Controller
-from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
 from compliant_control.ros.cdr import SECOND_NS
 from compliant_control.ros.ring import Cycles
-
-log = logging.getLogger(__name__)
 
 
 class TelemetryTopics:
@@ -31,6 +26,7 @@ class TelemetryTopics:
             "force": (Float64, self._number),
             "position_target": (PointStamped, self._point),
             "position": (PointStamped, self._point),
+            "torque": (JointState, self._efforts),
             "force_torque": (JointState, self._efforts),
             "motion_torque": (JointState, self._efforts),
         }
@@ -59,26 +55,3 @@ class TelemetryTopics:
     def _header(self, stamp_ns: int) -> Header:
         seconds, nanoseconds = divmod(stamp_ns, SECOND_NS)
         return Header(stamp=Time(sec=seconds, nanosec=nanoseconds), frame_id=self._frame)
-
-
-class EventLog:
-    """Logs each new phase, and each fault once, with its cause and its fix."""
-
-    def __init__(self, controller: Controller) -> None:
-        self._controller, self._phase = controller, -1.0
-
-    def __call__(self, cycles: Cycles) -> None:
-        rows = cycles["row"]
-        phases = rows["phase"]
-        for index in np.flatnonzero(phases != np.append(self._phase, phases[:-1])):
-            self._announce(rows[index])
-        self._phase = phases[-1]
-
-    def _announce(self, row: Any) -> None:
-        fault = FAULTS[int(row["fault"])]
-        if fault is None:
-            log.info("%.3f s: %s", row["time"], PHASES[int(row["phase"])])
-        elif fault == "shutdown":
-            log.info("%.3f s: bringing the arm to rest, to shut down", row["time"])
-        else:
-            log.error("Fault %s at %.3f s: %s", fault, row["time"], self._controller.fault_message)

@@ -31,6 +31,7 @@ class TraceWriter:
 
     def __init__(self, path: str, dtype: np.dtype[Any]) -> None:
         self._path, self._failed = Path(path).expanduser().resolve(), False
+        self._dtype = dtype
         try:
             if _outcome_path(self._path).exists():
                 raise FileExistsError(0, "File exists")
@@ -43,6 +44,9 @@ class TraceWriter:
             ) from None
 
     def __call__(self, cycles: Cycles) -> None:
+        if cycles.dtype != self._dtype and not self._failed:
+            self._failed = True
+            log.warning("The trace %s ends here: the number of joints has changed.", self._path)
         self._append(self._path, cycles.tobytes())
 
     def conclude(self, outcome: Outcome) -> None:

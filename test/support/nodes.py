@@ -5,7 +5,11 @@ from contextlib import ExitStack, contextmanager
 from unittest import mock
 
 import rclpy
+from rcl_interfaces.msg import Parameter as ParameterMessage
+from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
+from std_srvs.srv import Trigger
 
 from compliant_control.control.phases import PHASES
 from compliant_control.ros.children import Sandbox
@@ -18,6 +22,7 @@ PATIENCE = 240
 class Bench:
     def __init__(self, folder, stack):
         self.sandbox, self._stack = Sandbox(folder), stack
+        self._clients = {}
         self.trace = folder / "controller_node.trace"
         stack.enter_context(mock.patch.dict("os.environ", self.sandbox.environment, clear=True))
         context = rclpy.Context()
@@ -56,11 +61,37 @@ class Bench:
         return heard
 
     def call(self, service_type, name, **request):
-        client = self.node.create_client(service_type, name)
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(service_type, name)
+        client = self._clients[name]
         self.until(client.service_is_ready)
         future = client.call_async(service_type.Request(**request))
         self.until(future.done)
         return future.result()
+
+    def ask(self, service):
+        return self.call(Trigger, f"controller_node/{service}")
+
+    def set(self, values):
+        """Set the controller's parameters, all or none."""
+        parameters = [Parameter(k, value=v).to_parameter_msg() for k, v in values.items()]
+        name = "controller_node/set_parameters_atomically"
+        return self.call(SetParametersAtomically, name, parameters=parameters).result
+
+    def get(self, name):
+        (value,) = self.call(GetParameters, "controller_node/get_parameters", names=[name]).values
+        return Parameter.from_parameter_msg(ParameterMessage(name=name, value=value)).value
+
+    def talk(self, message_type, topic):
+        publisher = self.node.create_publisher(message_type, topic, 10)
+        self.until(publisher.get_subscription_count)
+        return publisher.publish
+
+    def newest(self, executable="controller_node"):
+        """The last row of a node's trace."""
+        trace = self.sandbox.folder / f"{executable}.trace"
+        self.until(lambda: read_trace(trace, last=1) is not None)
+        return read_trace(trace, last=1)["row"][0]
 
 
 @contextmanager

@@ -1,0 +1,128 @@
+"""One spell of commanding the arm, from activation until it rests again."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from compliant_control.control.controller import Controller
+from compliant_control.control.faults import FAULTS
+from compliant_control.control.telemetry import FAULT
+from compliant_control.errors import Refused
+from compliant_control.ros.events import EventLog
+from compliant_control.ros.link import DriverLink
+from compliant_control.ros.loop import LockstepLoop, Loop, RealTimeLoop
+from compliant_control.ros.options import ControllerOptions
+from compliant_control.ros.process import Process
+from compliant_control.ros.service import Sink
+from compliant_control.ros.telemetry import TelemetryTopics
+from compliant_control.ros.trace import Outcome
+from compliant_control.scenario.declare import declarations
+from compliant_control.scenario.task import PathSettings, Polyline
+
+NEED_STATES = ("start", "tare", "clear_fault")
+
+log = logging.getLogger(__name__)
+
+
+class Activation:
+    """The loop's thread calls `drive`; the service thread calls the rest."""
+
+    def __init__(
+        self, process: Process, controller: Controller, options: ControllerOptions
+    ) -> None:
+        self.controller, self._process, self._options = controller, process, options
+        self.finished = threading.Event()
+        """Set once `drive` has sent its last command."""
+        self.ending = False
+        """Set it to have `drive` bring the arm to rest and return."""
+        self.scenario = scenario = controller.scenario
+        """What runs now, after all requests."""
+        self._waypoints: tuple[Any, ...] = ()
+        node = process.node
+        link = DriverLink(node, scenario, controller.joint_names, commanding=not options.dry_run)
+        self.loop: Loop = (LockstepLoop if scenario.driver.lockstep else RealTimeLoop)(
+            controller, link
+        )
+        if options.dry_run:
+            log.warning("Dry run: no commands are sent.")
+        else:
+            self.loop.heed_guard(node, required=options.require_guard)
+        self.sinks: list[Sink] = [
+            TelemetryTopics(node, controller),
+            EventLog(controller, options.fault_folder),
+        ]
+
+    def send(self, name: str, value: Any = None) -> None:
+        """Make a request of the controller. Raises the reason if it is refused."""
+        if name in NEED_STATES and not self.loop.live:
+            raise Refused(self.loop.waiting())
+        if name in NEED_STATES and self.loop.pacer.stale:
+            raise Refused(
+                f"No joint states come on {self.loop.link.states.topic}. Check the driver."
+            )
+        self.loop.mailbox.send(name, value)
+        if name == "path":
+            self._waypoints = tuple(map(tuple, value))
+        self.scenario = self.controller.scenario
+        if self._waypoints:
+            shared = {key: getattr(self.scenario.path, key) for key in declarations(PathSettings)}
+            path = replace(Polyline(**shared, waypoints=self._waypoints), laps=1.0)
+            self.scenario = replace(self.scenario, path=path)
+
+    def drive(self) -> Outcome:
+        """Command the arm until told to stop, and leave it at rest."""
+        try:
+            self._attempt(self._control)
+            reason = self._process.stop_reason or ("shutdown" if self.ending else None)
+            outcome = None if reason else self._finish()
+            if self.loop.live and (reason or (outcome and outcome.fault == "timeout")):
+                self._attempt(lambda: self.loop.wind_down(reason or "shutdown"))
+            return outcome or self._outcome(reason, "The node ended before it could act.")
+        finally:
+            self.loop.mailbox.close()
+            self.finished.set()
+
+    def _attempt(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except Exception:
+            log.exception("Internal error in the loop. Please report it.")
+            self._process.stop("internal_error")
+
+    def _control(self) -> None:
+        process, loop, finite = self._process, self.loop, self._options.exit_when_done
+        refused = False
+        while not (process.stop_reason or self.ending or loop.live or (finite and refused)):
+            loop.connect()
+            if loop.rate.refusal and not refused:
+                refused = True
+                log.error("Fault slow_input: %s No command is sent.", loop.rate.refusal)
+        while loop.live and not (process.stop_reason or self.ending or (finite and self._done())):
+            loop.cycle()
+
+    def _done(self) -> bool:
+        controller = self.controller
+        overdue = self._options.autostart and self.loop.time >= controller.longest_run
+        return overdue or (controller.at_rest if self._fault else controller.completed)
+
+    @property
+    def _fault(self) -> str | None:
+        return FAULTS[int(self.controller.telemetry[FAULT])]
+
+    def _finish(self) -> Outcome:
+        """The outcome of a loop that ended by itself."""
+        if not self.loop.live:
+            return self._outcome("slow_input", self.loop.rate.refusal)
+        if self._fault or self.controller.completed:
+            return self._outcome(None, None)
+        message = f"The task was not done after {self.loop.time:.0f} s. See where it stuck."
+        log.error("Fault timeout: %s", message)
+        return self._outcome("timeout", message)
+
+    def _outcome(self, fault: str | None, message: str | None) -> Outcome:
+        """The latched fault, or else the given one."""
+        if self._fault:
+            fault, message = self._fault, self.controller.fault_message
+        return Outcome(self.controller.completed, fault, message, self.loop.pacer.missed)
