@@ -77,7 +77,7 @@ def true_surface(scenario: Scenario) -> Surface:
 
 def true_model(scenario: Scenario, arm: Arm) -> Any:
     """The arm's pinocchio model with the true masses and inertias."""
-    model, scale = pin.Model(arm.model), scenario.plant.mass_scale
+    model, scale = arm.model.copy(), scenario.plant.mass_scale
     for i, body in enumerate(arm.model.inertias):
         model.inertias[i] = pin.Inertia(scale * body.mass, body.lever, scale * body.inertia)
     return model
