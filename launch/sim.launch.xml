@@ -17,11 +17,18 @@
     <unset_env name="ZENOH_SESSION_CONFIG_URI"/>
     <unset_env name="ZENOH_CONFIG_OVERRIDE"/>
 
+    <!-- A scenario's topics may be absolute, so here they get their usual names. -->
     <node pkg="compliant_control" exec="plant_node" namespace="/sim" output="screen">
       <param name="scenario" value="$(var scenario)" type="str"/>
+      <param name="driver.state_topic" value="joint_states"/>
+      <param name="driver.wrench_topic" value="wrench"/>
+      <param name="driver.command_topic" value="effort_commands"/>
     </node>
     <node pkg="compliant_control" exec="controller_node" namespace="/sim" output="screen">
       <param name="scenario" value="$(var scenario)" type="str"/>
+      <param name="driver.state_topic" value="joint_states"/>
+      <param name="driver.wrench_topic" value="wrench"/>
+      <param name="driver.command_topic" value="effort_commands"/>
       <param name="autostart" value="true"/>
     </node>
 

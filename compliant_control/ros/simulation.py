@@ -119,8 +119,11 @@ def _save(scenario: Scenario, folder: Path) -> Path:
         urdf = folder / "robot.urdf"
         urdf.write_text(scenario.description, "utf-8")
         scenario = replace(scenario, robot=replace(scenario.robot, urdf=urdf))
+    data = to_dict(scenario)
+    for topic in ("state_topic", "wrench_topic", "command_topic"):  # Stay in the namespace.
+        data["driver"][topic] = data["driver"][topic].lstrip("/")
     file = folder / "scenario.yaml"
-    text = yaml.safe_dump(to_dict(scenario), default_flow_style=True, width=1 << 30)
+    text = yaml.safe_dump(data, default_flow_style=True, width=1 << 30)
     file.write_text(text, "utf-8")
     return file
 

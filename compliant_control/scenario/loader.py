@@ -22,6 +22,11 @@ def load_scenario(
 ) -> Scenario:
     """Read a scenario file, or a shipped one by name. `overrides` maps dotted keys to values."""
     path = find_scenario(str(file), Path())
+    if path.parent == share_directory() / "config" / "drivers":
+        raise ScenarioError(
+            f"{file} is a driver's profile, with no arm and no task. Put this line in your "
+            f"scenario: extends: {path.stem}"
+        )
     tree = _read_with_bases(path, [])
     return _finish(tree, overrides or {}, str(path))
 
@@ -73,12 +78,14 @@ def flatten(group: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def find_scenario(name: str, folder: Path, context: str = "") -> Path:
-    """The file of that name, from `folder`, or else the shipped scenario."""
+    """The file of that name, from `folder`, or else the shipped scenario or driver profile."""
     config = share_directory() / "config"
-    for path in (folder / os.path.expanduser(name), config / f"{name}.yaml", config / name):
+    shelves = (config, config / "drivers")
+    candidates = (shelf / file for shelf in shelves for file in (f"{name}.yaml", name))
+    for path in (folder / os.path.expanduser(name), *candidates):
         if os.path.exists(path) and not os.path.isdir(path):
             return path
-    shipped = sorted(path.stem for path in config.glob("*.yaml"))
+    shipped = sorted(path.stem for shelf in shelves for path in shelf.glob("*.yaml"))
     raise ScenarioError(
         f"{context}{name}: no such file, and no shipped scenario of that name. Give the path of a "
         f"YAML file, or a name. {suggest(name, shipped)}"

@@ -1,0 +1,29 @@
+# ros2_control's side of the profile universal_robots. Never run on hardware.
+# Recent releases of ur_robot_driver already have these controllers. For another, merge this into
+# its ur_controllers.yaml, whose other controllers the driver needs.
+/**/controller_manager:
+  ros__parameters:
+    update_rate: 500
+    joint_state_broadcaster:
+      type: joint_state_broadcaster/JointStateBroadcaster
+    force_torque_sensor_broadcaster:
+      type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
+    forward_effort_controller:
+      type: forward_command_controller/ForwardCommandController
+
+/**/forward_effort_controller:
+  ros__parameters:
+    interface_name: effort
+    # From root to tool. For any other order, give the same list as driver.command_joints.
+    joints:
+      - shoulder_pan_joint
+      - shoulder_lift_joint
+      - elbow_joint
+      - wrist_1_joint
+      - wrist_2_joint
+      - wrist_3_joint
+
+/**/force_torque_sensor_broadcaster:
+  ros__parameters:
+    sensor_name: tcp_fts_sensor
+    frame_id: tool0_controller

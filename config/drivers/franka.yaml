@@ -1,0 +1,18 @@
+# Franka arms under franka_ros2. Never run on hardware.
+# Its controllers: ../controllers/franka.yaml.
+# Unconfirmed: the delay, and how much the robot's own filter slows its wrench estimate.
+control:
+  rate: 1000
+driver:
+  adds_gravity: true
+  state_topic: franka/joint_states  # The stock joint_states comes at only 30 Hz.
+  wrench_topic: franka_robot_state_broadcaster/external_wrench_in_stiffness_frame
+  command_topic: forward_effort_controller/commands
+limits:
+  torque_rate: 900  # The robot allows 1000 N·m/s.
+sensor:
+  # The wrench is in the stiffness frame. If that is not robot.tool_frame, set sensor.frame.
+  sign: by_tool
+plant:
+  best_effort: true
+  sensor_blind_below: 0.02  # The estimate is zero near singularities. This bound is a guess.
