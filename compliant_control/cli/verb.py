@@ -37,6 +37,10 @@ def add_scenario_arguments(parser: ArgumentParser) -> None:
         metavar="SCENARIO",
         help="a YAML file, or the name of a shipped scenario (default: default)",
     )
+    add_set_argument(parser)
+
+
+def add_set_argument(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--set",
         action="append",

@@ -1,0 +1,185 @@
+"""Named columns of numbers from a CSV file, as loggers write it and spreadsheets save it."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compliant_control.errors import CompliantControlError
+from compliant_control.scenario.reader import decode
+
+MAX_BYTES = 200_000_000
+HEADER_LINES = 50
+SEPARATORS = ",;\t| "
+BLANKS = ("", "nan", "na", "n/a", "#n/a", "null", "none")
+
+_UNIT = re.compile(r"(.*?)\s*[(\[](.*)[)\]]\s*")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+Row = tuple[int, list[str]]
+"""The number of a line, and its cells."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    units: Mapping[str, float]
+    """The units that a heading may give, as in `fx (N)`, each with its size in SI units."""
+    aliases: tuple[str, ...] = ()
+    required: bool = True
+
+
+@dataclass(frozen=True)
+class Table:
+    values: NDArray[np.float64]
+    """One column for each that was asked for. NaN where a cell is blank or a column absent."""
+    lines: NDArray[np.int64]
+    """The line of the file that each row stands on."""
+
+
+def read_table(path: Path, columns: Sequence[Column]) -> Table:
+    """Find the columns by name, in any order, letter case and punctuation. Others are ignored."""
+    lines = _read_lines(path)
+    separator, start, header, places = _find_header(path, lines, columns)
+    units = {column: _split_unit(header[at])[1] for column, at in places.items()}
+    rows = list(_body(path, lines, start, separator, header))
+    if rows and _holds_units(rows[0][1], places, columns):
+        given = rows.pop(0)[1]
+        units = {column: given[at] for column, at in places.items()}
+    if not rows:
+        raise CompliantControlError(f"{path}: has no rows below its header. Add the numbers.")
+    numbers, values = _Numbers(path), np.full((len(rows), len(columns)), np.nan)
+    for column, at in places.items():
+        scale = _scale(path, columns[column], units[column])
+        values[:, column] = [scale * numbers.read(row[at], line, header[at]) for line, row in rows]
+    numbers.check_marks()
+    return Table(values, np.array([line for line, _ in rows]))
+
+
+def _read_lines(path: Path) -> list[str]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        message = f"{path}: cannot be read ({error.strerror}). Give the path of a CSV file."
+        raise CompliantControlError(message) from None
+    if len(data) > MAX_BYTES:
+        raise CompliantControlError(f"{path}: is over 200 MB. Keep fewer rows or columns.")
+    text = decode(data).rstrip("\x1a")
+    if "\0" in text:
+        raise CompliantControlError(f"{path}: is not text. Save or export it as CSV.")
+    return re.split(r"\r\n|\r|\n", text.replace("\xa0", " ").replace("−", "-"))
+
+
+def _rows(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Row]:
+    rest = [line.strip() for line in lines[start:]] if separator == " " else lines[start:]
+    reader = csv.reader((f"{line}\n" for line in rest), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield start + reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        message = f"{path}:{start + reader.line_num}: is not CSV ({error}). Check its quotes."
+        raise CompliantControlError(message) from None
+
+
+def _find_header(
+    path: Path, lines: list[str], columns: Sequence[Column]
+) -> tuple[str, int, list[str], dict[int, int]]:
+    """The separator, the line and the cells of the header, and the place of each column in it."""
+    known = {_key(name): i for i, column in enumerate(columns) for name in column.aliases}
+    known |= {_key(column.name): i for i, column in enumerate(columns)}
+
+    def column_of(heading: str) -> int | None:
+        return known.get(_key(_split_unit(heading)[0]))
+
+    top = [line.lstrip("#% ") for line in lines[:HEADER_LINES]]
+    candidates = [(s, *row) for s in SEPARATORS for row in _rows(path, top, 0, s)]
+    separator, line, header = max(candidates, key=lambda c: len(set(map(column_of, c[2])) - {None}))
+    places: dict[int, int] = {}
+    for at, column in enumerate(map(column_of, header)):
+        if column is not None and places.setdefault(column, at) != at:
+            raise CompliantControlError(
+                f"{path}:{line}: has two columns for {columns[column].name}. Keep one."
+            )
+    if missing := [c.name for i, c in enumerate(columns) if c.required and i not in places]:
+        raise CompliantControlError(
+            f"{path}: has no column {', '.join(missing)}. Put a header above the numbers, such "
+            f"as: {','.join(column.name for column in columns)}"
+        )
+    return separator, line, header, places
+
+
+def _body(
+    path: Path, lines: list[str], start: int, separator: str, header: list[str]
+) -> Iterator[Row]:
+    """The rows, as wide as the header. Empty ones, comments and the header's repeats are left."""
+    for line, cells in _rows(path, lines, start, separator):
+        comment = cells and cells[0].startswith("#") and cells[0].lower() not in BLANKS
+        if not any(cells) or cells == header or (comment and len(cells) != len(header)):
+            continue
+        if any(cells[len(header) :]) or (separator == " " and len(cells) < len(header)):
+            raise CompliantControlError(
+                f"{path}:{line}: has {len(cells)} cells, and the header {len(header)}. Give each "
+                "column one heading and one cell. Decimal commas need ; between the cells."
+            )
+        yield line, cells + [""] * (len(header) - len(cells))
+
+
+def _holds_units(cells: list[str], places: dict[int, int], columns: Sequence[Column]) -> bool:
+    return all(_key(cells[at]) in map(_key, columns[i].units) for i, at in places.items())
+
+
+def _split_unit(heading: str) -> tuple[str, str]:
+    match = _UNIT.fullmatch(heading)
+    return (match[1], match[2]) if match else (heading, "")
+
+
+def _scale(path: Path, column: Column, unit: str) -> float:
+    scales = {"": 1.0} | {_key(name): scale for name, scale in column.units.items()}
+    if _key(unit) not in scales:
+        raise CompliantControlError(
+            f"{path}: {column.name} is in {unit}. Give it in {' or '.join(column.units)}."
+        )
+    return scales[_key(unit)]
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold().replace("°", "deg"))
+
+
+class _Numbers:
+    """Reads cells with either decimal mark, and then checks that the file leaves no doubt."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._first: dict[str, tuple[int, str]] = {}
+        self._comma_is_decimal = False
+
+    def read(self, cell: str, line: int, heading: str) -> float:
+        if not _NUMBER.fullmatch(cell):
+            if cell.lower() in BLANKS:
+                return math.nan
+            raise CompliantControlError(
+                f"{self._path}:{line}: {heading} is {cell[:40]}, which is no number. Write the "
+                "number alone, with no unit and no thousands separator, or remove the row."
+            )
+        if "," in cell:
+            self._first.setdefault(",", (line, cell))
+            self._comma_is_decimal = self._comma_is_decimal or not _THOUSANDS.fullmatch(cell)
+        elif "." in cell:
+            self._first.setdefault(".", (line, cell))
+        return float(cell.replace(",", "."))
+
+    def check_marks(self) -> None:
+        if "," in self._first and ("." in self._first or not self._comma_is_decimal):
+            line, cell = self._first[","]
+            raise CompliantControlError(
+                f"{self._path}:{line}: the comma in {cell} may mark decimals or thousands. Use "
+                "decimal points throughout, and no thousands separator."
+            )
