@@ -51,7 +51,7 @@ def read_table(path: Path, columns: Sequence[Column]) -> Table:
     rows = list(_body(path, lines, start, separator, header))
     if rows and _holds_units(rows[0][1], places, columns):
         given = rows.pop(0)[1]
-        units = {column: given[at] for column, at in places.items()}
+        units = {column: _key(given[at]) or units[column] for column, at in places.items()}
     if not rows:
         raise CompliantControlError(f"{path}: has no rows below its header. Add the numbers.")
     numbers, values = _Numbers(path), np.full((len(rows), len(columns)), np.nan)
@@ -120,7 +120,7 @@ def _body(
 ) -> Iterator[Row]:
     """The rows, as wide as the header. Empty ones, comments and the header's repeats are left."""
     for line, cells in _rows(path, lines, start, separator):
-        comment = cells and cells[0].startswith("#") and cells[0].lower() not in BLANKS
+        comment = cells and cells[0].startswith(("#", "```")) and cells[0].lower() not in BLANKS
         if not any(cells) or cells == header or (comment and len(cells) != len(header)):
             continue
         if any(cells[len(header) :]) or (separator == " " and len(cells) < len(header)):
@@ -132,7 +132,11 @@ def _body(
 
 
 def _holds_units(cells: list[str], places: dict[int, int], columns: Sequence[Column]) -> bool:
-    return all(_key(cells[at]) in map(_key, columns[i].units) for i, at in places.items())
+    """Whether each cell is one of its column's units, or a mere dash."""
+    return all(
+        cells[at] == "-" or _key(cells[at]) in map(_key, columns[i].units)
+        for i, at in places.items()
+    )
 
 
 def _split_unit(heading: str) -> tuple[str, str]:

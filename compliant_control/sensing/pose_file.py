@@ -34,7 +34,7 @@ def read_poses(path: Path, arm: Arm) -> tuple[Table, int]:
     ]
     table = read_table(path, [*joints, *FORCES, *MOMENTS])
     good = np.abs(table.values) < LARGEST
-    needed = good.any(axis=0)
+    needed = np.array(good.any(axis=0))
     needed[:-3] = True
     whole = good[:, needed].all(axis=1)
     if not whole.any():

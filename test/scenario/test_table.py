@@ -16,6 +16,7 @@ SAME = {
     "title and empty rows": "sep=;\nPoints, of x;;\n;;\n;x;y\n\n;1.5;-2\n;;\n# more\n;0.25;4\n",
     "units in the header": "x (mm),y [m]\n1500,-2\n250,4\n",
     "units below it": "x,y\nmm,m\n1500,-2\n250,4\n",
+    "pasted, with a dash for a unit": "```\nx,y\nmm,-\n1500,-2\n250,4\n```",
     "two files joined": "x,y\n1.5,-2\nx,y\n0.25,4\n",
 }
 REFUSED = {
