@@ -98,7 +98,7 @@ class Activation:
             loop.connect()
             if loop.rate.refusal and not refused:
                 refused = True
-                log.error("Fault slow_input: %s No command is sent.", loop.rate.refusal)
+                log.error("Refusing to start, for slow_input: %s", loop.rate.refusal)
         while loop.live and not (process.stop_reason or self.ending or (finite and self._done())):
             loop.cycle()
 

@@ -1,7 +1,7 @@
 """The fast loop: a state in, Controller.step, a command out. It touches neither disk nor log."""
 
 from abc import ABC, abstractmethod
-from time import monotonic_ns
+from time import monotonic_ns, sleep
 
 import numpy as np
 from rclpy.node import Node
@@ -47,7 +47,7 @@ class Loop(ABC):
         self.guard = guard = GuardWatch(
             node,
             self.controller.scenario.control.rate,
-            lambda: self._trip("guard_takeover"),
+            self._give_way,
             self.controller.note_applied,
             required=required,
         )
@@ -83,17 +83,26 @@ class Loop(ABC):
         self.mailbox.close()
         self._trip(fault)
         for _ in range(round(WIND_DOWN * 1e9 / self.pacer.period_ns)):
-            if not self.cycle() or self.controller.at_rest:
+            if not self._cycle_somehow() or self.controller.at_rest:
                 return
+
+    def _cycle_somehow(self) -> bool:
+        """The error that is ending the node may recur. If it stops the step, step blind."""
+        before = self.time
+        try:
+            return self.cycle()
+        except Exception:
+            if self.time == before:
+                sleep(self.pacer.period_ns * 1e-9)
+                stamp_ns = self._first_stamp_ns + round(before * 1e9) + self.pacer.period_ns
+                self._step(stamp_ns, monotonic_ns(), self._unknown, self._unknown)
+            return True
 
     def _lacking(self) -> str | None:
         link, guard = self.link, self.guard
-        lacking = link.lacking()
-        return (
-            guard.lacking(link.commands.topic)
-            if guard and link.commands and not lacking
-            else lacking
-        )
+        if (lacking := link.lacking()) or not (guard and link.commands):
+            return lacking
+        return guard.lacking(link.commands.topic)
 
     def _measure_rate(self) -> None:
         """Every queued state counts, so that a loop that wakes late does not blame the driver."""
@@ -124,6 +133,8 @@ class Loop(ABC):
                 self._wrench_time = time
             if abs(time - self._wrench_time) <= self._timeout:
                 wrench = link.wrench
+        if self.guard:
+            self.guard.look()
         command = self.controller.step(time, positions, velocities, wrench)
         self._command = link.encode(command.torque)
         self._publish()
@@ -135,6 +146,11 @@ class Loop(ABC):
             self.link.commands.publish(self._command)
             if yielded:
                 self.mailbox.apply("take_over")
+
+    def _give_way(self) -> None:
+        self._yielding = True
+        self.mailbox.apply("stand_by")
+        self._trip("guard_takeover")
 
     def _trip(self, fault: str) -> None:
         self.mailbox.apply("trip", fault)
@@ -166,6 +182,7 @@ class RealTimeLoop(Loop):
         pacer.expired(now_ns)
         if not pacer.stale:
             self._publish()
+            self.mailbox.serve()
             return
         if not known:
             self._trip("stale_input")

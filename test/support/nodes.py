@@ -17,6 +17,13 @@ from compliant_control.ros.trace import read_trace
 
 PATIENCE = 240
 """Only ends a test that hangs. It allows for compiling the kernels."""
+QUICK = {
+    "driver.lockstep": True,
+    "control.rate": 500,
+    "control.clearance": 0.005,
+    "path.laps": 1000,
+}
+"""Settings that get to an endless slide in few cycles."""
 
 
 class Bench:
