@@ -12,8 +12,18 @@ from compliant_control.scenario import Scenario, changed
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 from support.arms import ARMS, MissingArm, build_scenario
+from support.loop import Loop, rough
 
-__all__ = ["CASES", "FULL_FORCE_WITHIN", "Case", "MissingArm", "build_scenario"]
+__all__ = [
+    "ARMS",
+    "CASES",
+    "FULL_FORCE_WITHIN",
+    "Case",
+    "Loop",
+    "MissingArm",
+    "build_scenario",
+    "rough",
+]
 
 FULL_FORCE_WITHIN = 5.0
 """Seconds from the start, in every case."""

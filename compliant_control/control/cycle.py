@@ -7,6 +7,7 @@ from compliant_control.control.compensation import steady, take_as_measured
 from compliant_control.control.contact import feel_compliance
 from compliant_control.control.estimate import bearable, estimate
 from compliant_control.control.faults import (
+    GRAVITY_MISMATCH,
     INTERNAL_ERROR,
     NONE,
 )
@@ -15,6 +16,7 @@ from compliant_control.control.gains import blend
 from compliant_control.control.history import remember
 from compliant_control.control.joint_friction import supply
 from compliant_control.control.joint_law import (
+    affordable,
     computed_torque,
     give_way,
     joint_acceleration,
@@ -87,7 +89,7 @@ def act(core: Core) -> int:
     estimate(core)
     supervise(core)
     tau_force, tau_motion = _on_surface(core) if near_surface(p.phase) else _in_free_space(core)
-    first = not out.started
+    first, out.doubts_gravity = not out.started, p.fault == GRAVITY_MISMATCH
     if core.joints.known and not send(out, tau_force + tau_motion, d.gravity, core.clock.dt):
         _recover(core)
     if core.shadow.standing_by and core.shadow.informed:
@@ -105,7 +107,7 @@ def _in_free_space(core: Core) -> tuple[Array, Array]:
     d, p, w = core.dynamics, core.progress, bearable(core, core.gains.motion)
     if p.phase != MOVE and has_settled(core):
         give_way(core.route, d, core.output.limit, w)
-    a = joint_acceleration(core.route, d, p.elapsed, w)
+    a = affordable(joint_acceleration(core.route, d, p.elapsed, w), d, core.output.limit)
     assign(core.joints.expected_acceleration, a)
     core.reference.position = d.position
     core.force_loop.target = 0.0

@@ -46,7 +46,8 @@ def estimate(core: Core) -> None:
     contact.force = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
     trust(observer, d.gravity, _baseline_bandwidth(core), core.clock.dt)
     pressing = sensor.present and core.progress.phase in (PRESS, SLIDE) and not core.shadow.on
-    listen(core.ringing, contact.force, core.force_loop.goal, pressing, core.clock.dt)
+    error = contact.force - core.force_loop.target if pressing else 0.0
+    listen(core.ringing, error, core.force_loop.goal, core.clock.dt)
 
 
 @kernel
@@ -72,7 +73,7 @@ def _baseline_bandwidth(core: Core) -> float:
     if not near_surface(phase) or (phase == APPROACH and contact.gap > 0.7 * core.clearance):
         return 20.0
     works = core.sensor.present and phase == SLIDE and contact.force > touch_force(core)
-    return 0.5 if works else 0.0
+    return 0.5 if works and core.sensor.unchanged < 0.05 else 0.0
 
 
 @kernel

@@ -83,5 +83,15 @@ def joint_acceleration(route: Route, d: Dynamics, elapsed: float, w: float) -> A
 
 
 @kernel
+def affordable(acceleration: Array, d: Dynamics, torque_limit: Array) -> Array:
+    """The acceleration, scaled as a whole. Clipping joints one by one could turn braking around."""
+    torque, excess = times(d.mass, acceleration), 1.0
+    for i in range(len(torque)):
+        spare = torque_limit[i] - np.sign(torque[i]) * d.gravity[i]
+        excess = max(excess, abs(torque[i]) / max(spare, torque_limit[i] / 2))
+    return acceleration / excess
+
+
+@kernel
 def computed_torque(d: Dynamics, acceleration: Array, r: Array) -> Array:
     return times(d.mass, acceleration) + d.bias - r

@@ -11,6 +11,7 @@ from compliant_control.kernels.vec import dot, load, norm, tangent
 
 SLOW_RUN = 5
 LOST_TIME = 0.5
+FROZEN_TIME = 0.1
 PRESS_TIME = 10.0
 SATURATED_TIME = 0.25
 GRAVITY_SHARE = 0.6
@@ -103,6 +104,9 @@ def _check_sensor(core: Core) -> Finding:
     if contact.force > touch_force(core) or core.progress.phase == RETRACT:
         allowed = max(1.3 * allowed, 15.0)
     hidden = dot(contact.hidden, contact.normal)
+    frozen = core.sensor.unchanged > FROZEN_TIME and core.progress.phase == SLIDE
+    if frozen and abs(hidden) > allowed / 3:
+        return faults.SENSOR_MISMATCH, abs(hidden)
     if hidden > allowed or (limits.out_of_contact > LOST_TIME and hidden > allowed / 2):
         return faults.SENSOR_MISMATCH, hidden
     return NONE, 0.0

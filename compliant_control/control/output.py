@@ -22,6 +22,7 @@ class Output(Struct):
     step: Array  # What is left of the last change of phase.
     started: bool = False
     switching: bool = False  # The law has just changed.
+    doubts_gravity: bool = False  # The driver may not add it after all.
     saturated_joint: int = -1
 
 
@@ -50,12 +51,13 @@ def send(out: Output, torque: Array, gravity: Array, dt: float) -> bool:
     for i in range(len(torque)):
         limit, weight = out.limit[i], gravity[i] if known else 0.0
         wanted = torque[i] if finite else weight
+        most_total = 2 * limit if out.doubts_gravity else limit
         if out.switching and out.started:
-            out.step[i] = out.total[i] - clip(wanted, -limit, limit)
+            out.step[i] = out.total[i] - clip(wanted, -most_total, most_total)
         out.step[i] *= fade
         wanted += out.step[i]
         added = weight if out.driver_adds_gravity else 0.0
-        command = clip(clip(wanted, -limit, limit) - added, -limit, limit)
+        command = clip(clip(wanted, -most_total, most_total) - added, -limit, limit)
         if abs(wanted) > limit or abs(wanted - added) > limit:
             out.saturated_joint = i
         if out.started:

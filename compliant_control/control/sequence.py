@@ -26,6 +26,8 @@ UNLOAD = 0.25
 LIFT_SPEED = 0.04
 LARGEST_RETREAT = 0.2
 """rad or m that a joint moves, at most, to unload the tool after a fault."""
+STOP_SHORT = 0.02
+"""rad or m from a joint limit, beyond which it does not."""
 
 
 @kernel
@@ -98,8 +100,13 @@ def hold(core: Core, phase: int, retreat: Vec) -> None:
     d = core.dynamics
     shift = shortest_motion(core.space, task_vector(core.space, d, retreat, ZERO))
     largest = LARGEST_RETREAT
-    for value in shift:
-        largest = max(largest, abs(value))
+    for i, q in enumerate(d.q):
+        below, above = (
+            core.posture.lower[i] + STOP_SHORT - q,
+            core.posture.upper[i] - STOP_SHORT - q,
+        )
+        shift[i] = clip(shift[i], min(below, 0.0), max(above, 0.0))
+        largest = max(largest, abs(shift[i]))
     duration = lift_time(norm(retreat)) if norm(retreat) > 0 else core.clock.period
     brake(core.route, d, LARGEST_RETREAT / largest * shift, duration, core.gains.motion)
     _enter(core, phase)

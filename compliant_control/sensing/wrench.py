@@ -30,6 +30,7 @@ class Sensor(Struct):
     held: Array  # The last good value of each axis, without bias and sign.
     has_axis: Array  # 1 where an axis has ever given a number.
     blind: float = 0.0  # Seconds since the last good reading.
+    unchanged: float = 0.0  # Seconds for which the reading has been the same to the last bit.
 
     # In the tool frame: the untared load's recent mean, and the tare.
     mean_force: Vec = ZERO
@@ -74,10 +75,12 @@ def read_wrench(sensor: Sensor, tool_rotation: Matrix, dt: float) -> None:
     """Take a reading. A bad one leaves the last result standing."""
     if not sensor.present:
         return
+    before = load(sensor.held, 0)
     if not _hold_good_axes(sensor):
         sensor.blind += dt
         return
     sensor.blind = 0.0
+    sensor.unchanged = sensor.unchanged + dt if load(sensor.held, 0) == before else 0.0
     weight = unrotate(tool_rotation, sensor.weight)
     total = rotate(sensor.rotation, load(sensor.held, 0))
     force, moment = total - weight, ZERO

@@ -1,12 +1,15 @@
 """A closed loop whose measurements and commands a test can meddle with."""
 
 import numpy as np
+from support.arms import arm_scenario
 
 from compliant_control import Controller
 from compliant_control.control.phases import PHASES
 from compliant_control.control.telemetry import row_dtype
+from compliant_control.model.arm import Arm
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.truth import TRUTH_DTYPE
+from compliant_control.scenario import changed
 
 ROUGH = {
     "plant.mass_scale": 1.2,
@@ -16,6 +19,15 @@ ROUGH = {
     "plant.velocity_noise": 0.0005,
     "plant.surface_offset": [0, 0, 0.002],
 }
+
+
+def rough(arm, overrides=None):
+    """An arm on its sphere, under the benchmark's rough condition."""
+    scenario = arm_scenario(arm, overrides=ROUGH)
+    if arm != "three_joint":
+        friction = 0.005 * Arm(scenario).torque_limit
+        scenario = changed(scenario, {"plant.joint_friction": friction.tolist()})
+    return changed(scenario, overrides or {})
 
 
 class Loop:
@@ -62,6 +74,12 @@ class Loop:
     def until_rest(self, seconds=60):
         return self.until(lambda: self.controller.at_rest, seconds)
 
+    def until_fault(self):
+        """The fault's name, once its response has unloaded the tool and stopped the arm."""
+        self.until(lambda: self.command.fault or self.controller.completed).until_rest(5)
+        self.assert_unloaded_and_still()
+        return self.command.fault
+
     def forget(self):
         self._rows, self._truths = [], []
         return self
@@ -73,6 +91,10 @@ class Loop:
     @property
     def truth(self):
         return np.array(self._truths).view(TRUTH_DTYPE)[:, 0]
+
+    @property
+    def peak_force(self):
+        return self.truth["peak_force"].max()
 
     @property
     def phases(self):

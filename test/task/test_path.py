@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from compliant_control import CompliantControlError, load_scenario
+from compliant_control.scenario.task import Polyline
+from compliant_control.task.curves import make_curve
 from compliant_control.task.feed import Feed, advance, has_stopped, in_time
 from compliant_control.task.path import POSITION, make_path, sample
 from compliant_control.task.surface import make_surface, probe
@@ -81,3 +83,19 @@ def test_the_table_does_not_grow_with_the_laps():
 def test_a_path_that_cannot_be_laid_says_why(path, cause):
     with pytest.raises(CompliantControlError, match=cause):
         build(path)
+
+
+def polyline(points, **more):
+    curve = make_curve(Polyline(waypoints=tuple(map(tuple, points)), **more))
+    return curve.points(np.linspace(0, curve.length, 2001))
+
+
+def test_a_polyline_keeps_its_corners_and_its_legs_straight():
+    points = polyline([[0, 0, 0], [0.1, 0, 0], [0.3, 0, 0], [0.3, 0.1, 0]])
+    assert np.minimum(np.abs(points[:, 1]), np.abs(points[:, 0] - 0.3)).max() < 1e-12
+
+
+def test_a_polyline_smooths_a_densely_sampled_curve():
+    angle = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+    ring = 0.1 * np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])
+    assert np.linalg.norm(polyline(ring, closed=True), axis=1) == pytest.approx(0.1, abs=1e-6)
