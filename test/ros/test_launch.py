@@ -5,18 +5,28 @@ import signal
 import subprocess
 import threading
 import xml.etree.ElementTree as ET
+from contextlib import contextmanager
 
 import pytest
 import yaml
+from support.nodes import node_bench
 
 from compliant_control.ros import description
 from compliant_control.ros.children import LOOPBACK, WAYS_OUT, Sandbox
+from compliant_control.ros.guard_node import GuardOptions
 from compliant_control.ros.options import ControllerOptions, NodeOptions
+from compliant_control.ros.trace import read_trace
+from compliant_control.scenario import flatten, load_scenario
 from compliant_control.scenario.declare import declarations
 from compliant_control.share import PACKAGE, package_directory, share_directory
 
 SHARE = share_directory()
-OPTIONS = {"controller_node": ControllerOptions, "plant_node": NodeOptions}
+OPTIONS = {
+    "controller_node": ControllerOptions,
+    "guard_node": GuardOptions,
+    "plant_node": NodeOptions,
+}
+ARM = ET.parse(SHARE / "launch/arm.launch.xml").getroot()
 
 
 @pytest.mark.parametrize("file", sorted(SHARE.glob("launch/*.xml")), ids=lambda file: file.name)
@@ -27,7 +37,8 @@ def test_launch_files_name_only_what_exists(file):
     for node in nodes:
         assert f'"{node.get("exec")} = ' in (SHARE / "setup.py").read_text()
         names = {parameter.get("name") for parameter in node.iter("param")}
-        assert "scenario" in names and names <= set(declarations(OPTIONS[node.get("exec")]))
+        known = {*declarations(OPTIONS[node.get("exec")]), *flatten(load_scenario("default"))}
+        assert "scenario" in names and names <= known
     variables = {item.get("name") for item in (*root.iter("arg"), *root.iter("let"))}
     assert set(re.findall(r"\$\(var (\w+)\)", text)) == variables
     for name in re.findall(rf"find-pkg-share {PACKAGE}\)/([\w./]+)", text):
@@ -48,22 +59,96 @@ def test_the_description_for_rviz(capsys):
     assert description.main(["urdf", "no_such_scenario"]) == 2
 
 
-@pytest.mark.skipif(
+def test_only_a_dry_run_goes_without_the_guard():
+    guard, controller = (
+        ARM.find(f"group/node[@exec='{name}']") for name in ("guard_node", "controller_node")
+    )
+    assert (guard.get("if"), guard.get("unless")) == (None, "$(var dry_run)")
+    assert guard.get("namespace") == controller.get("namespace")
+    parameters = {item.get("name"): item.get("value") for item in controller.iter("param")}
+    assert (parameters["require_guard"], parameters["dry_run"]) == ("true", "$(var dry_run)")
+    assert ARM.find("arg[@name='autostart']").get("default") == "false"
+
+
+def test_rviz_shows_no_simulated_topic_beside_a_real_arm():
+    topics = set(re.findall(r"/sim/\S+", (SHARE / "config/sim.rviz").read_text()))
+    assert {remap.get("from") for remap in ARM.iter("remap")} == topics
+
+
+def test_every_argument_for_an_arm_is_documented():
+    page = (SHARE / "docs/guard.md").read_text().partition("## arm.launch.xml")[2]
+    rows = dict(re.findall(r"^\| `(\w+)` \| `?([^|`]+)`? \|", page, re.MULTILINE))
+    assert rows == {arg.get("name"): arg.get("default", "required") for arg in ARM.iter("arg")}
+
+
+needs_launch = pytest.mark.skipif(
     not (shutil.which("ros2") and os.getenv("COLCON_PREFIX_PATH") and package_directory(PACKAGE)),
     reason="needs ros2 launch, and this package in a sourced workspace",
 )
+
+
+@contextmanager
+def launched(sandbox, file, **arguments):
+    """Yields the launch's process, and sends it Ctrl-C at the end."""
+    command = ["ros2", "launch", "--noninteractive", PACKAGE, file]
+    command += [f"{name}:={value}" for name, value in arguments.items()]
+    environment = {**sandbox.environment, "PYTHONUNBUFFERED": "1"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as launch:
+        watchdog = threading.Timer(400, launch.send_signal, [signal.SIGINT])
+        watchdog.start()
+        try:
+            yield launch
+        finally:
+            watchdog.cancel()
+            launch.send_signal(signal.SIGINT)
+            launch.ending = launch.stdout.read()
+
+
+def says(launch, words):
+    return any(words in line for line in launch.stdout)
+
+
+@needs_launch
 def test_ros2_launch_runs_the_task(tmp_path):
     scenario, sandbox = tmp_path / "my task.yaml", Sandbox(tmp_path)
     scenario.write_text("extends: default\npath: {laps: 0.1}\ndriver: {lockstep: true}\n")
-    command = ["ros2", "launch", "--noninteractive", PACKAGE, "sim.launch.xml"]
-    command += [f"scenario:={scenario}", f"domain:={sandbox.domain}"]
-    environment = {**sandbox.environment, "PYTHONUNBUFFERED": "1"}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as launch:
-        watchdog = threading.Timer(240, launch.send_signal, [signal.SIGINT])
-        watchdog.start()
-        retracted = any("s: retract" in line for line in launch.stdout)
-        watchdog.cancel()
-        launch.send_signal(signal.SIGINT)
-        ending = launch.stdout.read()
-    assert retracted
-    assert ending.count("process has finished cleanly") == 2
+    with launched(sandbox, "sim.launch.xml", scenario=scenario, domain=sandbox.domain) as launch:
+        assert says(launch, "s: retract")
+    assert launch.ending.count("process has finished cleanly") == 2
+
+
+@needs_launch
+def test_the_guard_outlives_the_controller_after_ctrl_c(tmp_path):
+    scenario = tmp_path / "my task.yaml"
+    scenario.write_text(
+        "extends: default\npath: {laps: 1000}\ncontrol: {rate: 250}\n"
+        "limits: {timeout: 1, missed_share: 1}\n"
+    )
+    topics = {"joint_states": "arm/states", "wrench": "arm/ft", "effort_commands": "arm/commands"}
+    with node_bench(tmp_path) as bench:
+        settings = ("driver.state_topic", "driver.wrench_topic", "driver.command_topic")
+        theirs = dict(zip(settings, topics.values(), strict=True))
+        bench.start("plant_node", {"scenario": str(scenario), **theirs})
+        arguments = {"scenario": scenario, "namespace": bench.sandbox.namespace, **topics}
+        arguments |= {"autostart": "true", "takeover_after": 0.5}
+        with launched(bench.sandbox, "arm.launch.xml", **arguments) as launch:
+            assert says(launch, "Ready. Watching") and says(launch, "s: slide")
+    ended = re.findall(r"\[(\w+)-\d\]: process has finished cleanly", launch.ending)
+    assert "Leaving the arm at rest" in launch.ending
+    assert ended == ["controller_node", "guard_node"]
+    force = read_trace(tmp_path / "plant_node.trace")["row"]["peak_force"]
+    assert 18 < force.max() < 40
+
+
+@needs_launch
+def test_a_dry_run_has_no_publisher_of_commands(tmp_path):
+    with node_bench(tmp_path) as bench:
+        bench.start("plant_node", {"control.rate": 1000})
+        arguments = {"scenario": "default", "namespace": bench.sandbox.namespace, "dry_run": "true"}
+        topic = f"{bench.sandbox.namespace}/effort_commands"
+        with launched(bench.sandbox, "arm.launch.xml", **arguments) as launch:
+            assert says(launch, "s: hold")
+            bench.until(lambda: bench.node.count_subscribers(topic))
+            bench.until(lambda: "controller_node" in bench.node.get_node_names())
+            assert bench.node.count_publishers(topic) == 0
+    assert launch.ending.count("process has finished cleanly") == 1
