@@ -18,6 +18,7 @@ from compliant_control.ros.process import Process
 from compliant_control.ros.service import Sink
 from compliant_control.ros.telemetry import TelemetryTopics
 from compliant_control.ros.trace import Outcome
+from compliant_control.scenario import Scenario
 from compliant_control.scenario.declare import declarations
 from compliant_control.scenario.task import PathSettings, Polyline
 
@@ -27,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 class Activation:
-    """The loop's thread calls `drive`; the service thread calls the rest."""
+    """The loop's thread calls `drive`; other threads call `send`."""
 
     def __init__(
         self, process: Process, controller: Controller, options: ControllerOptions
@@ -40,6 +41,7 @@ class Activation:
         self.scenario = scenario = controller.scenario
         """What runs now, after all requests."""
         self._waypoints: tuple[Any, ...] = ()
+        self._lock = threading.Lock()
         node = process.node
         link = DriverLink(node, scenario, controller.joint_names, commanding=not options.dry_run)
         self.loop: Loop = (LockstepLoop if scenario.driver.lockstep else RealTimeLoop)(
@@ -63,13 +65,10 @@ class Activation:
                 f"No joint states come on {self.loop.link.states.topic}. Check the driver."
             )
         self.loop.mailbox.send(name, value)
-        if name == "path":
-            self._waypoints = tuple(map(tuple, value))
-        self.scenario = self.controller.scenario
-        if self._waypoints:
-            shared = {key: getattr(self.scenario.path, key) for key in declarations(PathSettings)}
-            path = replace(Polyline(**shared, waypoints=self._waypoints), laps=1.0)
-            self.scenario = replace(self.scenario, path=path)
+        with self._lock:
+            if name == "path":
+                self._waypoints = tuple(map(tuple, value))
+            self.scenario = _through(self.controller.scenario, self._waypoints)
 
     def drive(self) -> Outcome:
         """Command the arm until told to stop, and leave it at rest."""
@@ -126,3 +125,11 @@ class Activation:
         if self._fault:
             fault, message = self._fault, self.controller.fault_message
         return Outcome(self.controller.completed, fault, message, self.loop.pacer.missed)
+
+
+def _through(scenario: Scenario, waypoints: tuple[Any, ...]) -> Scenario:
+    """The scenario as it is once a path has come by topic, if one has."""
+    if not waypoints:
+        return scenario
+    shared = {key: getattr(scenario.path, key) for key in declarations(PathSettings)}
+    return replace(scenario, path=replace(Polyline(**shared, waypoints=waypoints), laps=1.0))

@@ -4,6 +4,8 @@ import logging
 import math
 import struct
 from collections.abc import Callable
+from importlib import import_module
+from threading import Thread
 from time import monotonic
 from typing import Any
 
@@ -30,14 +32,23 @@ class Streams:
         self._forces = RawSubscription(node, Float64, "~/set_force", sensor_qos(1))
         self._paths = RawSubscription(node, Path, "~/set_path", QoSProfile(depth=1))
         self._complaints: dict[str, tuple[float, int]] = {}
+        self._builder = Thread()
+        import_module("scipy.interpolate")  # At the first path, it would stall the loop for 25 ms.
 
     def poll(self) -> None:
-        for subscription, use in ((self._forces, self._use_force), (self._paths, self._use_path)):
-            if (taken := subscription.take()) is not None:
-                try:
-                    use(Cursor(taken[0]))
-                except (CompliantControlError, ValueError) as error:
-                    self._complain(subscription.topic, error)
+        """A long path takes a second to build. That has a thread, so that `stop` need not wait."""
+        if (taken := self._forces.take()) is not None:
+            self._use(self._use_force, self._forces.topic, taken[0])
+        if not self._builder.is_alive() and (taken := self._paths.take()) is not None:
+            arguments = (self._use_path, self._paths.topic, taken[0])
+            self._builder = Thread(target=self._use, args=arguments, daemon=True)
+            self._builder.start()
+
+    def _use(self, use: Callable[[Cursor], None], topic: str, data: bytes) -> None:
+        try:
+            use(Cursor(data))
+        except (CompliantControlError, ValueError) as error:
+            self._complain(topic, error)
 
     def _use_force(self, cursor: Cursor) -> None:
         self._send("force", _numbers(cursor, 1)[0])

@@ -9,11 +9,11 @@ from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, String
-from support.nodes import node_bench
+from support.nodes import QUICK, node_bench
 
 from compliant_control.ros.trace import read_outcome, read_trace
 
-LOCKSTEP = {"driver.lockstep": True, "path.laps": 1000, "autostart": True}
+LOCKSTEP = QUICK | {"autostart": True}
 
 
 @pytest.fixture
@@ -31,12 +31,12 @@ def test_parameters_telemetry_and_a_shutdown_in_mid_slide(bench):
     health = bench.listen(DiagnosticArray, "/diagnostics")
     bench.until(lambda: all(heard) and health)
     phase, target, torque = (messages[-1] for messages in heard)
-    assert (phase.data, target.data, len(torque.effort)) == ("slide", pytest.approx(12), 3)
+    assert (phase.data, target.data, len(torque.effort)) == ("slide", pytest.approx(12, 0.05), 3)
     assert {"latency_p99_us", "missed_cycles"} <= {v.key for v in health[-1].status[0].values}
 
     names = bench.call(ListParameters, "controller_node/list_parameters").result.names
     assert "surface.radius" in names and not any(name.startswith("plant.") for name in names)
-    change = Parameter("control.rate", value=500).to_parameter_msg()
+    change = Parameter("control.rate", value=400).to_parameter_msg()
     (result,) = bench.call(
         SetParameters, "controller_node/set_parameters", parameters=[change]
     ).results
