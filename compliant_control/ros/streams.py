@@ -36,7 +36,7 @@ class Streams:
         import_module("scipy.interpolate")  # At the first path, it would stall the loop for 25 ms.
 
     def poll(self) -> None:
-        """A long path takes a second to build. That has a thread, so that `stop` need not wait."""
+        """A long path is slow to build. That has a thread, so that `stop` need not wait."""
         if (taken := self._forces.take()) is not None:
             self._use(self._use_force, self._forces.topic, taken[0])
         if not self._builder.is_alive() and (taken := self._paths.take()) is not None:
