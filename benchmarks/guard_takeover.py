@@ -3,7 +3,7 @@
     python benchmarks/guard_takeover.py [--trials N] [--rates HZ ...] [--scenario NAME]
 
 Three processes run free over DDS. The takeover time runs from just before the signal to the
-arrival, in this process, of the guard's first command; its peer is the control period. The gap is
+time at which DDS sent the guard's first command; its peer is the control period. The gap is
 the periods for which the plant got no command. Exit status 1 if a required figure is missed.
 """
 
@@ -12,7 +12,7 @@ import signal
 import sys
 import tempfile
 from pathlib import Path
-from time import monotonic_ns
+from time import time_ns
 
 import numpy as np
 from std_msgs.msg import Float64MultiArray
@@ -30,12 +30,13 @@ SIGNALS = (signal.SIGKILL, signal.SIGSTOP)
 def trial(arm: GuardedArm, torques: RawSubscription, number: int, after: float) -> list[float]:
     """Milliseconds to the takeover, the gap in periods, and the peak force over the target."""
     arm.slide(after)
-    torques.take()
+    while torques.take():
+        pass
     before_ns = arm.now_ns
-    began_ns = monotonic_ns()
+    began_ns = time_ns()
     arm.controller.process.send_signal(number)
-    torques.wait(10**9)
-    milliseconds = (monotonic_ns() - began_ns) / 1e6
+    _, first = arm.until(torques.take)
+    milliseconds = (first["source_timestamp"] - began_ns) / 1e6
     arm.come_to_rest()
     truth, first_ns = arm.since("plant_node", before_ns), arm.since("guard_node", before_ns)[0]
     missed = truth[truth["stamp_ns"] <= first_ns["stamp_ns"]]["missed"]
@@ -54,7 +55,7 @@ def measure(scenario: str, rate: int, trials: int) -> bool:
         tempfile.TemporaryDirectory() as folder,
         guarded_arm(Path(folder), settings, one_core=False) as arm,
     ):
-        torques = RawSubscription(arm.bench.node, Float64MultiArray, TORQUE, sensor_qos(1))
+        torques = RawSubscription(arm.bench.node, Float64MultiArray, TORQUE, sensor_qos(4000))
         arm.start_controller()
         for number in SIGNALS:
             rows = np.array([trial(arm, torques, number, t) for t in np.linspace(0.4, 3, trials)])
