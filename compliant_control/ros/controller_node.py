@@ -90,8 +90,8 @@ class ControllerNode:
                 continue
             realtime.quiet_interpreter()
             if self.options.priority and not active.controller.scenario.driver.lockstep:
-                ordinary = [self.service.native_id]
-                self.health.realtime = realtime.request_priority(self.options.priority, ordinary)
+                service = [self.service.native_id]
+                self.health.realtime = realtime.request_priority(self.options.priority, service)
             outcome = active.drive()
             if not active.ending:
                 break

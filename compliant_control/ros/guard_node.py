@@ -1,7 +1,6 @@
 """guard_node: takes the arm over when the controller's commands stop."""
 
 import logging
-import os
 import sys
 from dataclasses import dataclass, replace
 from time import monotonic
@@ -62,7 +61,7 @@ class GuardNode:
         with self.service:
             realtime.quiet_interpreter()
             if self.options.priority and not self._lockstep:
-                self._request_priority()
+                realtime.request_priority(self.options.priority, [self.service.native_id])
             try:
                 while not (process.stop_reason or loop.ready):
                     loop.connect()
@@ -76,12 +75,6 @@ class GuardNode:
             finally:
                 loop.leave()
         return DONE if process.stop_reason == "shutdown" else FAULTED
-
-    def _request_priority(self) -> None:
-        """The service thread gets the lowest: preempted, it would keep the interpreter's lock."""
-        service = self.service.native_id
-        if realtime.request_priority(self.options.priority, [service]) and service:
-            os.sched_setscheduler(service, os.SCHED_FIFO, os.sched_param(1))
 
     def _outlive_the_controller(self) -> None:
         """Ctrl-C reaches both at once, and the controller may yet die while it winds down."""

@@ -19,16 +19,17 @@ def quiet_interpreter() -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
 
 
-def request_priority(priority: int, ordinary: Collection[int | None] = ()) -> bool:
-    """Ask for SCHED_FIFO for each thread of the process, but those with the `ordinary` ids.
+def request_priority(priority: int, background: Collection[int | None] = ()) -> bool:
+    """Ask for SCHED_FIFO for each thread of the process; for the `background` ones, the lowest.
 
     A state passes through a DDS receive thread before it wakes the loop, so that thread needs the
     loop's priority too. It was started with the node, before the parameters could be read.
+    A background thread that ordinary programs could preempt would keep the interpreter's lock.
     """
     try:
         for thread in map(int, os.listdir("/proc/self/task")):
-            if thread not in ordinary:
-                os.sched_setscheduler(thread, os.SCHED_FIFO, os.sched_param(priority))
+            level = 1 if thread in background else priority
+            os.sched_setscheduler(thread, os.SCHED_FIFO, os.sched_param(level))
     except OSError as error:
         log.warning(
             "Real-time priority was refused (%s), so cycles may be missed under load. Allow it "

@@ -32,7 +32,8 @@ class GuardedArm:
         """What came on guard/engaged."""
         bench.node.create_subscription(Bool, ENGAGED, lambda m: self.said.append(m.data), LATCHED)
         self.guard = bench.start("guard_node", self.settings | {"priority": 45} | guard_options)
-        self.plant = bench.start("plant_node", self.settings | {"priority": 40})
+        # The priority of ros2_control's loop. A killed process frees its memory at its own.
+        self.plant = bench.start("plant_node", self.settings | {"priority": 50})
 
     def start_controller(self, **options):
         self._controllers += 1
