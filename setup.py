@@ -54,11 +54,13 @@ setup(
     ],
     zip_safe=False,
     install_requires=[
+        "mcap>=1.6",
         "numba",
         "numpy>=1.21",
         "pin>=2.6",
         "plotly>=4.14",
         "PyYAML",
+        "rosbags>=0.10",
         "scipy",
         "tqdm",
         "xacro",
