@@ -10,11 +10,24 @@ from compliant_control.scenario import Scenario
 TIMING_DTYPE = np.dtype([("period", float), ("latency", float)])
 
 
+@dataclass(frozen=True)
+class Totals:
+    """What only all the cycles of a run can tell."""
+
+    figures: dict[str, Any]
+    """The errors and counts of the summary."""
+    top_speed: float
+    """The reference's highest speed while sliding, in m/s."""
+    timing: dict[str, tuple[float, ...]]
+    """Of `period` and `latency`: the median, the 99th percentile and the longest, in seconds."""
+
+
 @dataclass
 class Run:
-    """The arrays are structured, and have one row a control cycle."""
+    """The arrays are structured, and have one row a control cycle. NaN is what is not known."""
 
-    scenario: Scenario
+    scenario: Scenario | None
+    """None for another controller's bag, read without one."""
     telemetry: Any
     """What the controller saw and did: rows of `control.telemetry.row_dtype`."""
     truth: Any | None = None
@@ -25,3 +38,13 @@ class Run:
     missed_cycles: int = 0
     timing: Any | None = None
     """Rows of `TIMING_DTYPE`, in seconds. An offline run has none."""
+    joint_names: tuple[str, ...] = ()
+    """Needed only where there is no scenario."""
+    title: str | None = None
+    """By default, the name of the scenario's file."""
+    notes: tuple[str, ...] = ()
+    """Sentences that a reader must see before trusting the figures."""
+    would_be_faults: tuple[tuple[float, str, str], ...] = ()
+    """Faults that did not end the run: seconds since its start, name and message."""
+    totals: Totals | None = None
+    """Set where the arrays hold only some of the cycles."""

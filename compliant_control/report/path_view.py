@@ -6,7 +6,8 @@ from compliant_control.control.phases import PHASES
 from compliant_control.kernels import Array, Matrix
 from compliant_control.kernels.vec import as_vec
 from compliant_control.plant.run import Run
-from compliant_control.report import frame, metrics
+from compliant_control.recording.tally import path_error
+from compliant_control.report import frame
 from compliant_control.report.charts import GREY, Spec, axis, chart, numbers
 from compliant_control.report.frame import Html
 from compliant_control.report.sections import error_plot
@@ -49,7 +50,9 @@ def path_section(timeline: Timeline) -> Html:
         "Path",
         "The tip of the tool on the described surface, in the root frame. Drag to turn it.",
         frame.plot("path", spec),
-        error_plot(timeline, "path-error", 1e3 * metrics.path_error(run), "Path error (mm)"),
+        error_plot(
+            timeline, "path-error", 1e3 * path_error(run.telemetry, run.truth), "Path error (mm)"
+        ),
     )
 
 

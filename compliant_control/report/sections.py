@@ -5,6 +5,7 @@ import numpy as np
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
+from compliant_control.recording.tally import force_error
 from compliant_control.report import frame, metrics
 from compliant_control.report.charts import (
     BLUE,
@@ -38,7 +39,9 @@ def force_section(timeline: Timeline) -> Html:
         f"Errors are those of the {source} force, scored while the tool slides at full speed. "
         "Drag to zoom, and double-click to go back: all plots against time follow.",
         timeline.plot("force", forces, axis("Pressing force (N)"), height=330),
-        error_plot(timeline, "force-error", metrics.force_error(run), "Force error (N)"),
+        error_plot(
+            timeline, "force-error", force_error(run.telemetry, run.truth), "Force error (N)"
+        ),
     )
 
 

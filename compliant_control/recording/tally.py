@@ -1,0 +1,163 @@
+"""The figures of a run of any length, added up chunk by chunk in bounded memory.
+
+Errors are scored on the plant's true force and position where a run has them, and while the tool
+slides at full speed.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from compliant_control.control.phases import APPROACH, PRESS, SLIDE
+from compliant_control.kernels import Array
+from compliant_control.plant.run import Totals
+from compliant_control.scenario import Scenario
+
+FULL_SPEED = 0.98
+"""The share of the reference's highest speed from which sliding is scored."""
+IMPACT_WINDOW = 0.5
+"""Seconds after first contact in which the peak force counts as overshoot."""
+FULL_FORCE = 0.95
+"""The share of the target at which the tool is at full force."""
+MEASURED_CONTACT = 0.1
+"""The share of the target that counts as contact, where there is only a noisy measurement."""
+SPEED_GRADE = 1e-5
+"""Speeds within this share of each other are added up together."""
+DURATIONS = np.geomspace(1e-7, 1e2, 100_000)
+"""The bins of loop timing, in seconds: 0.02 % apart."""
+
+
+def force_error(rows: Any, truth: Any | None) -> Array:
+    """For each cycle, the pressing force less its target."""
+    return np.asarray((rows if truth is None else truth)["force"] - rows["force_target"])
+
+
+def path_error(rows: Any, truth: Any | None) -> Array:
+    """For each cycle, the distance along the surface from the tool to its target.
+
+    The target lies on the described surface, so that surface says what is along and what across.
+    """
+    offset = (rows if truth is None else truth)["position"] - rows["position_target"]
+    normal = rows["normal"]
+    along = offset - np.sum(offset * normal, axis=1, keepdims=True) * normal
+    return np.asarray(np.linalg.norm(along, axis=1))
+
+
+def sliding_speed(rows: Any) -> Array:
+    """For each cycle, the reference's speed, or 0 if the tool does not slide."""
+    speed = rows["speed"]
+    return np.where((rows["phase"] == SLIDE) & np.isfinite(speed) & (speed > 0), speed, 0.0)
+
+
+class Tally:
+    def __init__(self, scenario: Scenario | None) -> None:
+        self._target = math.nan if scenario is None else scenario.force.rows[0][1]
+        self._errors = {"force": _Errors(), "path": _Errors()}
+        self._timing = {"period": _Durations(), "latency": _Durations()}
+        self._cycles, self._top_speed, self._has_truth = 0, 0.0, False
+        self._start = self._end = self._contact = self._full = math.nan
+        self._peak = self._impact = self._wrench = math.nan
+
+    def add(self, rows: Any, truth: Any | None = None, timing: Any | None = None) -> None:
+        self._has_truth = truth is not None
+        if timing is not None:
+            for name, durations in self._timing.items():
+                durations.add(timing[name])
+        if not len(rows):
+            return
+        if not self._cycles:
+            self._start = rows["time"][0]
+        self._cycles, self._end = self._cycles + len(rows), rows["time"][-1]
+        speed = sliding_speed(rows)
+        self._top_speed = max(self._top_speed, float(speed.max()))
+        with np.errstate(invalid="ignore", over="ignore"):
+            self._errors["force"].add(np.abs(force_error(rows, truth)), speed)
+            self._errors["path"].add(path_error(rows, truth), speed)
+            self._wrench = _highest(self._wrench, np.linalg.norm(rows["wrench"][:, :3], axis=1))
+            self._add_contact(rows, truth)
+
+    def totals(self) -> Totals:
+        figures: dict[str, Any] = {}
+        for name, errors in self._errors.items():
+            figures[f"{name}_rms_error"], figures[f"{name}_max_error"] = errors.rms_and_largest()
+        figures |= {
+            "overshoot": _number(np.maximum(self._impact / self._target - 1, 0.0)),
+            "peak_force": _number(self._wrench if math.isnan(self._peak) else self._peak),
+            "time_to_full_force": _number(self._full - self._start),
+            "scored_on": "truth" if self._has_truth else "measurement",
+            "duration": _number(self._end - self._start),
+            "cycles": self._cycles,
+        }
+        timing = {name: durations.spread() for name, durations in self._timing.items()}
+        return Totals(figures, self._top_speed, timing)
+
+    def _add_contact(self, rows: Any, truth: Any | None) -> None:
+        time, phase = rows["time"], rows["phase"]
+        unknown = np.isnan(phase)
+        pressing = unknown | (phase == PRESS) | (phase == SLIDE)
+        if truth is None:  # An untared sensor reads a force in free space too.
+            force = peak = rows["force"]
+            touching = (peak > MEASURED_CONTACT * self._target) & (pressing | (phase == APPROACH))
+        else:
+            force, peak = truth["force"], truth["peak_force"]
+            touching = peak > 0
+        self._contact = _first(self._contact, time[touching])
+        self._full = _first(self._full, time[pressing & (force >= FULL_FORCE * self._target)])
+        since = time - self._contact
+        self._impact = _highest(self._impact, peak[(since >= 0) & (since <= IMPACT_WINDOW)])
+        self._peak = _highest(self._peak, peak)
+
+
+class _Errors:
+    """Sums of an error by speed, for the speeds that may yet prove to be full speed."""
+
+    def __init__(self) -> None:
+        self._sums = np.empty((0, 4))  # The speed's grade, a count, Σ error², the largest error.
+
+    def add(self, error: Array, speed: Array) -> None:
+        error, speed = error[speed > 0], speed[speed > 0]
+        if not len(speed):
+            return
+        known = np.isfinite(error)
+        error = np.where(known, error, 0.0)
+        new = np.column_stack([np.floor(np.log(speed) / SPEED_GRADE), known, error**2, error])
+        sums = np.concatenate([self._sums, new])
+        sums = sums[sums[:, 0] >= sums[:, 0].max() + math.log(FULL_SPEED) / SPEED_GRADE]
+        sums = sums[sums[:, 0].argsort()]
+        starts = np.unique(sums[:, 0], return_index=True)[1]
+        self._sums = np.maximum.reduceat(sums, starts)
+        self._sums[:, 1:3] = np.add.reduceat(sums[:, 1:3], starts)
+
+    def rms_and_largest(self) -> tuple[float | None, float | None]:
+        count, squares = self._sums[:, 1:3].sum(axis=0)
+        if not count:
+            return None, None
+        return _number(math.sqrt(squares / count)), float(self._sums[:, 3].max())
+
+
+class _Durations:
+    def __init__(self) -> None:
+        self._counts, self._longest = np.zeros(len(DURATIONS), np.int64), math.nan
+
+    def add(self, seconds: Array) -> None:
+        seconds = seconds[np.isfinite(seconds)]
+        np.add.at(self._counts, np.searchsorted(DURATIONS[:-1], seconds), 1)
+        self._longest = _highest(self._longest, seconds)
+
+    def spread(self) -> tuple[float, ...]:
+        below = self._counts.cumsum()
+        bins = DURATIONS[np.searchsorted(below, np.array([0.5, 0.99]) * below[-1])]
+        return (*np.minimum(bins, self._longest).tolist(), self._longest)
+
+
+def _first(so_far: float, times: Array) -> float:
+    return float(times[0]) if math.isnan(so_far) and len(times) else so_far
+
+
+def _highest(so_far: float, values: Array) -> float:
+    return float(np.fmax.reduce(values[np.isfinite(values)], initial=so_far))
+
+
+def _number(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

@@ -1,0 +1,94 @@
+"""A run of any length as a bounded number of whole rows, with its peaks and its figures."""
+
+from typing import Any
+
+import numpy as np
+
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.kernels import Array, Indices
+from compliant_control.plant.run import Run
+from compliant_control.recording.tally import Tally, force_error, path_error
+from compliant_control.scenario import Scenario
+
+MOST_ROWS = 40_000
+EVEN_ROWS = 32
+"""Evenly spaced rows that each stretch keeps, so that the motion stays smooth."""
+PEAKED = ("phase", "fault", "force", "wrench", "torque", "force_torque", "motion_torque")
+
+
+class Thinner:
+    """Give it every cycle with `add`, in chunks of any size, then ask for the `run`.
+
+    A run of up to `most` cycles stays whole. A longer one is cut into equal stretches, and each
+    keeps the rows in which a force, an error, a torque or the timing is lowest and highest, and
+    those on both sides of a change of phase or fault.
+    """
+
+    def __init__(self, scenario: Scenario | None, joints: int, most: int = MOST_ROWS) -> None:
+        self._scenario, self._most, self._tally = scenario, most, Tally(scenario)
+        self._dtype = row_dtype(joints)
+        self._chunks: list[dict[str, Any]] = []
+        self._cycles, self._held, self._stretch = 0, 0, EVEN_ROWS
+
+    def add(self, rows: Any, truth: Any | None = None, timing: Any | None = None) -> None:
+        """Structured arrays of one length, which are copied. Give the same ones every time."""
+        self._tally.add(rows, truth, timing)
+        given = {"telemetry": rows, "truth": truth, "timing": timing}
+        chunk = {name: array.copy() for name, array in given.items() if array is not None}
+        self._chunks.append(chunk | {"cycle": self._cycles + np.arange(len(rows))})
+        self._cycles, self._held = self._cycles + len(rows), self._held + len(rows)
+        if self._held > 1.5 * self._most:
+            self._thin()
+
+    def run(self, **fields: Any) -> Run:
+        """The run so far. `fields` are the Run's others, such as `completed` and `title`."""
+        arrays = {"telemetry": np.empty(0, self._dtype)}
+        if self._chunks:
+            self._thin()
+            arrays = {name: array for name, array in self._chunks[0].items() if name != "cycle"}
+        return Run(self._scenario, totals=self._tally.totals(), **(fields | arrays))
+
+    def _thin(self) -> None:
+        chunks = self._chunks
+        held = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+        chunks.clear()
+        while len(held["cycle"]) > self._most:
+            kept = self._choose(held)
+            held = {name: array[kept] for name, array in held.items()}
+            if len(kept) > self._most:
+                self._stretch *= 2  # Stretches merge in pairs, so no peak of the new one is gone.
+        self._chunks, self._held = [held], len(held["cycle"])
+
+    def _choose(self, held: dict[str, Any]) -> Indices:
+        cycle = held["cycle"]
+        kept = cycle % (self._stretch // EVEN_ROWS * 2) == 0
+        kept[[0, -1]] = True
+        changes = _changes(held["telemetry"], self._most // 16)
+        kept[changes] = kept[changes + 1] = True
+        starts = np.flatnonzero(np.diff(cycle // self._stretch, prepend=-1))
+        lengths = np.diff(starts, append=len(cycle))
+        for signal in _signals(held):
+            for extreme in (np.fmin, np.fmax):
+                hits = np.flatnonzero(signal == extreme.reduceat(signal, starts).repeat(lengths))
+                if len(hits):
+                    kept[hits[np.searchsorted(hits, starts).clip(max=len(hits) - 1)]] = True
+        return np.flatnonzero(kept)
+
+
+def _signals(held: dict[str, Any]) -> list[Array]:
+    rows, truth = held["telemetry"], held.get("truth")
+    with np.errstate(invalid="ignore", over="ignore"):
+        columns = [force_error(rows, truth), path_error(rows, truth)]
+        columns += [np.linalg.norm(rows["wrench"][:, :3], axis=1), *(rows[n] for n in PEAKED)]
+    if truth is not None:
+        columns += [truth["force"], truth["peak_force"]]
+    if "timing" in held:
+        columns += [held["timing"]["period"], held["timing"]["latency"]]
+    return [s.copy() for column in columns for s in column.reshape(len(rows), -1).T]
+
+
+def _changes(rows: Any, most: int) -> Indices:
+    """The rows before a change of phase or fault. Of very many, the first and the last."""
+    state = np.nan_to_num(np.column_stack([rows["phase"], rows["fault"]]), nan=-1)
+    changes = np.flatnonzero((state[1:] != state[:-1]).any(axis=1))
+    return np.concatenate([changes[:most], changes[most:][-most:]])
