@@ -7,7 +7,6 @@ from compliant_control.kernels.vec import as_vec, cross, perpendicular, tangent,
 from compliant_control.task.path import NORMAL, Path
 from compliant_control.task.surface import CYLINDER, PLANE, SPHERE, Surface
 
-CELLS = 48
 MOST_POINTS = 2000
 
 
@@ -18,7 +17,7 @@ def path_points(path: Path, tool_radius: float) -> Matrix:
     return rows[:, :3] - tool_radius * rows[:, NORMAL : NORMAL + 3]
 
 
-def surface_mesh(surface: Surface, path: Path) -> tuple[Matrix, Indices]:
+def surface_mesh(surface: Surface, path: Path, cells: int = 48) -> tuple[Matrix, Indices]:
     """Vertices and triangles of the surface around the path. Triangles face the tool's side."""
     offsets = path_points(path, 0.0) - np.array(surface.center)
     margin = max(0.06, 0.5 * np.ptp(offsets, axis=0).max())
@@ -28,28 +27,30 @@ def surface_mesh(surface: Surface, path: Path) -> tuple[Matrix, Indices]:
     if surface.kind not in (PLANE, SPHERE):
         x = unit(tangent(mean, z), x)
     axes = np.array([x, cross(z, x), z])
-    patch = np.stack(_patch(surface, offsets @ axes.T, margin), axis=-1).reshape(-1, 3)
-    corner = np.arange((CELLS + 1) ** 2).reshape(CELLS + 1, -1)[:-1, :-1].reshape(-1, 1)
-    triangles = np.add(corner, [0, CELLS + 1, CELLS + 2, 0, CELLS + 2, 1]).reshape(-1, 3)
+    patch = np.stack(_patch(surface, offsets @ axes.T, margin, cells), axis=-1).reshape(-1, 3)
+    corner = np.arange((cells + 1) ** 2).reshape(cells + 1, -1)[:-1, :-1].reshape(-1, 1)
+    triangles = np.add(corner, [0, cells + 1, cells + 2, 0, cells + 2, 1]).reshape(-1, 3)
     return patch @ axes + np.array(surface.center), triangles[:, :: int(surface.side)]
 
 
-def _patch(surface: Surface, points: Matrix, margin: float) -> tuple[Array, Array, Array]:
+def _patch(
+    surface: Surface, points: Matrix, margin: float, cells: int
+) -> tuple[Array, Array, Array]:
     """A grid over the points, in axes whose z is the surface's own."""
     (x, y, z), r = points.T, surface.radius
     if surface.kind == PLANE:
-        u, v = _grid(_span(x, margin), _span(y, margin))
+        u, v = _grid(cells, _span(x, margin), _span(y, margin))
         return u, v, 0 * u
     if surface.kind == SPHERE:
         widest = min(np.arctan2(np.hypot(x, y), z).max() + margin / r, np.pi)
-        u, v = _grid((0.0, widest), (-np.pi, np.pi))
+        u, v = _grid(cells, (0.0, widest), (-np.pi, np.pi))
         return r * np.sin(u) * np.cos(v), r * np.sin(u) * np.sin(v), r * np.cos(u)
     around = _span(np.arctan2(y, x), margin / (surface.ring_radius or r), np.pi)
     if surface.kind == CYLINDER:
-        u, v = _grid(around, _span(z, margin))
+        u, v = _grid(cells, around, _span(z, margin))
         return r * np.cos(u), r * np.sin(u), v
     tube = np.unwrap(np.arctan2(z, np.hypot(x, y) - surface.ring_radius))
-    u, v = _grid(around, _span(tube, margin / r, np.pi))
+    u, v = _grid(cells, around, _span(tube, margin / r, np.pi))
     out = surface.ring_radius + r * np.cos(v)
     return out * np.cos(u), out * np.sin(u), r * np.sin(v)
 
@@ -59,6 +60,6 @@ def _span(values: Array, margin: float, most: float = np.inf) -> tuple[float, fl
     return middle - half, middle + half
 
 
-def _grid(first: tuple[float, float], second: tuple[float, float]) -> list[Array]:
-    lines = (np.linspace(*span, CELLS + 1) for span in (first, second))
+def _grid(cells: int, first: tuple[float, float], second: tuple[float, float]) -> list[Array]:
+    lines = (np.linspace(*span, cells + 1) for span in (first, second))
     return list(np.meshgrid(*lines, indexing="ij"))

@@ -25,5 +25,5 @@ def test_the_mesh_lies_on_the_surface_faces_the_tool_and_covers_the_path(setting
     points = path_points(path, scenario.robot.tool_radius)[::20]
     assert max(abs(probe(surface, as_vec(x))[0]) for x in (*vertices, *points)) < 1e-9
     a, b, c = vertices[triangles[len(triangles) // 2]]
-    assert np.cross(b - a, c - a) @ probe(surface, as_vec(a))[1] > 0
+    assert np.cross(b - a, c - a) @ tuple(probe(surface, as_vec(a))[1]) > 0
     assert np.linalg.norm(points[:, None] - vertices, axis=2).min(axis=1).max() < 0.02
