@@ -18,7 +18,7 @@ from rclpy.serialization import serialize_message
 from std_msgs.msg import Bool, Float64MultiArray
 
 from compliant_control.kernels import Array
-from compliant_control.ros.cdr import CommandEncoder, decode_command
+from compliant_control.messages.cdr import CommandEncoder, decode_command
 from compliant_control.ros.wire import RawPublisher, RawSubscription, sensor_qos
 
 ENGAGED, TORQUE, RELEASE = "guard/engaged", "guard/torque", "guard/release"

@@ -9,9 +9,9 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
 from compliant_control.errors import suggest
-from compliant_control.ros.cdr import decode_wrench
+from compliant_control.messages.cdr import decode_wrench
+from compliant_control.messages.joint_states import JointStateDecoder
 from compliant_control.ros.commands import CommandFormat
-from compliant_control.ros.joint_states import JointStateDecoder
 from compliant_control.ros.topics import driver_topics
 from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription, sensor_qos
 from compliant_control.scenario import Scenario

@@ -11,10 +11,10 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 
 from compliant_control.errors import ScenarioError
+from compliant_control.messages.cdr import JointStateEncoder, WrenchEncoder
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.ros import realtime
-from compliant_control.ros.cdr import JointStateEncoder, WrenchEncoder
 from compliant_control.ros.commands import CommandFormat
 from compliant_control.ros.options import NodeOptions
 from compliant_control.ros.parameters import configure

@@ -15,7 +15,7 @@ from rclpy.qos import QoSProfile
 from std_msgs.msg import Float64
 
 from compliant_control.errors import CompliantControlError, Refused
-from compliant_control.ros.cdr import Cursor
+from compliant_control.messages.cdr import Cursor
 from compliant_control.ros.wire import RawSubscription, sensor_qos
 
 QUIET = 5.0

@@ -11,7 +11,7 @@ from std_msgs.msg import Float64, Header, String
 
 from compliant_control.control.controller import Controller
 from compliant_control.control.phases import PHASES
-from compliant_control.ros.cdr import SECOND_NS
+from compliant_control.messages.cdr import SECOND_NS
 from compliant_control.ros.ring import Cycles
 
 

@@ -9,8 +9,8 @@ from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, MultiArrayDimension
 
-from compliant_control.ros import cdr
-from compliant_control.ros.joint_states import JointStateDecoder
+from compliant_control.messages import cdr
+from compliant_control.messages.joint_states import JointStateDecoder
 
 STAMP_NS = 1_800_000_000_123_456_789
 

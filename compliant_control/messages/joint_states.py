@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from compliant_control.ros.cdr import SECOND_NS, Cursor
+from compliant_control.messages.cdr import SECOND_NS, Cursor
 
 MAX_LAYOUTS = 32
 
