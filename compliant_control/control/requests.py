@@ -12,15 +12,15 @@ from compliant_control.control.controller import Controller
 from compliant_control.errors import Refused, suggest
 
 PLAIN = ("start", "stop", "tare", "clear_fault", "stand_by")
-REQUESTS = (*PLAIN, "trip", "take_over", "set", "force", "path")
+REQUESTS = (*PLAIN, "trip", "take_over", "note_applied", "set", "force", "path")
 
 
 def prepare(controller: Controller, name: str, value: Any = None) -> Callable[[], None]:
     """`trip` and `take_over` take a fault's name, `set` live settings by their dotted keys,
-    `force` newtons, and `path` a list of [x, y, z] in the root frame."""
+    `force` newtons, `path` a list of [x, y, z] in the root frame, and `note_applied` torques."""
     if name in PLAIN:
         return getattr(controller, name)
-    if name in ("trip", "take_over"):
+    if name in ("trip", "take_over", "note_applied"):
         return partial(getattr(controller, name), value)
     if name in ("set", "force"):
         settings = value if name == "set" else {"force.target": value}

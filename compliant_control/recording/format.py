@@ -1,0 +1,104 @@
+"""What a recording holds: its topics, and the three kinds of JSON among them.
+
+A later release may add topics, columns and keys under the same FORMAT. Readers go by name.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from compliant_control.control.faults import FAULTS
+from compliant_control.control.phases import PHASES
+from compliant_control.control.telemetry import column_names
+from compliant_control.model.urdf import read_description
+from compliant_control.plant.truth import TRUTH_DTYPE
+from compliant_control.scenario import Scenario, to_dict
+
+FORMAT = 1
+SECOND_NS = 1_000_000_000
+
+STATES, WRENCH = "/joint_states", "/wrench"
+COMMANDS = "/recording/commands"
+"""Never the driver's topic, so that playing a recording moves no arm."""
+TELEMETRY, TRUTH = "/recording/telemetry", "/recording/truth"
+MANIFEST, DESCRIPTION = "/recording/manifest", "/recording/robot_description"
+REQUESTS, OUTCOME = "/recording/requests", "/recording/outcome"
+
+JOINT_STATE, WRENCH_STAMPED = "sensor_msgs/msg/JointState", "geometry_msgs/msg/WrenchStamped"
+NUMBERS, TEXT = "std_msgs/msg/Float64MultiArray", "std_msgs/msg/String"
+TYPES = {
+    STATES: JOINT_STATE,
+    WRENCH: WRENCH_STAMPED,
+    **dict.fromkeys((COMMANDS, TELEMETRY, TRUTH), NUMBERS),
+    **dict.fromkeys((MANIFEST, DESCRIPTION, REQUESTS, OUTCOME), TEXT),
+}
+LATCHED = (MANIFEST, DESCRIPTION)
+
+CYCLE_COLUMNS = ("cycle", "stamp.sec", "stamp.nanosec", "period", "latency", "missed")
+"""What a message on TELEMETRY holds before the controller's own row."""
+TRUTH_COLUMNS = tuple(
+    name + axis
+    for name in TRUTH_DTYPE.names or ()
+    for axis in ((".x", ".y", ".z") if TRUTH_DTYPE[name].shape else ("",))
+)
+"""What a message on TRUTH holds after `cycle`."""
+
+
+class Request(NamedTuple):
+    """A request that the controller accepted, in the terms of `control.requests.prepare`."""
+
+    cycle: int
+    """The step that it came before, counted from 0."""
+    name: str
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    completed: bool
+    fault: str | None
+    fault_message: str | None
+    missed_cycles: int
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """How to make the same controller again: `Controller(scenario, autostart, shadow=dry_run)`."""
+
+    scenario: Scenario
+    joint_names: Sequence[str]
+    autostart: bool = True
+    dry_run: bool = False
+
+    def resolved(self) -> "Manifest":
+        """With the URDF's text in the scenario."""
+        scenario = replace(self.scenario, description=read_description(self.scenario))
+        return replace(self, scenario=scenario)
+
+    def to_json(self) -> str:
+        settings = to_dict(self.scenario)
+        settings["robot"].update(urdf=None, xacro_args=None)
+        return to_json(
+            {
+                "format": FORMAT,
+                "name": Path(self.scenario.source).name,
+                "autostart": self.autostart,
+                "dry_run": self.dry_run,
+                "joint_names": list(self.joint_names),
+                "phases": PHASES,
+                "faults": FAULTS,
+                "telemetry_columns": [*CYCLE_COLUMNS, *column_names(self.joint_names)],
+                "truth_columns": ["cycle", *TRUTH_COLUMNS],
+                "scenario": settings,
+                "urdf": read_description(self.scenario),
+            }
+        )
+
+
+def to_json(data: Any) -> str:
+    """Python writes each float so that it is read back to the bit."""
+    return json.dumps(data, default=lambda array: np.asarray(array).tolist())

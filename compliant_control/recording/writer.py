@@ -1,0 +1,201 @@
+"""Turns rows of telemetry into a recording."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from compliant_control.control.telemetry import column_names, row_dtype
+from compliant_control.errors import CompliantControlError
+from compliant_control.kernels import Matrix
+from compliant_control.recording import encoding
+from compliant_control.recording import format as fmt
+from compliant_control.recording.format import SECOND_NS, Manifest, Outcome, Request
+from compliant_control.recording.rosbag import BagWriter
+
+FLUSH_PERIOD = 0.25
+"""Seconds of the wall clock after which a `write` also flushes."""
+
+log = logging.getLogger(__name__)
+
+
+class Recorder:
+    """If the disk fails, the recording ends there, with one message. Nothing is raised.
+
+    As a context manager it closes the bag however the block ends.
+    """
+
+    def __init__(
+        self, folder: Path, manifest: Manifest, complain: Callable[[str], None] = log.error
+    ) -> None:
+        """Raises if the folder holds anything, or cannot be written to."""
+        self.folder, self._complain = folder, complain
+        self.failure: str | None = None
+        """Why the recording ended early, if it did."""
+        self.cycles = self.lost_cycles = 0
+        """The number of the next cycle, and how many before it never came."""
+        manifest = manifest.resolved()
+        scenario, names = manifest.scenario, manifest.joint_names
+        self._preamble = {fmt.MANIFEST: manifest.to_json(), fmt.DESCRIPTION: scenario.description}
+        self._dtype, self._period_ns = row_dtype(len(names)), round(1e9 / scenario.control.rate)
+        self._states = encoding.joint_state_template(names)
+        self._wrenches = encoding.wrench_template(
+            scenario.sensor.frame or scenario.robot.tool_frame
+        )
+        self._commands = encoding.numbers_template(len(names))
+        self._rows = encoding.numbers_template(len(fmt.CYCLE_COLUMNS) + len(column_names(names)))
+        self._truths = encoding.numbers_template(1 + len(fmt.TRUTH_COLUMNS))
+        self._requests: deque[Request] = deque()
+        self._origin_ns, self._flushed = time.time_ns(), 0.0
+        self._stamp_ns = self._time_ns = 0
+        try:
+            self._bag = BagWriter(folder)
+        except OSError as error:
+            raise CompliantControlError(
+                f"{folder}: cannot hold a recording ({error.strerror}). Name a new folder, in a "
+                "place that you can write to."
+            ) from None
+        self._open = True
+
+    def write(
+        self,
+        rows: Any,
+        *,
+        stamps_ns: Any = None,
+        truth: Any = None,
+        timing: Any = None,
+        requests: Iterable[Request] = (),
+        first_cycle: int | None = None,
+    ) -> None:
+        """Add consecutive cycles. Rows of telemetry and of truth may be structured or plain.
+
+        stamps_ns: by default the rows' times, counted from when the recorder was made.
+        truth: a row of NaN is left out.
+        timing: has the fields `period` and `latency`, and perhaps `missed`.
+        requests: in order, and no later than the cycles that they precede.
+        first_cycle: the number of the first row, if rows may have been lost before it.
+        """
+        if not self._open:
+            return
+        self._requests.extend(requests)
+        if not len(rows):
+            return
+        rows, first = _plain(rows), self.cycles if first_cycle is None else first_cycle
+        if stamps_ns is None:
+            stamps_ns = self._origin_ns + np.rint(np.nan_to_num(rows[:, 0]) * 1e9).astype(np.int64)
+        stamps_ns, cycles = np.asarray(stamps_ns, np.int64), np.arange(first, first + len(rows))
+        times = self._times(stamps_ns)
+        with self._surviving():
+            self._add(first, times, self._encode(cycles, stamps_ns, rows, truth, timing))
+            self.lost_cycles += first - self.cycles
+            self.cycles = first + len(rows)
+            if time.monotonic() - self._flushed >= FLUSH_PERIOD:
+                self.flush()
+
+    def flush(self) -> None:
+        """Make all that was written outlast this process."""
+        if self._open and self.cycles:
+            self._flushed = time.monotonic()
+            with self._surviving():
+                self._bag.flush()
+
+    def close(self, outcome: Outcome | None = None) -> None:
+        """Finish the bag. One with no cycle is removed, so that its folder can be used again."""
+        if not self._open:
+            return
+        with self._surviving():
+            self._open = False
+            if not self.cycles:
+                self._bag.discard()
+                return
+            for request in self._requests:
+                self._add_json(fmt.REQUESTS, self._time_ns, request._asdict())
+            if outcome is not None:
+                ending = {**asdict(outcome), "lost_cycles": self.lost_cycles}
+                self._add_json(fmt.OUTCOME, self._time_ns, ending)
+            self._bag.close()
+
+    def __enter__(self) -> "Recorder":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _times(self, stamps_ns: Any) -> list[int]:
+        """The bag's clock follows the stamps, but moves on a period where they do not advance."""
+        if not self.cycles:
+            self._stamp_ns, self._time_ns = int(stamps_ns[0]) - 1, max(0, int(stamps_ns[0])) - 1
+        steps = np.diff(stamps_ns, prepend=self._stamp_ns)
+        times = self._time_ns + np.cumsum(np.where(steps > 0, steps, self._period_ns))
+        self._stamp_ns, self._time_ns = int(stamps_ns[-1]), int(times[-1])
+        return times.tolist()
+
+    def _encode(
+        self, cycles: Any, stamps_ns: Any, rows: Matrix, truth: Any, timing: Any
+    ) -> dict[str, list[bytes]]:
+        """Each topic's message for each cycle, empty where there is none.
+
+        The wrench precedes the state that wakes a controller, and the telemetry ends the cycle.
+        """
+        named = rows.view(self._dtype)[:, 0]
+        positions, wrench = named["positions"], named["wrench"]
+        states = self._states.fill(np.hstack([positions, named["velocities"]]), stamps_ns)
+        messages = {
+            fmt.WRENCH: _known(self._wrenches.fill(wrench, stamps_ns), wrench),
+            fmt.STATES: _known(states, positions),
+            fmt.COMMANDS: self._commands.fill(named["torque"]),
+        }
+        if truth is not None:
+            truth = _plain(truth)
+            messages[fmt.TRUTH] = _known(self._truths.fill(np.column_stack([cycles, truth])), truth)
+        timed = () if timing is None else timing.dtype.names
+        unknown = np.full(len(rows), np.nan)
+        loop = [timing[name] if name in timed else unknown for name in fmt.CYCLE_COLUMNS[3:]]
+        columns = [cycles, *np.divmod(stamps_ns, SECOND_NS), *loop, rows]
+        return messages | {fmt.TELEMETRY: self._rows.fill(np.column_stack(columns))}
+
+    def _add(self, first: int, times: list[int], messages: dict[str, list[bytes]]) -> None:
+        self._bag.split_if_long()
+        add, requests, topics = self._bag.add, self._requests, list(messages.items())
+        if self._bag.file_is_new:
+            for topic, text in self._preamble.items():
+                add(topic, times[0], encoding.text_message(text or ""))
+        for i, time_ns in enumerate(times):
+            while requests and requests[0].cycle <= first + i:
+                self._add_json(fmt.REQUESTS, time_ns, requests.popleft()._asdict())
+            for topic, data in topics:
+                if data[i]:
+                    add(topic, time_ns, data[i])
+
+    def _add_json(self, topic: str, time_ns: int, data: Any) -> None:
+        self._bag.add(topic, time_ns, encoding.text_message(fmt.to_json(data)))
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._open = False
+            self._bag.abandon()
+            self.failure = (
+                f"The recording {self.folder} ends here: {error.strerror}. What it holds can be "
+                "read, and the run goes on. Make room on the disk before the next."
+            )
+            self._complain(self.failure)
+
+
+def _plain(rows: Any) -> Matrix:
+    return np.ascontiguousarray(rows).view(float).reshape(len(rows), -1)
+
+
+def _known(messages: list[bytes], numbers: Matrix) -> list[bytes]:
+    """Where all is NaN, nothing had come."""
+    for i in np.flatnonzero(np.isnan(numbers).all(axis=1)):
+        messages[i] = b""
+    return messages
