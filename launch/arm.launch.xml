@@ -32,11 +32,6 @@
     </node>
 
     <node pkg="rviz2" exec="rviz2" namespace="$(var namespace)" if="$(var rviz)"
-          args="-d $(find-pkg-share compliant_control)/config/sim.rviz -f $(var fixed_frame)">
-      <remap from="/sim/robot_description" to="$(var robot_description)"/>
-      <remap from="/sim/wrench" to="$(var wrench)"/>
-      <remap from="/sim/controller_node/position" to="controller_node/position"/>
-      <remap from="/sim/controller_node/position_target" to="controller_node/position_target"/>
-    </node>
+          args="-d $(find-pkg-share compliant_control)/config/task.rviz -f $(var fixed_frame)"/>
   </group>
 </launch>

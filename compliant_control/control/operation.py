@@ -34,7 +34,7 @@ class Operation:
 
     def __init__(self, scenario: Scenario, arm: Arm, core: Core) -> None:
         self.scenario, self.arm = scenario, arm
-        self.path = core.path
+        self.surface, self.path = core.surface, core.path
         """The path of the task, or of the next one if it has just been replaced."""
         self._core, self._progress = core, core.progress
         speed = min(scenario.control.move_speed, scenario.limits.speed / 2)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from rclpy.node import Node
+
 from compliant_control.control.controller import Controller
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.telemetry import FAULT
@@ -13,8 +15,10 @@ from compliant_control.errors import Refused
 from compliant_control.ros.events import EventLog
 from compliant_control.ros.link import DriverLink
 from compliant_control.ros.loop import LockstepLoop, Loop, RealTimeLoop
+from compliant_control.ros.markers import Markers
 from compliant_control.ros.options import ControllerOptions
 from compliant_control.ros.process import Process
+from compliant_control.ros.replay_loop import ReplayLoop
 from compliant_control.ros.service import Sink
 from compliant_control.ros.telemetry import TelemetryTopics
 from compliant_control.ros.trace import Outcome
@@ -44,15 +48,14 @@ class Activation:
         self._lock = threading.Lock()
         node = process.node
         link = DriverLink(node, scenario, controller.joint_names, commanding=not options.dry_run)
-        self.loop: Loop = (LockstepLoop if scenario.driver.lockstep else RealTimeLoop)(
-            controller, link
-        )
+        self.loop = _make_loop(node, controller, link)
         if options.dry_run:
             log.warning("Dry run: no commands are sent.")
         else:
             self.loop.heed_guard(node, required=options.require_guard)
         self.sinks: list[Sink] = [
             TelemetryTopics(node, controller),
+            Markers(node, controller),
             EventLog(controller, options.fault_folder),
         ]
 
@@ -125,6 +128,12 @@ class Activation:
         if self._fault:
             fault, message = self._fault, self.controller.fault_message
         return Outcome(self.controller.completed, fault, message, self.loop.pacer.missed)
+
+
+def _make_loop(node: Node, controller: Controller, link: DriverLink) -> Loop:
+    if link.commands is None and node.get_parameter("use_sim_time").value:
+        return ReplayLoop(controller, link, node.get_clock())
+    return (LockstepLoop if controller.scenario.driver.lockstep else RealTimeLoop)(controller, link)
 
 
 def _through(scenario: Scenario, waypoints: tuple[Any, ...]) -> Scenario:

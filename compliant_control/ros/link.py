@@ -1,6 +1,6 @@
 """The controller's side of a driver's topics: measurements in, commands out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import monotonic_ns
 
 import numpy as np
@@ -29,7 +29,8 @@ class DriverLink:
         self.joints = JointStateDecoder(joint_names)
         self.wrench = np.full(6, np.nan)
         self.state_stamp_ns: int | None = None
-        """The stamp of the newest state or, if the driver leaves that zero, when it was read."""
+        """The stamp of the newest state or, if the driver leaves that zero, `unstamped()`."""
+        self.unstamped: Callable[[], int] = monotonic_ns
         self.wrench_stamp_ns: int | None = None
         self.states = RawSubscription(node, JointState, topics.state, sensor_qos(STATE_DEPTH))
         self.wrenches = RawSubscription(node, WrenchStamped, topics.wrench, sensor_qos(1))
@@ -41,16 +42,16 @@ class DriverLink:
         self.encode = command.encode
         """Torques in the order of `joint_names`, as the driver's command."""
 
-    def read_state(self) -> int | None:
-        """Take all joint states that have come. The newest stamp, if they make a whole state."""
+    def read_state(self, most: int = STATE_DEPTH) -> int | None:
+        """Take the joint states that have come. The newest stamp, if they make a whole state."""
         take, joints, whole = self.states.take, self.joints, False
-        for _ in range(STATE_DEPTH):
+        for _ in range(most):
             if (taken := take()) is None:
                 break
             whole |= joints.decode(taken[0])
         if not whole:
             return None
-        self.state_stamp_ns = joints.stamp_ns or monotonic_ns()
+        self.state_stamp_ns = joints.stamp_ns or self.unstamped()
         return self.state_stamp_ns
 
     def read_wrench(self) -> bool:

@@ -7,13 +7,11 @@ from compliant_control.kernels.vec import as_vec, cross, perpendicular, tangent,
 from compliant_control.task.path import NORMAL, Path
 from compliant_control.task.surface import CYLINDER, PLANE, SPHERE, Surface
 
-MOST_POINTS = 2000
 
-
-def path_points(path: Path, tool_radius: float) -> Matrix:
+def path_points(path: Path, tool_radius: float, most: int = 2000) -> Matrix:
     """Where the tool touches, along one lap, in the root frame."""
     rows = path.rows[1:-1]
-    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_POINTS)).round().astype(int)]
+    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)]
     return rows[:, :3] - tool_radius * rows[:, NORMAL : NORMAL + 3]
 
 

@@ -33,24 +33,36 @@ ARM = ET.parse(SHARE / "launch/arm.launch.xml").getroot()
 def test_launch_files_name_only_what_exists(file):
     root, text = ET.parse(file).getroot(), file.read_text()
     nodes = root.findall(f".//node[@pkg='{PACKAGE}']")
-    assert nodes
+    assert nodes or not file.name.endswith(".launch.xml")
     for node in nodes:
         assert f'"{node.get("exec")} = ' in (SHARE / "setup.py").read_text()
         names = {parameter.get("name") for parameter in node.iter("param")}
         known = {*declarations(OPTIONS[node.get("exec")]), *flatten(load_scenario("default"))}
+        known.add("use_sim_time")
         assert "scenario" in names and names <= known
-    variables = {item.get("name") for item in (*root.iter("arg"), *root.iter("let"))}
+    variables = {item.get("name") for item in (*root.findall("arg"), *root.iter("let"))}
     assert set(re.findall(r"\$\(var (\w+)\)", text)) == variables
     for name in re.findall(rf"find-pkg-share {PACKAGE}\)/([\w./]+)", text):
         assert yaml.safe_load((SHARE / name).read_text())
 
 
-def test_the_simulation_is_shut_in():
-    root = ET.parse(SHARE / "launch/sim.launch.xml").getroot()
-    variables = {item.get("name"): item.get("value") for item in root.iter("set_env")}
-    assert variables == {**LOOPBACK, "ROS_DOMAIN_ID": "$(var domain)"}
-    assert {item.get("name") for item in root.iter("unset_env")} == set(WAYS_OUT)
-    assert {node.get("namespace") for node in root.iter("node")} == {"/sim"}
+@pytest.mark.parametrize("name", ["sim", "replay"])
+def test_a_simulation_and_a_replay_are_shut_in(name):
+    group = ET.parse(SHARE / f"launch/{name}.launch.xml").find("group")
+    assert group[0].attrib == {"name": "ROS_DOMAIN_ID", "value": "$(var domain)"}
+    assert group[1].attrib == {"file": "$(dirname)/loopback.xml"}
+    assert {node.get("namespace") for node in group.iter("node")} == {f"/{name}"}
+    fence = ET.parse(SHARE / "launch/loopback.xml")
+    assert {item.get("name"): item.get("value") for item in fence.iter("set_env")} == LOOPBACK
+    assert {item.get("name") for item in fence.iter("unset_env")} == set(WAYS_OUT)
+
+
+def test_a_replay_commands_nothing_and_plays_only_measurements():
+    group = ET.parse(SHARE / "launch/replay.launch.xml").find("group")
+    assert group.find("node/param[@name='dry_run']").get("value") == "true"
+    assert (
+        group.find("executable").get("cmd").endswith("--topics $(var joint_states) $(var wrench)")
+    )
 
 
 def test_the_description_for_rviz(capsys):
@@ -70,9 +82,10 @@ def test_only_a_dry_run_goes_without_the_guard():
     assert ARM.find("arg[@name='autostart']").get("default") == "false"
 
 
-def test_rviz_shows_no_simulated_topic_beside_a_real_arm():
-    topics = set(re.findall(r"/sim/\S+", (SHARE / "config/sim.rviz").read_text()))
-    assert {remap.get("from") for remap in ARM.iter("remap")} == topics
+def test_rviz_stays_in_its_namespace():
+    topics = re.findall(r"Value: (\S+)", (SHARE / "config/task.rviz").read_text())
+    assert "controller_node/markers/force" in topics
+    assert not any(topic.startswith("/") for topic in topics)
 
 
 def test_every_argument_for_an_arm_is_documented():
@@ -151,4 +164,14 @@ def test_a_dry_run_has_no_publisher_of_commands(tmp_path):
             bench.until(lambda: bench.node.count_subscribers(topic))
             bench.until(lambda: "controller_node" in bench.node.get_node_names())
             assert bench.node.count_publishers(topic) == 0
+    assert launch.ending.count("process has finished cleanly") == 1
+
+
+@needs_launch
+def test_ros2_launch_starts_a_replay(tmp_path):
+    sandbox = Sandbox(tmp_path)
+    with launched(
+        sandbox, "replay.launch.xml", scenario="default", domain=sandbox.domain
+    ) as launch:
+        assert says(launch, "Waiting for positions of joint_1, joint_2, joint_3 on /joint_states")
     assert launch.ending.count("process has finished cleanly") == 1
