@@ -22,6 +22,7 @@ TEST = [
     "mypy",
     "playwright",
     "pytest",
+    "pytest-xdist",
     "ruff",
     "setuptools",
     "types-PyYAML",
@@ -65,7 +66,7 @@ setup(
         "tqdm",
         "xacro",
     ],
-    extras_require={"ros": ROS, "mujoco": ["mujoco>=3"], "test": TEST},
+    extras_require={"ros": ROS, "mujoco": ["mujoco>=3"], "view": ["pycollada", "viser>=1.1"], "test": TEST},
     entry_points={
         "console_scripts": [
             f"compliant-control = {PACKAGE}.cli.main:main",

@@ -1,12 +1,18 @@
 """The verb `sim`: run a scenario against the simulated arm, and report."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from compliant_control.cli.output import output_folder
 from compliant_control.cli.progress import Progress
+from compliant_control.cli.report import reported
 from compliant_control.cli.verb import Outcome, Verb, add_scenario_arguments, chosen_scenario
+from compliant_control.cli.view import View, add_port_argument
+from compliant_control.errors import CompliantControlError
 
 if TYPE_CHECKING:
     from compliant_control.plant.run import Run
@@ -20,15 +26,28 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="the same loop in one process, as fast as it goes, without ROS",
     )
+    parser.add_argument("--view", action="store_true", help="show the run in 3D, in the browser")
+    add_port_argument(parser)
 
 
 def simulate(arguments: Namespace) -> Outcome:
     scenario = chosen_scenario(arguments)
-    with output_folder(arguments.out, Path(scenario.source).stem) as folder:
-        return _report(_run(scenario, arguments.offline), folder)
+    if arguments.port is not None and not arguments.view:
+        raise CompliantControlError("--port is that of the 3D view. Add --view, or leave it out.")
+    source = Path(scenario.source)
+    with output_folder(arguments.out, source.stem) as folder, ExitStack() as stack:
+        view = None
+        if arguments.view:
+            view = stack.enter_context(View(scenario, source.name, arguments.port))
+        run = _run(scenario, arguments.offline, view)
+        outcome = reported(run, folder)
+        if view is not None:
+            print(outcome.text.splitlines()[0], file=sys.stderr)
+            view.play(run, at_once=True)
+    return replace(outcome, succeeded=outcome.succeeded and run.completed)
 
 
-def _run(scenario: "Scenario", offline: bool) -> "Run":
+def _run(scenario: "Scenario", offline: bool, view: View | None) -> "Run":
     with Progress() as progress:
         if offline:
             from compliant_control.plant.offline import run_offline
@@ -36,23 +55,7 @@ def _run(scenario: "Scenario", offline: bool) -> "Run":
             return run_offline(scenario, progress)
         from compliant_control.ros.simulation import run_nodes
 
-        return run_nodes(scenario, progress)
-
-
-def _report(run: "Run", folder: Path) -> Outcome:
-    from compliant_control.report.headline import headline, verdict
-    from compliant_control.report.metrics import summarize
-    from compliant_control.report.page import write_report
-
-    summary = summarize(run)
-    page = write_report(run, folder)
-    lines = [
-        verdict(run),
-        *(f"  {figure.label:<20}{figure.text}" for figure in headline(run, summary)),
-        f"Report: {page}",
-    ]
-    data = {**summary, "fault_message": run.fault_message, "report": str(page.resolve())}
-    return Outcome(run.completed and run.fault is None, data, "\n".join(lines))
+        return run_nodes(scenario, progress, watch=view.watch if view else None)
 
 
 VERB = Verb(

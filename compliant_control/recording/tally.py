@@ -45,9 +45,14 @@ def path_error(rows: Any, truth: Any | None) -> Array:
 
 
 def sliding_speed(rows: Any) -> Array:
-    """For each cycle, the reference's speed, or 0 if the tool does not slide."""
-    speed = rows["speed"]
-    return np.where((rows["phase"] == SLIDE) & np.isfinite(speed) & (speed > 0), speed, 0.0)
+    """For each cycle, the reference's speed, or 0 if the tool does not slide.
+
+    Another controller's bag tells no phase. All its cycles in contact count, at one speed.
+    """
+    touching = rows["force"] > MEASURED_CONTACT * rows["force_target"]
+    phase = np.where(np.isnan(rows["phase"]) & touching, SLIDE, rows["phase"])
+    speed = np.where(np.isnan(rows["phase"]), 1.0, rows["speed"])
+    return np.where((phase == SLIDE) & np.isfinite(speed) & (speed > 0), speed, 0.0)
 
 
 class Tally:

@@ -21,7 +21,7 @@ POINTS = 6000
 
 def label(text: str) -> str:
     """Text that plotly shows as it is, and does not read as markup."""
-    return html.escape(text, quote=False)
+    return html.escape(text, quote=False).replace("%{", "%&#123;")
 
 
 def numbers(values: Any, decimals: int | None = None) -> list[float | None]:

@@ -40,6 +40,10 @@ def banner(text: str, *, good: bool) -> Html:
     return tag("p", text, class_="banner good" if good else "banner bad")
 
 
+def note(text: str) -> Html:
+    return tag("p", text, class_="banner note")
+
+
 def cards(figures: Iterable[tuple[str, str, str]]) -> Html:
     """Headline figures, each a label, a value and a remark."""
     items = (

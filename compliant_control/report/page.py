@@ -1,6 +1,7 @@
 """The report of a run: one HTML page that works offline, and its figures as JSON."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,49 +12,85 @@ from compliant_control.plant.run import Run
 from compliant_control.report import frame
 from compliant_control.report.files import write_new
 from compliant_control.report.frame import Html
-from compliant_control.report.headline import headline, verdict
+from compliant_control.report.headline import headline, is_foreign, title, verdict
+from compliant_control.report.measured import joints_section, wrench_section
 from compliant_control.report.metrics import summarize
 from compliant_control.report.path_view import path_section
 from compliant_control.report.sections import force_section, timing_section, torque_section
 from compliant_control.report.timeline import Timeline
 from compliant_control.scenario import Scenario, to_dict
 
+MOST_FAULTS = 100
+NO_SCENARIO = (
+    "With --scenario, a file that describes the arm and the task, this would also show the force "
+    "along the surface's normal and its error, the path, and the torques against their limits."
+)
 
-def write_report(run: Run, folder: Path) -> Path:
-    """Write report.html and summary.json, numbered if those are taken. Returns the page's path."""
+
+def write_report(run: Run, folder: Path, extra: Sequence[Html] = ()) -> Path:
+    """Write report.html and summary.json, numbered if those are taken. Returns the page's path.
+
+    `extra` sections come before the plots.
+    """
     summary = summarize(run)
     texts = {
-        "report.html": _page(run, summary),
+        "report.html": _page(run, summary, extra),
         "summary.json": json.dumps(summary, indent=2) + "\n",
     }
     return write_new(Path(folder), texts)[0]
 
 
-def _page(run: Run, summary: dict[str, Any]) -> str:
-    scenario, arm = run.scenario, Arm(run.scenario)
+def notes(run: Run) -> list[str]:
+    told = run.scenario is not None or any("--scenario" in note for note in run.notes)
+    return [*run.notes, *([] if told else [NO_SCENARIO])]
+
+
+def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
+    scenario = run.scenario
+    arm = None if scenario is None else Arm(scenario)
+    outcome = frame.banner(verdict(run), good=run.completed and run.fault is None)
+    blocks = [
+        frame.note(verdict(run)) if is_foreign(run) and run.fault is None else outcome,
+        *map(frame.note, notes(run)),
+        frame.cards(headline(run, summary)),
+        *_would_be_faults(run),
+        *extra,
+        *_plots(run, arm),
+    ]
+    if scenario is None or arm is None:
+        return frame.document(title(run), f"{len(run.joint_names)} joints, as recorded.", *blocks)
     settings = yaml.safe_dump(
         to_dict(scenario), sort_keys=False, default_flow_style=None, allow_unicode=True
     )
-    return frame.document(
-        Path(scenario.source).name,
-        _task(scenario, arm),
-        frame.banner(verdict(run), good=run.completed and run.fault is None),
-        frame.cards(headline(run, summary)),
-        *_plots(run, arm),
-        frame.folded("Every setting of this run, as a scenario file", settings),
-    )
+    blocks.append(frame.folded("Every setting of this run, as a scenario file", settings))
+    return frame.document(title(run), _task(scenario, arm), *blocks)
 
 
-def _plots(run: Run, arm: Arm) -> list[Html]:
+def _would_be_faults(run: Run) -> list[Html]:
+    if not run.would_be_faults:
+        return []
+    listed = run.would_be_faults[:MOST_FAULTS]
+    lead = "On an arm, each of these would have ended the task."
+    if len(listed) < len(run.would_be_faults):
+        lead += f" These are the first {len(listed)} of {len(run.would_be_faults)}."
+    rows = [(f"{name}: {message}", f"{time:.3f}") for time, name, message in listed]
+    return [frame.section("Would-be faults", lead, frame.table(("Fault", "At (s)"), rows))]
+
+
+def _plots(run: Run, arm: Arm | None) -> list[Html]:
     if not len(run.telemetry):
         return [frame.section("Nothing to plot", "The run ended before its first cycle.")]
     timeline = Timeline(run)
+    if arm is None or run.scenario is None:
+        measured = [wrench_section(timeline), joints_section(timeline, run.joint_names)]
+        return [*measured, timing_section(timeline)]
     return [
         force_section(timeline),
-        path_section(timeline),
+        path_section(timeline, run.scenario),
         torque_section(timeline, arm),
-        timeline.phases_section(),
-        timing_section(run),
+        wrench_section(timeline),
+        *([] if is_foreign(run) else [timeline.phases_section()]),
+        timing_section(timeline),
     ]
 
 

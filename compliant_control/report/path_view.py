@@ -4,39 +4,41 @@ import numpy as np
 
 from compliant_control.control.phases import PHASES
 from compliant_control.kernels import Array, Matrix
-from compliant_control.kernels.vec import as_vec
-from compliant_control.plant.run import Run
 from compliant_control.recording.tally import path_error
-from compliant_control.report import frame
-from compliant_control.report.charts import GREY, Spec, axis, chart, numbers
+from compliant_control.report import frame, metrics
+from compliant_control.report.charts import GREY, ORANGE, Spec, axis, chart, numbers
 from compliant_control.report.frame import Html
 from compliant_control.report.sections import error_plot
 from compliant_control.report.thinning import keep_peaks
 from compliant_control.report.timeline import Timeline
-from compliant_control.task.surface import make_surface, probe
+from compliant_control.scenario import Scenario
+from compliant_control.task.outline import path_points, surface_mesh
+from compliant_control.task.path import make_path
+from compliant_control.task.surface import make_surface
 
 MARKERS = 4000
-GRID = 20
-"""Samples of the surface's signed distance along each axis."""
 LEAST_COLOUR_RANGE = 0.02
 """As a share of the force, so that a steady force shows as one colour and not as noise."""
 
 
-def path_section(timeline: Timeline) -> Html:
+def path_section(timeline: Timeline, scenario: Scenario) -> Html:
     run = timeline.run
     actual = run.telemetry if run.truth is None else run.truth
-    radius = run.scenario.robot.tool_radius
+    radius = scenario.robot.tool_radius
     tip = actual["position"] - radius * actual["normal"]
-    known = np.isfinite(tip).all(axis=1) & np.isfinite(actual["force"])
+    known = np.isfinite(tip).all(axis=1)
     if not known.any():
         return frame.section("Path", "The tool's position was never known.")
-    sliding = known & (run.telemetry["phase"] == PHASES.index("slide"))
+    sliding = known & (
+        (run.telemetry["phase"] == PHASES.index("slide")) | metrics.at_full_speed(run)
+    )
     shown = sliding if sliding.any() else known
     traces = [
-        _surface(run, tip[shown]),
-        _route(tip[known]),
-        _coloured(tip[shown], actual["force"][shown]),
+        *_workpiece(scenario),
+        _line("the tip's whole way", tip[known], GREY),
     ]
+    if (felt := shown & np.isfinite(actual["force"])).any():
+        traces.append(_coloured(tip[felt], actual["force"][felt]))
     scene = {f"{name}axis": axis(f"{name} (m)", nticks=5) for name in "xyz"}
     camera = _camera(actual["normal"][shown])
     spec = chart(
@@ -60,11 +62,10 @@ def _xyz(points: Matrix) -> Spec:
     return {name: numbers(points[:, i], 5) for i, name in enumerate("xyz")}
 
 
-def _route(tip: Matrix) -> Spec:
-    """The whole way of the tip, in the air as well."""
-    every = -(-len(tip) // (2 * MARKERS))
-    style = {"mode": "lines", "line": {"color": GREY, "width": 2}, "hoverinfo": "skip"}
-    return {"type": "scatter3d", "name": "the tip's whole way", **_xyz(tip[::every]), **style}
+def _line(name: str, points: Matrix, colour: str) -> Spec:
+    every = -(-len(points) // (2 * MARKERS))
+    style = {"mode": "lines", "line": {"color": colour, "width": 2}, "hoverinfo": "skip"}
+    return {"type": "scatter3d", "name": name, **_xyz(points[::every]), **style}
 
 
 def _coloured(tip: Matrix, force: Array) -> Spec:
@@ -84,27 +85,21 @@ def _coloured(tip: Matrix, force: Array) -> Spec:
     return {"type": "scatter3d", **_xyz(tip[kept]), **style}
 
 
-def _surface(run: Run, tip: Matrix) -> Spec:
-    """The surface around the path, as the zero level of its signed distance."""
-    surface = make_surface(run.scenario.surface)
-    margin = max(0.2 * np.ptp(tip, axis=0).max(), 0.03)
-    edges = np.linspace(tip.min(axis=0) - margin, tip.max(axis=0) + 1.01 * margin, GRID)
-    points = np.stack(np.meshgrid(*edges.T, indexing="ij"), axis=-1).reshape(-1, 3)
-    distance = [probe(surface, as_vec(point))[0] for point in points]
-    return {
-        "type": "isosurface",
-        **_xyz(points),
-        "value": numbers(distance, 6),
-        "isomin": -1e-6,
-        "isomax": 1e-6,
-        "surface": {"count": 1},
-        "caps": {name: {"show": False} for name in "xyz"},
-        "colorscale": [[0, "#c3cfdc"], [1, "#c3cfdc"]],
+def _workpiece(scenario: Scenario) -> list[Spec]:
+    """The described surface, and the path that was asked for."""
+    surface = make_surface(scenario.surface)
+    path = make_path(scenario, surface)
+    vertices, triangles = surface_mesh(surface, path)
+    mesh = {
+        "type": "mesh3d",
+        **_xyz(vertices),
+        **dict(zip("ijk", triangles.T.tolist(), strict=True)),
+        "color": "#c3cfdc",
         "lighting": {"ambient": 0.75, "diffuse": 0.45, "specular": 0.05},
         "opacity": 0.5,
-        "showscale": False,
         "hoverinfo": "skip",
     }
+    return [mesh, _line("the task's path", path_points(path, scenario.robot.tool_radius), ORANGE)]
 
 
 def _camera(normals: Matrix) -> Spec:

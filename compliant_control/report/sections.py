@@ -4,7 +4,6 @@ import numpy as np
 
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
-from compliant_control.plant.run import Run
 from compliant_control.recording.tally import force_error
 from compliant_control.report import frame, metrics
 from compliant_control.report.charts import (
@@ -15,12 +14,12 @@ from compliant_control.report.charts import (
     POINTS,
     SKY,
     axis,
-    chart,
     extent,
     level,
     line,
 )
 from compliant_control.report.frame import Html
+from compliant_control.report.headline import is_foreign
 from compliant_control.report.timeline import Timeline
 
 TORQUE_POINTS = 70_000
@@ -34,9 +33,10 @@ def force_section(timeline: Timeline) -> Html:
         forces.append(line("true", time, run.truth["force"], BLUE))
     forces.append(line("target", time, run.telemetry["force_target"], INK, dash="dash", width=1))
     source = "measured" if run.truth is None else "simulation's true"
+    scored = "is in contact" if is_foreign(run) else "slides at full speed"
     return frame.section(
         "Force",
-        f"Errors are those of the {source} force, scored while the tool slides at full speed. "
+        f"Errors are those of the {source} force, scored while the tool {scored}. "
         "Drag to zoom, and double-click to go back: all plots against time follow.",
         timeline.plot("force", forces, axis("Pressing force (N)"), height=330),
         error_plot(
@@ -52,8 +52,9 @@ def error_plot(timeline: Timeline, name: str, error: Array, title: str) -> Html:
     sliding = np.zeros(len(time), bool)
     for span in (span for span in timeline.spans if span.phase == "slide"):
         sliding[np.searchsorted(time, span.start) : np.searchsorted(time, span.end)] = True
-    if not (sliding | scored).any():
-        return frame.tag("p", f"{title}: there is none, as the tool never slid.", class_="lead")
+    if not ((sliding | scored) & np.isfinite(error)).any():
+        cause = "the bag does not tell it" if is_foreign(run) else "the tool never slid"
+        return frame.tag("p", f"{title}: there is none, as {cause}.", class_="lead")
     traces = [
         line("below full speed", time, np.where(sliding & ~scored, error, np.nan), SKY),
         line("scored", time, np.where(scored, error, np.nan), BLUE),
@@ -62,6 +63,8 @@ def error_plot(timeline: Timeline, name: str, error: Array, title: str) -> Html:
 
 
 def torque_section(timeline: Timeline, arm: Arm) -> Html:
+    if not np.isfinite(timeline.run.telemetry["torque"]).any():
+        return frame.section("Torques", "None were recorded.")
     return frame.section(
         "Torques",
         "The force part holds the tool on the surface at its force. The motion part carries the "
@@ -94,6 +97,7 @@ def _joint_plot(timeline: Timeline, arm: Arm, joint: int) -> Html:
         line("motion part", time, motion, GREEN, most),
         level("limit", time, [-limit, limit]),
     ]
+    traces = [trace for trace in traces if any(y is not None for y in trace["y"])]
     peak = np.abs(command[np.isfinite(command)]).max(initial=0.0)
     near = np.array([side for side in (-limit, limit) if (command / side > 0.5).any()])
     caption = (
@@ -104,37 +108,30 @@ def _joint_plot(timeline: Timeline, arm: Arm, joint: int) -> Html:
     return timeline.plot(f"torque-{joint}", traces, y_axis, caption, height=230)
 
 
-def timing_section(run: Run) -> Html:
+def timing_section(timeline: Timeline) -> Html:
+    run, time = timeline.run, timeline.time
     if run.timing is None:
-        lead = (
-            "There is none: this run was offline, in simulated time. Run it on ROS to measure it."
-        )
-        return frame.section("Loop timing", lead)
-    if not len(run.timing):
+        offline = "this run was offline, in simulated time. Run it on ROS to measure it."
+        cause = "the bag does not tell it." if is_foreign(run) else offline
+        return frame.section("Loop timing", f"There is none: {cause}")
+    spreads = metrics.totals(run).timing
+    timed = [name for name, spread in spreads.items() if np.isfinite(spread).all()]
+    if not timed:
         return frame.section("Loop timing", "No cycle was timed.")
-    period, latency = 1e3 * run.timing["period"], 1e3 * run.timing["latency"]
-    cycle, nominal = np.arange(len(period), dtype=float), 1e3 / run.scenario.control.rate
-    traces = [
-        line("period", cycle, period, BLUE, width=1),
-        line("latency", cycle, latency, ORANGE, width=1),
-        level("nominal period", cycle, [nominal], INK),
-    ]
-    lead = f"{run.missed_cycles} cycles were missed. Latency runs from a state to its command."
-    if run.scenario.driver.lockstep:
-        lead += " The nodes ran in lockstep, so the period does not follow the control rate."
+    colours = {"period": BLUE, "latency": ORANGE}
+    traces = [line(name, time, 1e3 * run.timing[name], colours[name], width=1) for name in timed]
+    lead = "The period is that of the recorded joint states."
+    if run.scenario is not None and not is_foreign(run):
+        traces.append(level("nominal period", time, [1e3 / run.scenario.control.rate], INK))
+        lead = f"{run.missed_cycles} cycles were missed. Latency runs from a state to its command."
+        if run.scenario.driver.lockstep:
+            lead += " The nodes ran in lockstep, so the period does not follow the control rate."
     return frame.section(
         "Loop timing",
         lead,
-        frame.plot("timing", chart(traces, xaxis=axis("Cycle"), yaxis=axis("Time (ms)"))),
+        timeline.plot("timing", traces, axis("Duration (ms)")),
         frame.table(
             ("", "Median (ms)", "99th percentile (ms)", "Longest (ms)"),
-            [("Period", *_spread(period)), ("Latency", *_spread(latency))],
+            [(name.title(), *(f"{1e3 * value:.3f}" for value in spreads[name])) for name in timed],
         ),
     )
-
-
-def _spread(values: Array) -> list[str]:
-    values = values[np.isfinite(values)]
-    if not len(values):
-        return ["–"] * 3
-    return [f"{value:.3f}" for value in np.percentile(values, [50, 99, 100])]

@@ -25,10 +25,17 @@ class Span(NamedTuple):
     end: float
 
 
+def elapsed(run: Run) -> Array:
+    """Seconds since the first row. They stand still where a stamp is missing or steps back."""
+    time = run.telemetry["time"]
+    steps = np.diff(time[np.isfinite(time)]).clip(min=0.0)
+    return np.cumsum([0.0, *steps])[(np.isfinite(time).cumsum() - 1).clip(min=0)]
+
+
 class Timeline:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.time: Array = run.telemetry["time"] - run.telemetry["time"][0]
+        self.time: Array = elapsed(run)
         self.spans = _spans(self.time, run.telemetry)
 
     def plot(
@@ -75,9 +82,16 @@ class Timeline:
 
 
 def _spans(time: Array, telemetry: Any) -> list[Span]:
-    phase, fault = telemetry["phase"].astype(int), telemetry["fault"].astype(int)
+    phases, faults = (*PHASES, "unknown"), (*FAULTS, "unknown")
+    phase = _codes(telemetry["phase"], len(PHASES))
+    fault = _codes(np.nan_to_num(telemetry["fault"]), len(FAULTS))
     changes = (np.flatnonzero((np.diff(phase) != 0) | (np.diff(fault) != 0)) + 1).tolist()
     return [
-        Span(PHASES[phase[first]], FAULTS[fault[first]], float(time[first]), float(time[last]))
+        Span(phases[phase[first]], faults[fault[first]], float(time[first]), float(time[last]))
         for first, last in zip([0, *changes], [*changes, len(time) - 1], strict=True)
     ]
+
+
+def _codes(values: Array, count: int) -> Any:
+    """Indices into a list of `count` names. Any other value becomes `count`."""
+    return np.where((values >= 0) & (values < count), values, count).astype(int)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
@@ -23,13 +24,17 @@ from compliant_control.ros.trace import Outcome, read_outcome, read_trace
 from compliant_control.scenario import Scenario, to_dict
 
 Progress = Callable[[float, str], None]
+Watch = Callable[[Any], None]
+"""Takes the newest row of telemetry. It runs in this process, apart from the nodes."""
 
-POLL_PERIOD = 0.1
+POLL_PERIOD = 0.05
 DISCOVERY_TIMEOUT = 30.0
 """Seconds that both nodes may be up without a first command."""
 
 
-def run_nodes(scenario: Scenario, progress: Progress | None = None) -> Run:
+def run_nodes(
+    scenario: Scenario, progress: Progress | None = None, *, watch: Watch | None = None
+) -> Run:
     """Run the task to its end. `progress(fraction, phase)` is called now and then."""
     if importlib.util.find_spec("rclpy") is None:
         raise CompliantControlError(
@@ -37,7 +42,7 @@ def run_nodes(scenario: Scenario, progress: Progress | None = None) -> Run:
             "pip install 'compliant-control[ros]', or simulate without ROS: add --offline."
         )
     with _exit_on_sigterm(), tempfile.TemporaryDirectory(prefix="compliant_control_") as folder:
-        return _Simulation(scenario, Sandbox(Path(folder))).run(progress)
+        return _Simulation(scenario, Sandbox(Path(folder))).run(progress, watch)
 
 
 class _Simulation:
@@ -47,7 +52,7 @@ class _Simulation:
         self._telemetry = sandbox.folder / "controller.trace"
         self._truth = sandbox.folder / "plant.trace"
 
-    def run(self, progress: Progress | None) -> Run:
+    def run(self, progress: Progress | None, watch: Watch | None) -> Run:
         sandbox, shared = self._sandbox, {"scenario": str(self._file)}
         with ExitStack() as stack:  # The controller stops first: it needs the plant to do so.
             plant = sandbox.start("plant_node", {**shared, "trace": str(self._truth)})
@@ -55,7 +60,7 @@ class _Simulation:
             own = {"trace": str(self._telemetry), "autostart": True, "exit_when_done": True}
             controller = sandbox.start("controller_node", shared | own)
             stack.callback(controller.stop)
-            self._watch(plant, controller, progress)
+            self._watch(plant, controller, progress, watch)
             first_to_end = controller if plant.running else plant
         for child in (plant, controller):
             sandbox.relay(child)
@@ -64,7 +69,9 @@ class _Simulation:
                 raise CompliantControlError(message)
         return self._assemble(first_to_end, early=first_to_end is plant)
 
-    def _watch(self, plant: Child, controller: Child, progress: Progress | None) -> None:
+    def _watch(
+        self, plant: Child, controller: Child, progress: Progress | None, watch: Watch | None
+    ) -> None:
         waited = 0.0
         while plant.running and controller.running:
             time.sleep(POLL_PERIOD)
@@ -76,6 +83,8 @@ class _Simulation:
             elif progress:
                 row = newest[0]["row"]
                 progress(float(row["progress"]), PHASES[int(row["phase"])])
+            if watch and newest is not None:
+                watch(newest[0]["row"])
             if waited > DISCOVERY_TIMEOUT:
                 raise CompliantControlError(
                     "The nodes run, but do not hear each other. Check that the loopback interface "

@@ -1,0 +1,65 @@
+"""The verb `report`: plots and metrics of a recorded run."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from compliant_control.cli.output import output_folder
+from compliant_control.cli.progress import Progress
+from compliant_control.cli.verb import Outcome, Verb, add_set_argument, chosen_scenario
+from compliant_control.errors import CompliantControlError
+
+if TYPE_CHECKING:
+    from compliant_control.plant.run import Run
+
+
+def add_bag_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("bag", metavar="BAG", help="a bag's folder or file")
+    parser.add_argument(
+        "--scenario", metavar="FILE", help="the arm and the task, if the bag does not hold them"
+    )
+    add_set_argument(parser)
+    for kind, content in (("state", "joint states"), ("wrench", "wrenches")):
+        parser.add_argument(
+            f"--{kind}-topic", metavar="TOPIC", help=f"the {content} to read, if there are several"
+        )
+
+
+def chosen_run(arguments: Namespace) -> "Run":
+    from compliant_control.recording.load import load_run
+
+    if arguments.set and arguments.scenario is None:
+        raise CompliantControlError(
+            "--set changes the file of --scenario, and there is none. To see what a recorded run "
+            "would have done with another setting, use replay."
+        )
+    scenario = None if arguments.scenario is None else chosen_scenario(arguments)
+    topics = {"state_topic": arguments.state_topic, "wrench_topic": arguments.wrench_topic}
+    with Progress() as progress:
+        return load_run(Path(arguments.bag).expanduser(), scenario, progress=progress, **topics)
+
+
+def reported(run: "Run", folder: Path) -> Outcome:
+    """Write the run's report. It succeeds if the run did not fault."""
+    from compliant_control.report.headline import headline, verdict
+    from compliant_control.report.metrics import summarize
+    from compliant_control.report.page import notes, write_report
+
+    summary = summarize(run)
+    page = write_report(run, folder)
+    lines = [
+        verdict(run),
+        *(f"  {figure.label:<20}{figure.text}" for figure in headline(run, summary)),
+        *notes(run),
+        f"Report: {page}",
+    ]
+    text = "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+    return Outcome(run.fault is None, {**summary, "report": str(page.resolve())}, text)
+
+
+def report(arguments: Namespace) -> Outcome:
+    with output_folder(arguments.out, f"{Path(arguments.bag).stem}-report") as folder:
+        return reported(chosen_run(arguments), folder)
+
+
+VERB = Verb("report", "Plot and score a recorded run, on one page.", add_bag_arguments, report)

@@ -1,0 +1,127 @@
+"""The look of an arm: the visuals of its URDF, and sticks where it has none that can be found."""
+
+import os
+import re
+import xml.etree.ElementTree as ET
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pinocchio as pin
+import trimesh
+
+from compliant_control.kernels import Array, Matrix
+from compliant_control.model.arm import Arm
+from compliant_control.model.urdf import Tree
+from compliant_control.report.scene import Colour, Shape
+
+GREY, BLUE, DARK = (184, 191, 204), (41, 97, 173), (50, 58, 70)
+SIDES = 40
+CREASE = np.radians(35)
+
+
+def arm_shapes(arm: Arm, urdf: Path | None) -> tuple[list[Shape], int]:
+    """Shapes on the bodies "0" (the base) to "n", and how many visuals could not be drawn.
+
+    Mesh files are read only if `urdf`, the file that names them, is given.
+    """
+    tree = Tree(arm.description, "The URDF")
+    palette = _palette(arm.description)
+    shapes, missing, incomplete = [], 0, set()
+    for name, link in tree.links.items():
+        frame = arm.model.frames[arm.model.getFrameId(name, pin.FrameType.BODY)]
+        for visual in link.findall("visual"):
+            try:
+                mesh = _geometry(visual, urdf)
+                mesh.apply_transform(frame.placement.homogeneous @ _origin(visual))
+                shapes.append(_shape(mesh, _colour(visual, palette), frame.parentJoint))
+            except Exception:  # Mesh readers raise anything, and a stick will do.
+                missing += 1
+                incomplete.add(str(frame.parentJoint))
+    drawn = {shape.body for shape in shapes} - incomplete
+    for body in range(arm.size + 1):
+        if str(body) not in drawn:
+            shapes += _stick(arm, body)
+    tip = _ball(max(arm.tool_radius, 0.003), arm.tool_in_joint.translation)
+    return [*shapes, _shape(tip, DARK, arm.size)], missing
+
+
+def _shape(mesh: Any, colour: Colour, body: int) -> Shape:
+    if not len(mesh.faces) or not np.isfinite(mesh.vertices).all():
+        raise ValueError("no shape")
+    mesh = trimesh.graph.smooth_shade(mesh, CREASE, facet_minarea=None)
+    return Shape(np.array(mesh.vertices), np.array(mesh.faces), colour, str(body))
+
+
+def _geometry(visual: ET.Element, urdf: Path | None) -> Any:
+    element = visual.findall("geometry/*")[0]
+    size = element.attrib
+    if element.tag == "box":
+        return trimesh.creation.box(_numbers(size["size"]))
+    if element.tag == "cylinder":
+        return trimesh.creation.cylinder(float(size["radius"]), float(size["length"]), SIDES)
+    if element.tag == "sphere":
+        return _ball(float(size["radius"]), np.zeros(3))
+    mesh = trimesh.load_mesh(_find(size["filename"], urdf), skip_materials=True)
+    mesh = trimesh.Trimesh(mesh.vertices, mesh.faces)
+    return mesh.apply_scale(_numbers(size.get("scale", "1 1 1")))
+
+
+def _find(name: str, urdf: Path | None) -> Path:
+    """A package is sought around the URDF first, and then in the sourced workspaces."""
+    if urdf is None:
+        raise FileNotFoundError(name)
+    places = [urdf.parent / name.removeprefix("file://")]
+    if name.startswith("package://"):
+        package, _, inside = name.removeprefix("package://").partition("/")
+        prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+        folders = [*urdf.parents, *(Path(prefix, "share") for prefix in prefixes)]
+        places = [folder / package / inside for folder in folders]
+        places += [folder / inside for folder in urdf.parents]
+    return next(place for place in places if place.is_file())
+
+
+def _origin(visual: ET.Element) -> Matrix:
+    origin = visual.find("origin")
+    xyz, rpy = (
+        _numbers(({} if origin is None else origin).get(k, "0 0 0")) for k in ("xyz", "rpy")
+    )
+    return np.array(pin.SE3(pin.rpy.rpyToMatrix(rpy), xyz).homogeneous)
+
+
+def _palette(description: str) -> dict[str | None, str]:
+    """The colour of each named material, wherever the URDF defines it."""
+    robot = ET.fromstring(re.sub(r"^\W*<\?xml.*?\?>", "", description.lstrip("\ufeff")))
+    return {
+        material.get("name"): colour.attrib["rgba"]
+        for material in robot.iter("material")
+        for colour in material.findall("color[@rgba]")
+    }
+
+
+def _colour(visual: ET.Element, palette: dict[str | None, str]) -> Colour:
+    own = [colour.attrib["rgba"] for colour in visual.findall("material/color[@rgba]")]
+    named = [palette.get(material.get("name")) for material in visual.findall("material")]
+    for rgba in filter(None, own + named):
+        red, green, blue = (255 * _numbers(rgba)[:3]).clip(0, 255)
+        return int(red), int(green), int(blue)
+    return GREY
+
+
+def _stick(arm: Arm, body: int) -> list[Shape]:
+    last = body == arm.size
+    end = (arm.tool_in_joint if last else arm.model.jointPlacements[body + 1]).translation
+    radius = arm.reach * (0.008 if last else 0.02)
+    shapes = [_shape(_ball(0.032 * arm.reach, np.zeros(3)), BLUE, body)]
+    if np.linalg.norm(end) > 1e-6:
+        rod = trimesh.creation.cylinder(radius, segment=[np.zeros(3), end], sections=SIDES)
+        shapes.append(_shape(rod, GREY, body))
+    return shapes
+
+
+def _ball(radius: float, center: Array) -> Any:
+    return trimesh.creation.icosphere(3, radius).apply_translation(center)
+
+
+def _numbers(text: str) -> Array:
+    return np.array([float(word) for word in text.split()])

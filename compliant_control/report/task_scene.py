@@ -1,0 +1,85 @@
+"""The scene of one arm that presses its tool on a workpiece."""
+
+from typing import Any
+
+import numpy as np
+import pinocchio as pin
+
+from compliant_control.control.phases import PHASES, PRESS, SLIDE
+from compliant_control.model.arm import Arm
+from compliant_control.plant.run import Run
+from compliant_control.report.arm_shapes import arm_shapes
+from compliant_control.report.headline import verdict
+from compliant_control.report.scene import Arrow, Film, Frame, Scene, Shape
+from compliant_control.report.timeline import elapsed
+from compliant_control.scenario import Scenario
+from compliant_control.task.outline import path_points, surface_mesh
+from compliant_control.task.path import make_path
+from compliant_control.task.surface import make_surface
+
+WORKPIECE = (214, 196, 160)
+ARROW = 0.13
+"""The length of the arrow at the target force, as a share of the arm's reach."""
+LONGEST_ARROW = 4.0
+"""In lengths at the target force."""
+TRAIL_POINTS = 500
+
+
+class TaskScene:
+    def __init__(self, scenario: Scenario) -> None:
+        self._arm = arm = Arm(scenario)
+        self._data, self._target = arm.model.createData(), scenario.force.peak
+        surface = make_surface(scenario.surface)
+        path = make_path(scenario, surface)
+        points = path_points(path, arm.tool_radius)
+        # A URDF that came as text, as from a bag, does not get to name files on this machine.
+        shapes, missing = arm_shapes(arm, None if scenario.description else scenario.robot.urdf)
+        shapes.append(Shape(*surface_mesh(surface, path), WORKPIECE, opacity=0.7))
+        note = f"{missing} of the URDF's shapes could not be loaded, and are drawn as sticks."
+        if scenario.description:
+            note += " Give --scenario for the meshes."
+        center = 0.6 * points.mean(axis=0) + [0, 0, 0.2 * arm.reach]
+        size = max(arm.reach, float(np.linalg.norm(points, axis=1).max()))
+        self.scene = Scene(shapes, [points], center, size, (note,) if missing else ())
+
+    def frame(self, row: Any, actual: Any | None = None, trail: Any | None = None) -> Frame:
+        """A row of telemetry. The force is that of `actual`, a row of the truth, if given."""
+        actual = row if actual is None else actual
+        force, target, phase = actual["force"], row["force_target"], row["phase"]
+        share = np.clip(force / self._target, -LONGEST_ARROW, LONGEST_ARROW)
+        arrow = Arrow(self._tip(actual), -share * ARROW * self._arm.reach * actual["normal"])
+        readouts = {
+            "Phase": PHASES[int(phase)].replace("_", " ") if 0 <= phase < len(PHASES) else "–",
+            "Force": _newtons(force),
+            "Target": _newtons(target),
+        }
+        arrows = [arrow] if abs(share) > 0.02 and np.isfinite(arrow).all() else []
+        return Frame(self._poses(row["positions"]), arrows, trail, readouts)
+
+    def film(self, run: Run) -> Film:
+        rows = run.telemetry
+        actual = rows if run.truth is None else run.truth
+        tips = self._tip(actual)
+        pressing = np.isin(rows["phase"], [PRESS, SLIDE]) | np.isnan(rows["phase"])
+        traced = np.flatnonzero(pressing & np.isfinite(tips).all(axis=1))
+
+        def frame(index: int) -> Frame:
+            passed = traced[: np.searchsorted(traced, index, side="right")][::-1]
+            trail = tips[passed[:: len(passed) // TRAIL_POINTS + 1]]
+            return self.frame(rows[index], actual[index], trail)
+
+        caption = " ".join([verdict(run), *run.notes])
+        return Film(elapsed(run), frame, "Force (N)", actual["force"], caption)
+
+    def _tip(self, actual: Any) -> Any:
+        return actual["position"] - self._arm.tool_radius * actual["normal"]
+
+    def _poses(self, positions: Any) -> dict[str, Any]:
+        if not np.isfinite(positions).all():
+            return {}
+        pin.forwardKinematics(self._arm.model, self._data, self._arm.to_chain(positions))
+        return {str(i): np.array(pose.homogeneous) for i, pose in enumerate(self._data.oMi)}
+
+
+def _newtons(value: float) -> str:
+    return f"{value:.2f} N" if np.isfinite(value) else "–"
