@@ -3,7 +3,8 @@
   <arg name="bag" default="" description="The bag to play. Without one, run ros2 bag play --clock yourself"/>
   <arg name="joint_states" default="/joint_states" description="The bag's topic of joint states"/>
   <arg name="wrench" default="/wrench" description="The bag's topic of wrenches"/>
-  <arg name="play" default="--delay 5" description="More options for ros2 bag play, such as --loop"/>
+  <arg name="loop" default="false" description="Play the bag again and again"/>
+  <arg name="delay" default="5" description="Seconds before it plays, for the node to start"/>
   <arg name="rviz" default="false" description="Show the arm in RViz"/>
   <arg name="domain" default="78" description="The ROS_DOMAIN_ID of the replay"/>
 
@@ -23,8 +24,12 @@
       <param name="autostart" value="true"/>
       <param name="priority" value="0"/>
     </node>
-    <executable if="$(eval '&quot;$(var bag)&quot; != &quot;&quot;')" output="screen"
-                cmd="ros2 bag play '$(var bag)' --clock 200 $(var play) --topics $(var joint_states) $(var wrench)"/>
+    <group if="$(eval '&quot;$(var bag)&quot; != &quot;&quot;')">
+      <executable unless="$(var loop)" output="screen"
+                  cmd="ros2 bag play $(var bag) --clock 200 --delay $(var delay) --topics $(var joint_states) $(var wrench)"/>
+      <executable if="$(var loop)" output="screen"
+                  cmd="ros2 bag play $(var bag) --loop --clock 200 --delay $(var delay) --topics $(var joint_states) $(var wrench)"/>
+    </group>
 
     <include file="$(dirname)/rviz.xml" if="$(var rviz)">
       <arg name="scenario" value="$(var scenario)"/>

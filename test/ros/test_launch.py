@@ -14,7 +14,7 @@ from support.nodes import node_bench
 from compliant_control.ros import description
 from compliant_control.ros.children import LOOPBACK, WAYS_OUT, Sandbox
 from compliant_control.ros.guard_node import GuardOptions
-from compliant_control.ros.options import ControllerOptions, NodeOptions
+from compliant_control.ros.options import ControllerOptions, PlantOptions
 from compliant_control.ros.trace import read_trace
 from compliant_control.scenario import flatten, load_scenario
 from compliant_control.scenario.declare import declarations
@@ -24,7 +24,7 @@ SHARE = share_directory()
 OPTIONS = {
     "controller_node": ControllerOptions,
     "guard_node": GuardOptions,
-    "plant_node": NodeOptions,
+    "plant_node": PlantOptions,
 }
 ARM = ET.parse(SHARE / "launch/arm.launch.xml").getroot()
 
@@ -60,9 +60,8 @@ def test_a_simulation_and_a_replay_are_shut_in(name):
 def test_a_replay_commands_nothing_and_plays_only_measurements():
     group = ET.parse(SHARE / "launch/replay.launch.xml").find("group")
     assert group.find("node/param[@name='dry_run']").get("value") == "true"
-    assert (
-        group.find("executable").get("cmd").endswith("--topics $(var joint_states) $(var wrench)")
-    )
+    played = [player.get("cmd").partition("--topics")[2] for player in group.iter("executable")]
+    assert played == [" $(var joint_states) $(var wrench)"] * 2
 
 
 def test_the_description_for_rviz(capsys):
@@ -91,7 +90,9 @@ def test_rviz_stays_in_its_namespace():
 def test_every_argument_for_an_arm_is_documented():
     page = (SHARE / "docs/guard.md").read_text().partition("## arm.launch.xml")[2]
     rows = dict(re.findall(r"^\| `(\w+)` \| `?([^|`]+)`? \|", page, re.MULTILINE))
-    assert rows == {arg.get("name"): arg.get("default", "required") for arg in ARM.iter("arg")}
+    assert rows == {
+        arg.get("name"): arg.get("default", "required") or "none" for arg in ARM.iter("arg")
+    }
 
 
 needs_launch = pytest.mark.skipif(
