@@ -3,17 +3,23 @@
 import json
 import math
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from compliant_control.cli.output import output_folder
+from compliant_control.cli.report import add_topic_arguments
 from compliant_control.cli.verb import Outcome, Verb, add_set_argument, chosen_scenario
 from compliant_control.errors import CompliantControlError
 
 if TYPE_CHECKING:
+    from compliant_control.model.arm import Arm
+    from compliant_control.scenario import Scenario
     from compliant_control.sensing.calibration import Calibration
+
+Place = Callable[[int], dict[str, Any]]
+"""A row's line in a file, or its time in a bag."""
 
 FRAGMENT = """\
 # From compliant-control calibrate: {poses} poses, {force_residual:.3f} N RMS left unexplained.
@@ -29,28 +35,28 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "poses",
         metavar="POSES",
-        help="a CSV file with a column for each joint, by name, and fx, fy, fz, mx, my, mz",
+        help="a bag, or a CSV file with a column for each joint and fx, fy, fz, mx, my, mz",
     )
     parser.add_argument(
         "--scenario", required=True, metavar="FILE", help="describes the arm and its sensor"
     )
     add_set_argument(parser)
+    add_topic_arguments(parser)
 
 
 def run(arguments: Namespace) -> Outcome:
     from compliant_control.model.arm import Arm
     from compliant_control.report.files import write_new
     from compliant_control.sensing.calibration import calibrate
-    from compliant_control.sensing.pose_file import read_poses
 
     scenario, path = chosen_scenario(arguments), Path(arguments.poses)
     arm = Arm(scenario)
-    table, skipped = read_poses(path, arm)
+    values, place, skipped = _samples(path, arguments, scenario, arm)
     try:
-        result = calibrate(scenario, arm, table.values[:, :-6], table.values[:, -6:])
+        result = calibrate(scenario, arm, values[:, :-6], values[:, -6:])
     except CompliantControlError as error:
         raise type(error)(f"{path}: {error}") from None
-    data = _summary(result, table.lines.tolist()) | {"skipped_rows": skipped, "fragment": None}
+    data = _summary(result, place) | {"skipped_rows": skipped, "fragment": None}
     if result.problem is None:
         with output_folder(arguments.out, "calibration") as folder:
             [file] = write_new(folder, {"calibration.yaml": FRAGMENT.format(**data)})
@@ -58,7 +64,25 @@ def run(arguments: Namespace) -> Outcome:
     return Outcome(result.problem is None, data, _text(data))
 
 
-def _summary(result: "Calibration", lines: Sequence[int]) -> dict[str, Any]:
+def _samples(
+    path: Path, arguments: Namespace, scenario: "Scenario", arm: "Arm"
+) -> tuple[Any, Place, int]:
+    """Rows of positions and wrench, where each comes from, and how many had gaps."""
+    from compliant_control.recording.bag import is_bag, open_bag
+    from compliant_control.recording.poses import bag_poses
+    from compliant_control.recording.topics import Choice
+    from compliant_control.sensing.pose_file import read_poses
+
+    choice = Choice(arguments.state_topic, arguments.wrench_topic)
+    if is_bag(path) or choice != Choice():
+        with open_bag(path) as bag:
+            values, times, skipped = bag_poses(bag, scenario, arm, choice)
+        return values, lambda row: {"time": float(times[row])}, skipped
+    table, skipped = read_poses(path, arm)
+    return table.values, lambda row: {"line": int(table.lines[row])}, skipped
+
+
+def _summary(result: "Calibration", place: Place) -> dict[str, Any]:
     misses = [math.hypot(*residual[:3]) for residual in result.residuals]
     has_moments = math.isfinite(result.moment_residual)
     return {
@@ -69,7 +93,7 @@ def _summary(result: "Calibration", lines: Sequence[int]) -> dict[str, Any]:
         "force_residual": result.force_residual,
         "moment_residual": result.moment_residual if has_moments else None,
         "residuals": [
-            {"line": lines[rows.start], "force": miss}
+            {**place(rows.start), "force": miss}
             for rows, miss in zip(result.rows, misses, strict=True)
         ],
         "problems": [asdict(result.problem)] if result.problem else [],
@@ -80,9 +104,10 @@ def _text(data: dict[str, Any]) -> str:
     worst = max(data["residuals"], key=lambda pose: pose["force"])
     moment = data["moment_residual"]
     residual = f"{data['force_residual']:.3f} N" + ("" if moment is None else f", {moment:.4f} N·m")
+    where = f"line {worst['line']}" if "line" in worst else f"{worst['time']:.1f} s"
     fit = [
         f"  Residual        {residual} RMS",
-        f"  Worst pose      {worst['force']:.3f} N, at line {worst['line']}",
+        f"  Worst pose      {worst['force']:.3f} N, at {where}",
     ]
     if data["skipped_rows"]:
         fit.append(f"  Rows with gaps  {data['skipped_rows']}, left out")

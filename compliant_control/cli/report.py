@@ -19,6 +19,10 @@ def add_bag_arguments(parser: ArgumentParser) -> None:
         "--scenario", metavar="FILE", help="the arm and the task, if the bag does not hold them"
     )
     add_set_argument(parser)
+    add_topic_arguments(parser)
+
+
+def add_topic_arguments(parser: ArgumentParser) -> None:
     for kind, content in (("state", "joint states"), ("wrench", "wrenches")):
         parser.add_argument(
             f"--{kind}-topic", metavar="TOPIC", help=f"the {content} to read, if there are several"

@@ -46,5 +46,7 @@ class Run:
     """Sentences that a reader must see before trusting the figures."""
     would_be_faults: tuple[tuple[float, str, str], ...] = ()
     """Faults that did not end the run: seconds since its start, name and message."""
+    replayed: bool = False
+    """Whether the controller ran over a bag, and so moved no arm."""
     totals: Totals | None = None
     """Set where the arrays hold only some of the cycles."""

@@ -33,10 +33,12 @@ def is_foreign(run: Run) -> bool:
 def verdict(run: Run) -> str:
     if run.fault is not None:
         return f"Fault: {run.fault}. {run.fault_message or ''}".rstrip()
+    if run.replayed:
+        return "Replayed to the end of the bag."
     if run.completed:
         return "Completed: the tool traced its path, lifted off and holds."
     if is_foreign(run):
-        return "Recorded under another controller: the bag tells no phases and no outcome."
+        return "The bag tells no outcome."
     return "Stopped before the end of the path."
 
 

@@ -50,8 +50,8 @@ def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
     arm = None if scenario is None else Arm(scenario)
     outcome = frame.banner(verdict(run), good=run.completed and run.fault is None)
     blocks = [
-        frame.note(verdict(run)) if is_foreign(run) and run.fault is None else outcome,
-        *map(frame.note, notes(run)),
+        *([] if (is_foreign(run) or run.replayed) and not run.fault else [outcome]),
+        *([frame.note(" ".join(notes(run)))] if notes(run) else []),
         frame.cards(headline(run, summary)),
         *_would_be_faults(run),
         *extra,

@@ -1,0 +1,77 @@
+"""The verb `replay`: run the controller over recorded measurements."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from compliant_control.cli.output import output_folder
+from compliant_control.cli.progress import Progress
+from compliant_control.cli.report import add_bag_arguments
+from compliant_control.cli.verb import Outcome, Verb, chosen_scenario
+
+if TYPE_CHECKING:
+    from compliant_control.recording.replay import Replay
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_bag_arguments(parser)
+    parser.add_argument(
+        "--command-topic",
+        metavar="TOPIC",
+        help="the torques that the arm got, if there are several",
+    )
+
+
+def run(arguments: Namespace) -> Outcome:
+    from compliant_control.recording.bag import open_bag
+    from compliant_control.recording.replay import replay
+    from compliant_control.recording.sources import open_source
+    from compliant_control.recording.topics import Choice
+    from compliant_control.scenario import parse_assignments
+
+    choice = Choice(arguments.state_topic, arguments.wrench_topic, arguments.command_topic)
+    scenario = None if arguments.scenario is None else chosen_scenario(arguments)
+    overrides, name = parse_assignments(arguments.set), Path(arguments.bag).absolute().stem
+    with open_bag(arguments.bag) as bag, output_folder(arguments.out, f"{name}-replay") as folder:
+        with (
+            Progress() as progress,
+            open_source(bag, scenario, overrides, choice, progress) as source,
+        ):
+            result = replay(source, folder, progress)
+        return _report(result, f"Replay of {name}", folder)
+
+
+def _report(result: "Replay", title: str, folder: Path) -> Outcome:
+    from compliant_control.report.difference import difference_section, difference_sentence
+    from compliant_control.report.headline import verdict
+    from compliant_control.report.metrics import summarize
+    from compliant_control.report.page import write_report
+
+    run, difference = replace(result.run, title=title, replayed=True), result.difference
+    section = difference_section(difference, run.joint_names, float(run.telemetry["time"][0]))
+    page, summary = write_report(run, folder, [section]), summarize(run)
+    lines = [
+        verdict(run),
+        f"{summary['cycles']} cycles. {difference_sentence(difference, run.joint_names)}",
+        *run.notes,
+        *(f"Would fault at {time:.3f} s: {name}. {why}" for time, name, why in run.would_be_faults),
+        f"Torques: {result.csv}, and the bag {result.bag}",
+        f"Report: {page}",
+    ]
+    data = {
+        **summary,
+        "max_torque_difference": float(difference.largest.max()) if difference.compared else None,
+        "would_be_faults": [
+            {"time": time, "fault": name, "message": why} for time, name, why in run.would_be_faults
+        ],
+        "notes": list(run.notes),
+        "bag": str(result.bag.resolve()),
+        "csv": str(result.csv.resolve()),
+        "report": str(page.resolve()),
+    }
+    text = "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+    return Outcome(run.fault is None, data, text)
+
+
+VERB = Verb("replay", "Run the controller over a bag, without ROS.", add_arguments, run)

@@ -1,0 +1,86 @@
+"""Another controller's bag as a Run: what its measurements show, with NaN for the rest."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.kernels.vec import as_vec
+from compliant_control.model.arm import Arm
+from compliant_control.plant.run import TIMING_DTYPE, Run
+from compliant_control.recording.bag import Bag, printable
+from compliant_control.recording.streams import Progress, Samples, read_streams
+from compliant_control.recording.thinning import Thinner
+from compliant_control.recording.topics import USUAL, Choice, find_topics
+from compliant_control.scenario import Scenario
+from compliant_control.sensing.wrench import LARGEST, sensor_in_tool
+from compliant_control.task.surface import make_surface, probe
+
+TIMEOUT = 0.05
+"""Seconds for which a wrench stands, where no scenario says."""
+
+
+def foreign_run(
+    bag: Bag, scenario: Scenario | None, choice: Choice, progress: Progress | None
+) -> Run:
+    geometry = None if scenario is None else _Geometry(scenario)
+    driver = USUAL if scenario is None else scenario.driver
+    found = find_topics(bag, choice, None if geometry is None else geometry.arm.joint_names, driver)
+    notes = []
+    if found.wrench is None:
+        notes.append("The bag has no wrench.")
+    if found.command is None:  # A driver's efforts are the next best thing.
+        found = found._replace(command=found.state)
+
+    thinner = Thinner(scenario, len(found.joint_names))
+    order = driver.command_joints
+    with read_streams(bag, found, command_order=order, progress=progress) as streams:
+        timeout = TIMEOUT if scenario is None else scenario.limits.timeout
+        last = math.nan
+        for samples in streams.chunks(timeout, every_wrench=True):
+            rows, timing = _rows(samples), np.full(len(samples.time), np.nan, TIMING_DTYPE)
+            timing["period"], last = np.diff(samples.time, prepend=last), samples.time[-1]
+            if geometry is not None:
+                geometry.fill(rows)
+            thinner.add(rows, timing=timing)
+    if streams.has_commands and found.command == found.state:
+        notes.append(f"The torques are the efforts on {printable(found.state)}.")
+    return thinner.run(
+        joint_names=found.joint_names, title=bag.path.resolve().name, notes=(*notes, *streams.notes)
+    )
+
+
+def _rows(samples: Samples) -> Any:
+    rows = np.full(len(samples.time), np.nan, row_dtype(samples.positions.shape[1]))
+    rows["time"] = samples.time
+    for name, values in zip(
+        ("positions", "velocities", "wrench", "torque"), samples[1:], strict=True
+    ):
+        rows[name] = np.where(np.abs(values) < LARGEST, values, np.nan)
+    rows["force"] = np.linalg.norm(rows["wrench"][:, :3], axis=1)
+    return rows
+
+
+class _Geometry:
+    """What a scenario adds: where the tool is, and the force along the surface's normal."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.arm, self._surface = Arm(scenario), make_surface(scenario.surface)
+        self._sensor, self._mounting = scenario.sensor, sensor_in_tool(scenario, self.arm).rotation
+        self._weight = scenario.sensor.tool_mass * np.array(scenario.robot.gravity)
+        self._target = math.nan if scenario.force.profile else scenario.force.peak
+
+    def fill(self, rows: Any) -> None:
+        position, normal = rows["position"], rows["normal"]
+        rotation = np.full((len(rows), 3, 3), np.nan)
+        chain = np.empty((len(rows), self.arm.size))
+        chain[:, self.arm.order] = rows["positions"]
+        for i in np.flatnonzero(np.isfinite(chain).all(axis=1)):
+            pose = self.arm.tool_pose(chain[i])
+            position[i], rotation[i] = pose.translation, pose.rotation
+            normal[i] = probe(self._surface, as_vec(position[i]))[1]
+        sign = 1.0 if self._sensor.sign == "on_tool" else -1.0
+        reading = sign * (rows["wrench"][:, :3] - self._sensor.bias[:3])
+        force = np.einsum("nij,nj->ni", rotation @ self._mounting, reading) - self._weight
+        rows["force"], rows["force_target"] = np.sum(force * normal, axis=1), self._target

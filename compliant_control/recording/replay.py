@@ -1,0 +1,160 @@
+"""Runs the controller over a bag, open-loop, and writes its torques as a bag and as CSV."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from compliant_control.control.controller import Controller
+from compliant_control.control.faults import FAULTS
+from compliant_control.control.requests import prepare
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.errors import CompliantControlError
+from compliant_control.plant.run import Run
+from compliant_control.recording.difference import Difference
+from compliant_control.recording.format import Outcome, Request
+from compliant_control.recording.sources import Source, Stretch
+from compliant_control.recording.streams import Progress
+from compliant_control.recording.thinning import Thinner
+from compliant_control.recording.torque_file import TorqueFile
+from compliant_control.recording.writer import Recorder
+
+OPEN_LOOP = (
+    "Replay is open-loop: the measurements are the recorded ones, and the arm does not answer "
+    "these torques. Forces and errors are those of the recorded motion."
+)
+INFORMED = "The observer is fed the recorded commands."
+UNINFORMED = "The observer is off, as the torques that the arm got are not known."
+HANDOVERS = ("stand_by", "take_over")
+"""Requests about who has the arm, which a shadow never does."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    run: Run
+    difference: Difference
+    bag: Path
+    csv: Path
+
+
+def replay(source: Source, folder: Path, progress: Progress | None = None) -> Replay:
+    manifest, stepper = source.manifest, _Stepper(source)
+    names = tuple(manifest.joint_names)
+    thinner, difference = (
+        Thinner(manifest.scenario, len(names)),
+        Difference(len(names), source.cycles),
+    )
+    with _outputs(folder) as (bag, csv), csv.open("w", encoding="utf-8", newline="") as file:
+        table = TorqueFile(file, names)
+        with Recorder(bag, manifest, complain=_stop) as recorder:
+            for stretch in source.stretches:
+                rows, accepted = stepper.run(stretch)
+                recorder.write(rows, stamps_ns=stretch.stamps_ns, requests=accepted)
+                table.write(rows)
+                thinner.add(rows)
+                difference.add(rows["time"], rows["torque"], stretch.samples.command)
+                if progress is not None:
+                    progress(stepper.cycles / source.cycles, "replaying")
+            recorder.close(outcome := stepper.outcome())
+    observer = [INFORMED] if source.informs else [UNINFORMED] * manifest.dry_run
+    run = thinner.run(
+        **asdict(outcome),
+        joint_names=names,
+        notes=(" ".join([OPEN_LOOP, *observer]), *source.notes, *stepper.notes()),
+        would_be_faults=stepper.would_be_faults(),
+    )
+    return Replay(run, difference, bag, csv)
+
+
+class _Stepper:
+    def __init__(self, source: Source) -> None:
+        manifest, self._source = source.manifest, source
+        self._controller = Controller(manifest.scenario, manifest.autostart, manifest.dry_run)
+        self._dtype = row_dtype(len(manifest.joint_names))
+        self.cycles, self._start, self._refused, self._completed = 0, 0.0, 0, False
+
+    def run(self, stretch: Stretch) -> tuple[Any, list[Request]]:
+        """The telemetry, and the requests that were accepted."""
+        controller, samples = self._controller, stretch.samples
+        rows = np.empty((len(samples.time), len(controller.telemetry)))
+        inputs = zip(
+            rows, samples.time.tolist(), *samples[1:4], samples.command.tolist(), strict=True
+        )
+        accepted, done = [], 0
+        for index, request in stretch.requests:
+            self._step(islice(inputs, max(index - done, 0)))
+            done = max(index, done)
+            if self._ask(request):
+                accepted.append(request._replace(cycle=self.cycles + done))
+        self._step(inputs)
+        self._start = self._start if self.cycles else float(samples.time[0])
+        self.cycles += len(rows)
+        return rows.view(self._dtype)[:, 0], accepted
+
+    def outcome(self) -> Outcome:
+        """A shutdown is how a node's recording ends, and no fault of the run."""
+        controller = self._controller
+        fault = FAULTS[int(controller.telemetry.view(self._dtype)["fault"][0])]
+        if fault in (None, "shutdown"):
+            return Outcome(self._completed if fault else controller.completed, None, None, 0)
+        return Outcome(False, fault, controller.fault_message, 0)
+
+    def would_be_faults(self) -> tuple[tuple[float, str, str], ...]:
+        faults = self._controller.would_be_faults
+        return tuple((time - self._start, name, message) for time, name, message in faults)
+
+    def notes(self) -> list[str]:
+        refused = f"This controller refused {self._refused} of the operator's requests."
+        return [refused] if self._refused else []
+
+    def _step(self, inputs: Iterator[Any]) -> None:
+        controller, informs = self._controller, self._source.informs
+        step, telemetry = controller.step, controller.telemetry
+        for row, time, positions, velocities, wrench, command in inputs:
+            step(time, positions, velocities, wrench)
+            row[:] = telemetry
+            if informs:
+                controller.note_applied(command)
+
+    def _ask(self, request: Request) -> bool:
+        if request.name in HANDOVERS and not self._source.as_recorded:
+            return False
+        self._completed = self._controller.completed
+        try:
+            prepare(self._controller, request.name, request.value)()
+        except (CompliantControlError, AttributeError, TypeError, ValueError):
+            self._refused += 1  # The value comes from a bag, and may be anything.
+            return False
+        return True
+
+
+@contextmanager
+def _outputs(folder: Path) -> Iterator[tuple[Path, Path]]:
+    """A new folder for the bag and a name for the CSV file. A replay that fails leaves neither."""
+    suffixes = ("" if number == 1 else f"-{number}" for number in count(1))
+    pairs = ((folder / f"replay{end}", folder / f"torques{end}.csv") for end in suffixes)
+    bag, csv = next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
+    try:
+        bag.mkdir()
+        try:
+            yield bag, csv
+        except BaseException:
+            shutil.rmtree(bag, ignore_errors=True)
+            csv.unlink(missing_ok=True)
+            raise
+    except OSError as error:
+        raise CompliantControlError(
+            f"{folder}: cannot hold the torques ({error.strerror}). Free some space, or give "
+            "--out another folder."
+        ) from None
+
+
+def _stop(_: str) -> None:
+    """A recorder outlives a full disk. A replay, which exists for its output, does not."""
+    raise OSError(0, "the disk took no more")

@@ -1,0 +1,138 @@
+"""What a replay is fed: the controller to make, and each cycle's inputs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from compliant_control.control.gains import make_gains
+from compliant_control.errors import ScenarioError
+from compliant_control.messages.commands import CommandCodec
+from compliant_control.model.arm import Arm
+from compliant_control.model.urdf import read_description
+from compliant_control.recording import format as fmt
+from compliant_control.recording.bag import Bag, BagError, printable
+from compliant_control.recording.format import Manifest, Request
+from compliant_control.recording.own import batches, joint_places, own_recording, recording_notes
+from compliant_control.recording.reader import Recording
+from compliant_control.recording.streams import Progress, Samples, Streams, read_streams
+from compliant_control.recording.topics import Choice, find_topics
+from compliant_control.scenario import Scenario, changed, flatten
+
+RATES = (100.0, 10_000.0)
+"""The range of control.rate."""
+OTHER_RATE = 0.1
+"""The share by which a bag's rate must differ from control.rate to take its place."""
+NOT_THE_LAWS = ("plant.", "robot.urdf", "robot.xacro_args", "driver.lockstep")
+"""Settings that the controller's torques do not depend on, given the URDF's text."""
+
+
+class Stretch(NamedTuple):
+    samples: Samples
+    stamps_ns: Any
+    requests: Sequence[tuple[int, Request]] = ()
+    """Each with the index of the sample that it comes before."""
+
+
+@dataclass
+class Source:
+    manifest: Manifest
+    """`dry_run` says whether the controller is a shadow."""
+    cycles: int
+    stretches: Iterator[Stretch]
+    informs: bool
+    """Whether the observer is told of the recorded commands."""
+    notes: list[str]
+    """Whole after the last stretch."""
+    as_recorded: bool = False
+    """Whether this is the very controller that made the bag."""
+
+
+@contextmanager
+def open_source(
+    bag: Bag,
+    scenario: Scenario | None,
+    overrides: Mapping[str, Any],
+    choice: Choice,
+    progress: Progress | None,
+) -> Iterator[Source]:
+    """`overrides` change the scenario of one of our recordings, if `scenario` is None."""
+    if (recording := own_recording(bag, choice, truth=False)) is not None:
+        yield _own(bag, recording, scenario or changed(recording.manifest.scenario, overrides))
+        return
+    if scenario is None:
+        names = find_topics(bag, choice).joint_names
+        raise BagError(
+            f"{bag.path}: this bag does not describe its arm and task. Give --scenario FILE, for "
+            f"an arm with the joints {printable(', '.join(names))}."
+        )
+    names = tuple(Arm(scenario).joint_names)
+    found = find_topics(bag, choice, names, scenario.driver)
+    period, order = 1 / scenario.control.rate, CommandCodec(scenario, names).names
+    with read_streams(bag, found, period=period, command_order=order, progress=progress) as streams:
+        if streams.has_commands and found.command:
+            streams.notes.append(f"The commands are those on {printable(found.command)}.")
+        yield _foreign(streams, scenario, names)
+
+
+def _own(bag: Bag, recording: Recording, scenario: Scenario) -> Source:
+    recorded, names = recording.manifest, tuple(Arm(scenario).joint_names)
+    places, notes = joint_places(bag, recording, names), []
+    changes = _changes(recorded.scenario, scenario)
+    if changes:
+        notes.append(f"Changed from the recording: {', '.join(changes)}.")
+
+    def stretches() -> Iterator[Stretch]:
+        for batch in batches(bag, recording):
+            rows = batch.telemetry
+            q, v, torque = (rows[name][:, places] for name in ("positions", "velocities", "torque"))
+            requests = [(int(batch.cycles.searchsorted(r.cycle)), r) for r in batch.requests]
+            yield Stretch(
+                Samples(rows["time"], q, v, rows["wrench"], torque), batch.stamps_ns, requests
+            )
+        notes.extend(recording_notes(bag, recording))
+        if recording.lost_cycles:
+            notes.append("After such a gap the torques cannot come back exactly.")
+
+    manifest = Manifest(scenario, names, recorded.autostart, recorded.dry_run or bool(changes))
+    informs = bool(changes) and not recorded.dry_run
+    return Source(manifest, bag.count([fmt.TELEMETRY]), stretches(), informs, notes, not changes)
+
+
+def _changes(recorded: Scenario, scenario: Scenario) -> list[str]:
+    old, new = flatten(recorded), flatten(scenario)
+    keys = [key for key in new if new[key] != old.get(key) and not key.startswith(NOT_THE_LAWS)]
+    return keys + ["the URDF"] * (read_description(recorded) != read_description(scenario))
+
+
+def _foreign(streams: Streams, scenario: Scenario, names: Sequence[str]) -> Source:
+    notes, rate = streams.notes, 1 / streams.period
+    if abs(rate / scenario.control.rate - 1) > OTHER_RATE:
+        asked, scenario = scenario.control.rate, _at_rate(scenario, rate)
+        notes.append(
+            f"The joint states come at {rate:.4g} Hz, not {asked:g} Hz. Each is one cycle, with "
+            f"the gains for {scenario.control.rate:g} Hz."
+        )
+    if not streams.has_wrench and scenario.sensor.present:
+        scenario = replace(scenario, sensor=replace(scenario.sensor, present=False))
+        notes.append("The bag has no wrench, so the controller runs without a sensor.")
+    stretches = (
+        Stretch(samples, streams.start_ns + np.rint(samples.time * 1e9).astype(np.int64))
+        for samples in streams.chunks(scenario.limits.timeout)
+    )
+    manifest = Manifest(scenario, names, dry_run=True)
+    return Source(manifest, streams.count, stretches, streams.has_commands, notes)
+
+
+def _at_rate(scenario: Scenario, rate: float) -> Scenario:
+    """The rate stays if the scenario's own gains are too high for the new one."""
+    timeout = min(max(scenario.limits.timeout, 3 / rate), 10.0)
+    scenario = replace(scenario, limits=replace(scenario.limits, timeout=timeout))
+    nearest = float(np.clip(round(rate), *RATES))
+    adapted = replace(scenario, control=replace(scenario.control, rate=nearest))
+    with suppress(ScenarioError):
+        make_gains(adapted)
+        return adapted
+    return scenario

@@ -1,0 +1,156 @@
+"""Finds a bag's joint states, wrenches and commands by their type and by what they hold."""
+
+import struct
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from compliant_control.errors import suggest
+from compliant_control.messages.cdr import Cursor, decode_command
+from compliant_control.recording.bag import Bag, BagError, printable
+from compliant_control.scenario.settings import DriverSettings
+
+JOINT_STATE = "sensor_msgs/msg/JointState"
+WRENCHES = ("geometry_msgs/msg/WrenchStamped", "geometry_msgs/msg/Wrench")
+ARRAY = "std_msgs/msg/Float64MultiArray"
+SAMPLE = 500
+"""Messages of a topic that are looked at, to tell what it holds."""
+NO_TORQUES = ("position", "velocit")
+"""Arrays on a topic with such a name command something else."""
+USUAL = DriverSettings()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Topics that the user has named."""
+
+    state: str | None = None
+    wrench: str | None = None
+    command: str | None = None
+
+
+class Found(NamedTuple):
+    state: str
+    wrench: str | None
+    command: str | None
+    joint_names: tuple[str, ...]
+    notes: list[str]
+
+
+def find_topics(
+    bag: Bag, choice: Choice, joints: Sequence[str] | None = None, driver: DriverSettings = USUAL
+) -> Found:
+    """Without `joints`, they are those of the state topic's commonest message."""
+    layouts = {name: _layouts(bag, name) for name in bag.of_type(JOINT_STATE)}
+    if not layouts:
+        raise BagError(
+            f"{bag.path}: there are no joint states ({JOINT_STATE}) in this bag. Record the arm's "
+            f"joint_states too. {bag.contents()}"
+        )
+    state = _named(bag, "state", choice.state, list(layouts)) or _state(
+        bag, layouts, joints, driver
+    )
+    _check_joints(bag, state, layouts[state], joints)
+    names = tuple(joints or dict.fromkeys(layouts[state].most_common(1)[0][0]))
+
+    wrenches = [name for kind in WRENCHES for name in bag.of_type(kind)]
+    wrench = _named(bag, "wrench", choice.wrench, wrenches) or _only(
+        bag, "wrench", _preferred(wrenches, driver.wrench_topic, USUAL.wrench_topic)
+    )
+    command = _named(bag, "command", choice.command, [*bag.of_type(ARRAY), *layouts])
+    if command is not None:
+        return Found(state, wrench, command, names, [])
+    efforts = [name for name, layout in layouts.items() if not layout]
+    commands = _preferred(_torque_arrays(bag, len(names)) + efforts, driver.command_topic, None)
+    if len(commands) > 1:
+        note = f"Name the commands with --command-topic: {_listed(commands)}. None were used."
+        return Found(state, wrench, None, names, [note])
+    return Found(state, wrench, _only(bag, "command", commands), names, [])
+
+
+Layouts = Counter[tuple[str, ...]]
+
+
+def _layouts(bag: Bag, topic: str) -> Layouts:
+    """How often each list of joints comes with positions."""
+    layouts = Layouts()
+    for _, _, data in islice(bag.messages([topic]), SAMPLE):
+        with suppress(ValueError):
+            cursor = Cursor(data)
+            cursor.skip(8)
+            cursor.string()
+            names = tuple(cursor.string() for _ in range(cursor.length()))
+            if names and len(cursor.doubles()) == len(names):
+                layouts[names] += 1
+    return layouts
+
+
+def _state(
+    bag: Bag, layouts: dict[str, Layouts], joints: Sequence[str] | None, driver: DriverSettings
+) -> str:
+    """If no topic will do, the nearest, so that the user is told what it lacks."""
+    held = {name: {joint for names in each for joint in names} for name, each in layouts.items()}
+    fitting = [name for name, has in held.items() if has and has.issuperset(joints or ())]
+    only = _only(bag, "state", _preferred(fitting, driver.state_topic, USUAL.state_topic))
+    return only or max(held, key=lambda n: (len(held[n].intersection(joints or ())), len(held[n])))
+
+
+def _check_joints(bag: Bag, topic: str, layouts: Layouts, joints: Sequence[str] | None) -> None:
+    held = list(dict.fromkeys(joint for names in layouts for joint in names))
+    if not held:
+        raise BagError(
+            f"{bag.path}: the messages on {printable(topic)} are corrupt, or have no names with "
+            f"positions. Record the driver's joint states. {bag.contents()}"
+        )
+    require_joints(f"{bag.path}: {printable(topic)}", held, joints or ())
+
+
+def require_joints(source: str, held: Sequence[str], needed: Sequence[str]) -> None:
+    if missing := [joint for joint in needed if joint not in held]:
+        raise BagError(
+            f"{source} lacks the scenario's joints {_listed(missing)}. It has {_listed(held)}. "
+            "Joints are matched by name: give a scenario with this arm's URDF."
+        )
+
+
+def _torque_arrays(bag: Bag, size: int) -> list[str]:
+    found = []
+    for name in bag.of_type(ARRAY):
+        if not any(word in name.lower() for word in NO_TORQUES):
+            with suppress(ValueError, struct.error, StopIteration):
+                if len(decode_command(next(bag.messages([name]))[2])) == size:
+                    found.append(name)
+    return found
+
+
+def _named(bag: Bag, role: str, name: str | None, candidates: list[str]) -> str | None:
+    if name is None:
+        return None
+    for candidate in candidates:
+        if candidate.lstrip("/") == name.lstrip("/"):
+            return candidate
+    advice = suggest(name, map(printable, candidates)) if candidates else bag.contents()
+    raise BagError(f"{bag.path}: --{role}-topic {name} is no {role} topic of this bag. {advice}")
+
+
+def _preferred(candidates: list[str], setting: str, default: str | None) -> list[str]:
+    """Those that the scenario's driver names. Its default is no choice of the user's."""
+    exact = [name for name in candidates if name.lstrip("/") == setting.lstrip("/")]
+    within = [name for name in candidates if name.endswith(f"/{setting}")]
+    return candidates if setting == default else exact or within or candidates
+
+
+def _only(bag: Bag, role: str, candidates: list[str]) -> str | None:
+    if len(candidates) > 1:
+        raise BagError(
+            f"{bag.path}: there are several {role} topics. Name one with --{role}-topic: "
+            f"{_listed(candidates)}."
+        )
+    return candidates[0] if candidates else None
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(printable, names[:30])) + (", …" if len(names) > 30 else "")

@@ -1,0 +1,23 @@
+"""A replay's torques as CSV, with every digit."""
+
+import csv
+from collections.abc import Sequence
+from typing import IO, Any
+
+from compliant_control.control.phases import PHASES
+
+
+class TorqueFile:
+    def __init__(self, file: IO[str], joint_names: Sequence[str]) -> None:
+        """A joint's name never starts a cell, where a spreadsheet would take it for a formula."""
+        self._file = file
+        titles = ["time", "phase", *(f"torque.{name}" for name in joint_names)]
+        plain = all(name.isidentifier() for name in joint_names)
+        quoting = csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL  # Some programs split at ; too.
+        csv.writer(file, quoting=quoting, lineterminator="\n").writerow(titles)
+        self._line = "%r,%s" + ",%r" * len(joint_names) + "\n"
+
+    def write(self, rows: Any) -> None:
+        phases = [PHASES[phase] for phase in rows["phase"].astype(int).tolist()]
+        cells = zip(rows["time"].tolist(), phases, *rows["torque"].T.tolist(), strict=True)
+        self._file.write("".join([self._line % line for line in cells]))
