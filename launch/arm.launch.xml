@@ -3,6 +3,7 @@
   <arg name="namespace" default="/" description="The namespace of both nodes"/>
   <arg name="dry_run" default="false" description="Compute everything and command nothing"/>
   <arg name="autostart" default="false" description="Start the task at once, instead of holding still"/>
+  <arg name="record" default="" description="A new folder, to be given a recording of the run"/>
   <arg name="joint_states" default="joint_states" description="Overrides driver.state_topic"/>
   <arg name="wrench" default="wrench" description="Overrides driver.wrench_topic"/>
   <arg name="effort_commands" default="effort_commands" description="Overrides driver.command_topic"/>
@@ -28,6 +29,7 @@
       <param name="scenario" value="$(var scenario)" type="str"/>
       <param name="dry_run" value="$(var dry_run)"/>
       <param name="autostart" value="$(var autostart)"/>
+      <param name="record" value="$(var record)" type="str"/>
       <param name="require_guard" value="true"/>
     </node>
 

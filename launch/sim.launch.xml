@@ -1,5 +1,6 @@
 <launch>
   <arg name="scenario" default="default" description="A scenario file, or the name of a shipped one"/>
+  <arg name="record" default="" description="A new folder, to be given a recording of the run"/>
   <arg name="rviz" default="false" description="Show the arm in RViz"/>
   <arg name="domain" default="77" description="The ROS_DOMAIN_ID of the simulation"/>
 
@@ -14,12 +15,14 @@
       <param name="driver.state_topic" value="joint_states"/>
       <param name="driver.wrench_topic" value="wrench"/>
       <param name="driver.command_topic" value="effort_commands"/>
+      <param name="record" value="$(var record)" type="str"/>
     </node>
     <node pkg="compliant_control" exec="controller_node" namespace="/sim" output="screen">
       <param name="scenario" value="$(var scenario)" type="str"/>
       <param name="driver.state_topic" value="joint_states"/>
       <param name="driver.wrench_topic" value="wrench"/>
       <param name="driver.command_topic" value="effort_commands"/>
+      <param name="record" value="$(var record)" type="str"/>
       <param name="autostart" value="true"/>
     </node>
 

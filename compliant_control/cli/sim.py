@@ -13,6 +13,7 @@ from compliant_control.cli.report import reported
 from compliant_control.cli.verb import Outcome, Verb, add_scenario_arguments, chosen_scenario
 from compliant_control.cli.view import View, add_port_argument
 from compliant_control.errors import CompliantControlError
+from compliant_control.recording.folder import check_free
 
 if TYPE_CHECKING:
     from compliant_control.plant.run import Run
@@ -26,6 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="the same loop in one process, as fast as it goes, without ROS",
     )
+    parser.add_argument(
+        "--record", action="store_true", help="record the run as a rosbag2, in DIR/recording"
+    )
     parser.add_argument("--view", action="store_true", help="show the run in 3D, in the browser")
     add_port_argument(parser)
 
@@ -36,26 +40,35 @@ def simulate(arguments: Namespace) -> Outcome:
         raise CompliantControlError("--port is that of the 3D view. Add --view, or leave it out.")
     source = Path(scenario.source)
     with output_folder(arguments.out, source.stem) as folder, ExitStack() as stack:
-        view = None
+        view, recording = None, folder / "recording" if arguments.record else None
+        if recording:
+            check_free(recording)
         if arguments.view:
             view = stack.enter_context(View(scenario, source.name, arguments.port))
-        run = _run(scenario, arguments.offline, view)
+        run = _run(scenario, arguments.offline, view, recording)
         outcome = reported(run, folder)
         if view is not None:
             print(outcome.text.splitlines()[0], file=sys.stderr)
             view.play(run, at_once=True)
+    if recording:
+        data = {**outcome.data, "recording": str(recording.resolve())}
+        outcome = replace(outcome, data=data, text=f"{outcome.text}\nRecording: {recording}")
     return replace(outcome, succeeded=outcome.succeeded and run.completed)
 
 
-def _run(scenario: "Scenario", offline: bool, view: View | None) -> "Run":
+def _run(scenario: "Scenario", offline: bool, view: View | None, recording: Path | None) -> "Run":
     with Progress() as progress:
+        if offline and recording:
+            from compliant_control.recording.offline import record_offline
+
+            return record_offline(scenario, recording, progress)
         if offline:
             from compliant_control.plant.offline import run_offline
 
             return run_offline(scenario, progress)
         from compliant_control.ros.simulation import run_nodes
 
-        return run_nodes(scenario, progress, watch=view.watch if view else None)
+        return run_nodes(scenario, progress, watch=view.watch if view else None, record=recording)
 
 
 VERB = Verb(

@@ -17,12 +17,16 @@ from compliant_control.scenario import Scenario
 
 Progress = Callable[[float, str], None]
 """Takes the share of the path that is done, and the phase."""
+Sink = Callable[[Matrix, Matrix], None]
+"""Takes each chunk of telemetry, and of truth."""
 
 CHUNK = 250
 """Cycles between two reports of progress."""
 
 
-def run_offline(scenario: Scenario, progress: Progress | None = None) -> Run:
+def run_offline(
+    scenario: Scenario, progress: Progress | None = None, sink: Sink | None = None
+) -> Run:
     """Run the task until it is done, or has faulted and come to rest, or has taken too long."""
     plant, controller = Plant(scenario), Controller(scenario)
     dtype = row_dtype(len(plant.joint_names))
@@ -33,6 +37,8 @@ def run_offline(scenario: Scenario, progress: Progress | None = None) -> Run:
         telemetry.append(rows)
         truth.append(true_rows)
         remaining -= len(rows)
+        if sink is not None:
+            sink(rows, true_rows)
         if progress is not None:
             last = rows[-1].view(dtype)[0]
             progress(float(last["progress"]), PHASES[int(last["phase"])])

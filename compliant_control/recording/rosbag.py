@@ -1,6 +1,5 @@
 """A rosbag2 folder of MCAP files, which can be read up to its last flush whatever happens next."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import Any
 import yaml
 from mcap.writer import CompressionType, Writer
 
-from compliant_control.errors import CompliantControlError
 from compliant_control.recording.encoding import standard_types
+from compliant_control.recording.folder import check_free
 from compliant_control.recording.format import LATCHED, TYPES
 
 FLUSHES_PER_FILE = 4096
@@ -24,21 +23,6 @@ _LATCHED_QOS = {
     "avoid_ros_namespace_conventions": False,
 }
 _QOS = dict.fromkeys(TYPES, "") | dict.fromkeys(LATCHED, yaml.safe_dump([_LATCHED_QOS]))
-
-
-def is_free(folder: Path) -> bool:
-    try:
-        return not os.listdir(folder)
-    except OSError:
-        return not os.path.lexists(folder)
-
-
-def check_free(folder: Path) -> None:
-    if not is_free(folder):
-        raise CompliantControlError(
-            f"{folder} exists already, and a recording overwrites nothing. Record to another "
-            "folder, or move this one away."
-        )
 
 
 @dataclass

@@ -1,6 +1,8 @@
 """Turns rows of telemetry into a recording."""
 
 import logging
+import signal
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -61,7 +63,7 @@ class Recorder:
                 f"{folder}: cannot hold a recording ({error.strerror}). Name a new folder, in a "
                 "place that you can write to."
             ) from None
-        self._open = True
+        self._open, self._unflushed = True, False
 
     def write(
         self,
@@ -95,13 +97,17 @@ class Recorder:
             self._add(first, times, self._encode(cycles, stamps_ns, rows, truth, timing))
             self.lost_cycles += first - self.cycles
             self.cycles = first + len(rows)
-            if time.monotonic() - self._flushed >= FLUSH_PERIOD:
-                self.flush()
+            self._unflushed = True
+        self.flush_if_due()
+
+    def flush_if_due(self) -> None:
+        if time.monotonic() - self._flushed >= FLUSH_PERIOD:
+            self.flush()
 
     def flush(self) -> None:
         """Make all that was written outlast this process."""
-        if self._open and self.cycles:
-            self._flushed = time.monotonic()
+        if self._open and self._unflushed:
+            self._flushed, self._unflushed = time.monotonic(), False
             with self._surviving():
                 self._bag.flush()
 
@@ -179,7 +185,8 @@ class Recorder:
     @contextmanager
     def _surviving(self) -> Iterator[None]:
         try:
-            yield
+            with _uninterrupted():
+                yield
         except OSError as error:
             self._open = False
             self._bag.abandon()
@@ -188,6 +195,26 @@ class Recorder:
                 "read, and the run goes on. Make room on the disk before the next."
             )
             self._complain(self.failure)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C to the end of the block: half a record would spoil its whole chunk."""
+    on_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main else ()
+    caught: list[int] = []
+    usual = {
+        number: signal.signal(number, lambda number, _: caught.append(number))
+        for number in numbers
+        if callable(signal.getsignal(number))
+    }
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 def _plain(rows: Any) -> Matrix:

@@ -12,6 +12,7 @@ from compliant_control.control.controller import Controller
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.telemetry import FAULT
 from compliant_control.errors import Refused
+from compliant_control.recording.format import Outcome
 from compliant_control.ros.events import EventLog
 from compliant_control.ros.link import DriverLink
 from compliant_control.ros.loop import LockstepLoop, Loop, RealTimeLoop
@@ -21,7 +22,6 @@ from compliant_control.ros.process import Process
 from compliant_control.ros.replay_loop import ReplayLoop
 from compliant_control.ros.service import Sink
 from compliant_control.ros.telemetry import TelemetryTopics
-from compliant_control.ros.trace import Outcome
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.declare import declarations
 from compliant_control.scenario.task import PathSettings, Polyline
@@ -40,6 +40,8 @@ class Activation:
         self.controller, self._process, self._options = controller, process, options
         self.finished = threading.Event()
         """Set once `drive` has sent its last command."""
+        self.outcome: Outcome | None = None
+        """What `drive` returns, known before `finished` is set."""
         self.ending = False
         """Set it to have `drive` bring the arm to rest and return."""
         self.scenario = scenario = controller.scenario
@@ -81,7 +83,8 @@ class Activation:
             outcome = None if reason else self._finish()
             if self.loop.live and (reason or (outcome and outcome.fault == "timeout")):
                 self._attempt(lambda: self.loop.wind_down(reason or "shutdown"))
-            return outcome or self._outcome(reason, "The node ended before it could act.")
+            self.outcome = outcome or self._outcome(reason, "The node ended before it could act.")
+            return self.outcome
         finally:
             self.loop.mailbox.close()
             self.finished.set()

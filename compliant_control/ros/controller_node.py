@@ -16,16 +16,18 @@ from std_srvs.srv import Trigger
 
 from compliant_control.control.controller import Controller
 from compliant_control.errors import CompliantControlError, Refused
+from compliant_control.recording.format import Manifest, Outcome
 from compliant_control.ros import diagnostics, realtime
 from compliant_control.ros.activation import Activation
 from compliant_control.ros.lifecycle import ManagedNode
 from compliant_control.ros.options import ControllerOptions
 from compliant_control.ros.parameters import Parameters
 from compliant_control.ros.process import DONE, FAULTED, Process
+from compliant_control.ros.record import Recordings
 from compliant_control.ros.robot_description import with_description
-from compliant_control.ros.service import DRAIN_PERIOD, ServiceThread
+from compliant_control.ros.service import DRAIN_PERIOD, ServiceThread, Sink
 from compliant_control.ros.streams import Streams
-from compliant_control.ros.trace import Outcome, TraceWriter
+from compliant_control.ros.trace import TraceWriter
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.live import with_live
 from compliant_control.scenario.plant import PlantSettings
@@ -48,6 +50,7 @@ class ControllerNode:
         self.parameters = Parameters(self.node, ControllerOptions, SETTINGS)
         self.parameters.on_change = self._change
         self.options = self.parameters.options
+        self._recordings = Recordings(self.options.record) if self.options.record else None
         self.service = ServiceThread(process)
         self.health = diagnostics.Diagnostics(self.node)
         self.service.every(diagnostics.PERIOD, self.health.publish)
@@ -76,6 +79,7 @@ class ControllerNode:
                 self._exiting = True
         with suppress(RuntimeError):  # It may be finalized already.
             self.node.trigger_shutdown()
+        self._entities.close()
         if self._trace:
             self._trace.conclude(outcome)
         clean = outcome.fault in (None, "shutdown") and self.process.stop_reason != "internal_error"
@@ -117,13 +121,26 @@ class ControllerNode:
             active = Activation(self.process, controller, self.options)
             if self.options.trace and not self._trace:
                 self._trace = TraceWriter(self.options.trace, active.loop.ring.dtype)
+            recording = self._record(active, stack)
             streams = Streams(node, controller.arm.root_frame, active.send)
             self.service.every(DRAIN_PERIOD, streams.poll)
             self._entities = stack.pop_all()
         trace = [self._trace] if self._trace else []
-        self.service.feed(active.loop.ring, [self.health, *trace, *active.sinks])
+        self.service.feed(active.loop.ring, [self.health, *trace, *recording, *active.sinks])
         self.health.watch(active.loop)
         self._active = active
+
+    def _record(self, active: Activation, stack: ExitStack) -> list[Sink]:
+        if self._recordings is None:
+            return []
+        options, controller = self.options, active.controller
+        scenario = replace(self.parameters.scenario, description=controller.arm.description)
+        manifest = Manifest(scenario, controller.joint_names, options.autostart, options.dry_run)
+        sink = self._recordings.begin(manifest)
+        stack.callback(lambda: sink.close(active.outcome))
+        sink.attach(active.loop.ring, active.loop.mailbox.keep_journal())
+        self.service.every(DRAIN_PERIOD, sink.pump)
+        return [sink]
 
     def _deactivate(self) -> None:
         """Return once the arm is at rest, and the command publisher is gone."""

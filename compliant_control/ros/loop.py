@@ -1,6 +1,7 @@
 """The fast loop: a state in, Controller.step, a command out. It touches neither disk nor log."""
 
 from abc import ABC, abstractmethod
+from functools import partial
 from time import monotonic_ns, sleep
 
 import numpy as np
@@ -48,7 +49,7 @@ class Loop(ABC):
             node,
             self.controller.scenario.control.rate,
             self._give_way,
-            self.controller.note_applied,
+            partial(self.mailbox.apply, "note_applied"),
             required=required,
         )
         self.mailbox.after["clear_fault"] = guard.release
@@ -136,6 +137,7 @@ class Loop(ABC):
         if self.guard:
             self.guard.look()
         command = self.controller.step(time, positions, velocities, wrench)
+        self.mailbox.cycle = self.ring.pushed + 1
         self._command = link.encode(command.torque)
         self._publish()
         return (monotonic_ns() - woke_ns) * 1e-9

@@ -9,9 +9,12 @@ from typing import Any
 from compliant_control.control.controller import Controller
 from compliant_control.control.requests import prepare
 from compliant_control.errors import CompliantControlError, Refused
+from compliant_control.recording.format import Request
 
 PATIENCE = 5.0
 """Seconds that a request waits for the loop, before it is withdrawn."""
+JOURNAL = 32768
+"""The most requests that wait for a recording."""
 
 Call = Callable[[], None]
 
@@ -20,8 +23,16 @@ class Mailbox:
     def __init__(self, controller: Controller) -> None:
         self.after: dict[str, Call] = {}
         """What the loop does next, when a request of that name is accepted."""
+        self.journal: deque[Request] = deque(maxlen=0)
+        """The accepted requests, once `keep_journal` has been called."""
+        self.cycle = 0
+        """The number of the next step. The loop keeps it."""
         self._controller, self._closed = controller, False
         self._letters: deque[tuple[str, Any, Call, futures.Future[None]]] = deque()
+
+    def keep_journal(self) -> deque[Request]:
+        self.journal = deque(maxlen=JOURNAL)
+        return self.journal
 
     def send(self, name: str, value: Any = None) -> None:
         """From another thread: do the slow part, have the loop do the rest, raise any refusal."""
@@ -36,6 +47,7 @@ class Mailbox:
     def apply(self, name: str, value: Any = None, call: Call | None = None) -> None:
         """On the loop's thread: make the request take effect."""
         (call or prepare(self._controller, name, value))()
+        self.journal.append(Request(self.cycle, name, value))
         if name in self.after:
             self.after[name]()
 

@@ -16,7 +16,17 @@ class NodeOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PlantOptions(NodeOptions):
+    record: str | None = setting(
+        Text(), None, "", "The controller's `record`, to add the truth to it."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class ControllerOptions(NodeOptions):
+    record: str | None = setting(
+        Text(), None, "", "A new folder, to be given a recording of the run."
+    )
     autostart: bool = setting(
         Flag(), False, "", "Start the task at once, instead of holding still."
     )

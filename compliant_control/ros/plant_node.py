@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from time import monotonic_ns, sleep, time_ns
 
 import numpy as np
@@ -16,13 +17,14 @@ from compliant_control.plant.plant import Plant
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.ros import realtime
 from compliant_control.ros.commands import CommandFormat
-from compliant_control.ros.options import NodeOptions
+from compliant_control.ros.options import PlantOptions
 from compliant_control.ros.parameters import configure
 from compliant_control.ros.process import DONE, FAULTED, Process
 from compliant_control.ros.ring import Ring
-from compliant_control.ros.service import ServiceThread
+from compliant_control.ros.service import ServiceThread, Sink
 from compliant_control.ros.topics import driver_topics
 from compliant_control.ros.trace import TraceWriter
+from compliant_control.ros.truth_pipe import TruthSender
 from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription, sensor_qos
 from compliant_control.scenario import Scenario
 
@@ -41,7 +43,7 @@ class PlantNode:
 
     def __init__(self, process: Process) -> None:
         self.process, node = process, process.node
-        self.options, scenario = configure(node, NodeOptions, SETTINGS)
+        self.options, scenario = configure(node, PlantOptions, SETTINGS)
         self.plant = plant = Plant(scenario)
         self.lockstep = scenario.driver.lockstep
         self._period_ns = round(1e9 / scenario.control.rate)
@@ -60,12 +62,17 @@ class PlantNode:
         self._stamp_ns = self._missed = 0
 
         self._ring = Ring(plant.truth, TRUTH_DTYPE)
-        sinks = [TraceWriter(self.options.trace, self._ring.dtype)] if self.options.trace else []
+        self._exit = ExitStack()
+        sinks: list[Sink] = []
+        if self.options.trace:
+            sinks.append(TraceWriter(self.options.trace, self._ring.dtype))
+        if self.options.record:
+            sinks.append(self._exit.enter_context(closing(TruthSender(self.options.record))))
         self.service = ServiceThread(process, self._ring, sinks)
 
     def run(self) -> int:
         self.process.go_live()
-        with self.service:
+        with self._exit, self.service:
             realtime.quiet_interpreter()
             self._stamp_ns = time_ns()
             if self.lockstep:

@@ -17,33 +17,37 @@ TIMING = [("stamp_ns", "i8"), ("period", "f8"), ("latency", "f8"), ("missed", "i
 _TIMING = struct.Struct("=qddq")
 
 
+def cycles_dtype(row: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype([("row", row), *TIMING])
+
+
 class Ring:
     """One thread pushes and one drains. If the reader falls behind, the oldest rows are lost."""
 
     def __init__(self, source: Array, dtype: np.dtype[Any], capacity: int = 16384) -> None:
         """The owner of `source` overwrites it each cycle; `dtype` names its items."""
-        self.dtype = np.dtype([("row", dtype), *TIMING])
+        self.dtype = cycles_dtype(dtype)
         self.lost = 0
         self._source, self._capacity = source.data.cast("B"), capacity
         self._row_size, self._size = source.nbytes, self.dtype.itemsize
         self._bytes = memoryview(bytearray(b"\xff") * (capacity * self._size))
         self._slots = np.frombuffer(self._bytes, np.uint8).reshape(capacity, self._size)
-        self._pushed = self._drained = 0
+        self.pushed = self.drained = 0
 
     def push(self, stamp_ns: int, period: float, latency: float, missed: int) -> None:
-        start = self._pushed % self._capacity * self._size
+        start = self.pushed % self._capacity * self._size
         end = start + self._row_size
         self._bytes[start:end] = self._source
         _TIMING.pack_into(self._bytes, end, stamp_ns, period, latency, missed)
-        self._pushed += 1
+        self.pushed += 1
 
     def drain(self) -> Cycles:
         """A copy of the rows pushed since the last call."""
-        end = self._pushed
-        start = max(self._drained, end - self._capacity)
+        end = self.pushed
+        start = max(self.drained, end - self._capacity)
         rows = self._slots[np.arange(start, end) % self._capacity]
         # The writer may have come round during the copy, and may be in the middle of a row.
-        rows = rows[max(0, self._pushed + 1 - self._capacity - start) :]
-        self.lost += end - self._drained - len(rows)
-        self._drained = end
+        rows = rows[max(0, self.pushed + 1 - self._capacity - start) :]
+        self.lost += end - self.drained - len(rows)
+        self.drained = end
         return rows.reshape(-1).view(self.dtype)

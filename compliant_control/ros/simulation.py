@@ -18,9 +18,10 @@ import yaml
 from compliant_control.control.phases import PHASES
 from compliant_control.errors import CompliantControlError
 from compliant_control.plant.run import TIMING_DTYPE, Run
+from compliant_control.recording.format import Outcome
 from compliant_control.ros.children import Child, Sandbox
 from compliant_control.ros.ring import Cycles
-from compliant_control.ros.trace import Outcome, read_outcome, read_trace
+from compliant_control.ros.trace import read_outcome, read_trace
 from compliant_control.scenario import Scenario, to_dict
 
 Progress = Callable[[float, str], None]
@@ -33,7 +34,11 @@ DISCOVERY_TIMEOUT = 30.0
 
 
 def run_nodes(
-    scenario: Scenario, progress: Progress | None = None, *, watch: Watch | None = None
+    scenario: Scenario,
+    progress: Progress | None = None,
+    *,
+    watch: Watch | None = None,
+    record: Path | None = None,
 ) -> Run:
     """Run the task to its end. `progress(fraction, phase)` is called now and then."""
     if importlib.util.find_spec("rclpy") is None:
@@ -42,7 +47,7 @@ def run_nodes(
             "pip install 'compliant-control[ros]', or simulate without ROS: add --offline."
         )
     with _exit_on_sigterm(), tempfile.TemporaryDirectory(prefix="compliant_control_") as folder:
-        return _Simulation(scenario, Sandbox(Path(folder))).run(progress, watch)
+        return _Simulation(scenario, Sandbox(Path(folder))).run(progress, watch, record)
 
 
 class _Simulation:
@@ -52,8 +57,10 @@ class _Simulation:
         self._telemetry = sandbox.folder / "controller.trace"
         self._truth = sandbox.folder / "plant.trace"
 
-    def run(self, progress: Progress | None, watch: Watch | None) -> Run:
+    def run(self, progress: Progress | None, watch: Watch | None, record: Path | None) -> Run:
         sandbox, shared = self._sandbox, {"scenario": str(self._file)}
+        if record:
+            shared["record"] = str(record.absolute())
         with ExitStack() as stack:  # The controller stops first: it needs the plant to do so.
             plant = sandbox.start("plant_node", {**shared, "trace": str(self._truth)})
             stack.callback(plant.stop)
@@ -131,7 +138,8 @@ def _save(scenario: Scenario, folder: Path) -> Path:
     data = to_dict(scenario)
     for topic in ("state_topic", "wrench_topic", "command_topic"):  # Stay in the namespace.
         data["driver"][topic] = data["driver"][topic].lstrip("/")
-    file = folder / "scenario.yaml"
+    file = folder / "scenario" / f"{Path(scenario.source).stem}.yaml"  # A recording keeps the name.
+    file.parent.mkdir()
     text = yaml.safe_dump(data, default_flow_style=True, width=1 << 30)
     file.write_text(text, "utf-8")
     return file

@@ -6,24 +6,17 @@ When the controller ends, it writes the outcome beside them, with `.json` added 
 import json
 import logging
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from compliant_control.errors import CompliantControlError
+from compliant_control.recording.format import Outcome
 from compliant_control.ros.ring import Cycles
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    completed: bool
-    fault: str | None
-    fault_message: str | None
-    missed_cycles: int
 
 
 class TraceWriter:

@@ -1,0 +1,21 @@
+"""Where a recording may go."""
+
+import os
+from pathlib import Path
+
+from compliant_control.errors import CompliantControlError
+
+
+def is_free(folder: Path) -> bool:
+    try:
+        return not os.listdir(folder)
+    except OSError:
+        return not os.path.lexists(folder)
+
+
+def check_free(folder: Path) -> None:
+    if not is_free(folder):
+        raise CompliantControlError(
+            f"{folder} exists already, and a recording overwrites nothing. Record to another "
+            "folder, or move this one away."
+        )
