@@ -32,9 +32,12 @@ class Thinner:
 
     def add(self, rows: Any, truth: Any | None = None, timing: Any | None = None) -> None:
         """Structured arrays of one length, which are copied. Give the same ones every time."""
-        self._tally.add(rows, truth, timing)
         given = {"telemetry": rows, "truth": truth, "timing": timing}
         chunk = {name: array.copy() for name, array in given.items() if array is not None}
+        if self._scenario is not None and not self._scenario.force.profile:
+            target = chunk["telemetry"]["force_target"]  # Another controller's bag has none.
+            target[np.isnan(target)] = self._scenario.force.peak
+        self._tally.add(chunk["telemetry"], truth, timing)
         self._chunks.append(chunk | {"cycle": self._cycles + np.arange(len(rows))})
         self._cycles, self._held = self._cycles + len(rows), self._held + len(rows)
         if self._held > 1.5 * self._most:

@@ -33,7 +33,11 @@ def force_section(timeline: Timeline) -> Html:
         forces.append(line("true", time, run.truth["force"], BLUE))
     forces.append(line("target", time, run.telemetry["force_target"], INK, dash="dash", width=1))
     source = "measured" if run.truth is None else "simulation's true"
-    scored = "is in contact" if is_foreign(run) else "slides at full speed"
+    scored = (
+        "is in contact, against the scenario's target"
+        if is_foreign(run)
+        else "slides at full speed"
+    )
     return frame.section(
         "Force",
         f"Errors are those of the {source} force, scored while the tool {scored}. "

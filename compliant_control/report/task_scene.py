@@ -17,8 +17,8 @@ from compliant_control.task.outline import path_points, surface_mesh
 from compliant_control.task.path import make_path
 from compliant_control.task.surface import make_surface
 
-WORKPIECE = (214, 196, 160)
-ARROW = 0.13
+WORKPIECE = (150, 112, 48)
+ARROW = 0.16
 """The length of the arrow at the target force, as a share of the arm's reach."""
 LONGEST_ARROW = 4.0
 """In lengths at the target force."""
@@ -34,7 +34,7 @@ class TaskScene:
         points = path_points(path, arm.tool_radius)
         # A URDF that came as text, as from a bag, does not get to name files on this machine.
         shapes, missing = arm_shapes(arm, None if scenario.description else scenario.robot.urdf)
-        shapes.append(Shape(*surface_mesh(surface, path), WORKPIECE, opacity=0.7))
+        shapes.append(Shape(*surface_mesh(surface, path), WORKPIECE, opacity=0.5))
         note = f"{missing} of the URDF's shapes could not be loaded, and are drawn as sticks."
         if scenario.description:
             note += " Give --scenario for the meshes."

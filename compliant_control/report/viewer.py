@@ -15,7 +15,7 @@ from compliant_control.kernels import Matrix
 from compliant_control.report.scene import Colour, Frame, Scene
 
 HOST, USUAL_PORT = "127.0.0.1", 8080
-PATH, TRAIL, FORCE = (70, 82, 98), (21, 101, 192), (226, 56, 24)
+PATH, TRAIL, FORCE = (70, 82, 98), (21, 101, 192), (215, 20, 0)
 EYE = np.array([0.5, -0.85, 0.45])
 """From the scene's center to the camera, in sizes of the scene."""
 
@@ -80,6 +80,7 @@ class Viewer:
         gui.set_panel_label("compliant_control")
         camera.position, camera.look_at = scene.center + scene.size * EYE, scene.center
         camera.fov = np.radians(50)
+        self.server.scene.configure_default_lights(cast_shadow=False)  # Spare the machine.
         light = {"cell_color": (226, 231, 237), "section_color": (205, 212, 221)}
         width = float(np.ceil(3 * scene.size))
         self.server.scene.add_grid("/floor", width, width, cell_size=0.1, **light)
@@ -97,7 +98,6 @@ class Viewer:
                 color=shape.colour,
                 opacity=shape.opacity if shape.opacity < 1 else None,
                 side="double",
-                receive_shadow=False,
             )
         for number, points in enumerate(scene.paths):
             self._line(f"/path{number}", points, PATH, 0.002)

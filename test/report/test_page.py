@@ -67,13 +67,27 @@ def test_names_stay_text(run, tmp_path):
         assert page.locator("img").count() == 0
 
 
+def test_a_run_with_no_scenario_shows_what_was_measured(tmp_path):
+    rows, names = np.full(50, np.nan, row_dtype(3)), (MARKUP, "<b>a</b> &amp;", "%{y}")
+    rows["time"], rows["positions"], rows["wrench"] = np.arange(50), 0.5, [3, 0, 4, 0, 0, 0]
+    with opened(write_report(Run(None, rows, joint_names=names, title=MARKUP), tmp_path)) as page:
+        assert "5.0 N" in page.inner_text(".cards") and "--scenario" in page.inner_text("main")
+        assert page.locator("#wrench-force path.js-line").count() == 4
+        assert page.locator("#joint-positions .legendtext").all_text_contents() == list(names)
+        page.locator("#joint-positions .nsewdrag").hover(force=True)
+        hover = page.locator("#joint-positions .hoverlayer")
+        hover.get_by_text("0.5").first.wait_for()
+        assert all(name in hover.text_content() for name in names)
+        assert page.locator("img").count() == 0
+
+
 def test_ten_noisy_minutes_stay_under_10_mb_and_keep_their_peaks(run, tmp_path):
     cycles, random = 600_000, np.random.default_rng(0)
     rows = np.zeros(cycles, row_dtype(6))
     stretched = np.arange(cycles) * len(run.telemetry) // cycles
     for name in ("phase", "speed", "force_target", "position", "position_target", "normal"):
         rows[name] = run.telemetry[name][stretched]
-    for name in ("force", "torque", "force_torque", "motion_torque"):
+    for name in ("force", "wrench", "torque", "force_torque", "motion_torque"):
         rows[name] = random.normal(size=rows[name].shape)
     rows["time"] = 1.7e9 + np.arange(cycles) / 1000
     timing = random.uniform(1e-4, 2e-3, (cycles, 2)).view(TIMING_DTYPE)[:, 0]
