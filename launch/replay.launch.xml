@@ -14,6 +14,14 @@
     <set_env name="ROS_DOMAIN_ID" value="$(var domain)"/>
     <include file="$(dirname)/loopback.xml"/>
 
+    <!-- First, so that no node is left running if a package is missing. -->
+    <include file="$(dirname)/rviz.xml" if="$(var rviz)">
+      <arg name="scenario" value="$(var scenario)"/>
+      <arg name="namespace" value="/replay"/>
+      <arg name="joint_states" value="$(var joint_states)"/>
+      <arg name="use_sim_time" value="true"/>
+    </include>
+
     <node pkg="compliant_control" exec="controller_node" namespace="/replay" output="screen">
       <param name="scenario" value="$(var scenario)" type="str"/>
       <param name="driver.state_topic" value="$(var joint_states)"/>
@@ -30,12 +38,5 @@
       <executable if="$(var loop)" output="screen"
                   cmd="ros2 bag play $(var bag) --loop --clock 200 --delay $(var delay) --topics $(var joint_states) $(var wrench)"/>
     </group>
-
-    <include file="$(dirname)/rviz.xml" if="$(var rviz)">
-      <arg name="scenario" value="$(var scenario)"/>
-      <arg name="namespace" value="/replay"/>
-      <arg name="joint_states" value="$(var joint_states)"/>
-      <arg name="use_sim_time" value="true"/>
-    </include>
   </group>
 </launch>

@@ -9,6 +9,12 @@
     <set_env name="ROS_DOMAIN_ID" value="$(var domain)"/>
     <include file="$(dirname)/loopback.xml"/>
 
+    <!-- First, so that no node is left running if a package is missing. -->
+    <include file="$(dirname)/rviz.xml" if="$(var rviz)">
+      <arg name="scenario" value="$(var scenario)"/>
+      <arg name="namespace" value="/sim"/>
+    </include>
+
     <!-- A scenario's topics may be absolute, so here they get their usual names. -->
     <node pkg="compliant_control" exec="plant_node" namespace="/sim" output="screen">
       <param name="scenario" value="$(var scenario)" type="str"/>
@@ -25,10 +31,5 @@
       <param name="record" value="$(var record)" type="str"/>
       <param name="autostart" value="true"/>
     </node>
-
-    <include file="$(dirname)/rviz.xml" if="$(var rviz)">
-      <arg name="scenario" value="$(var scenario)"/>
-      <arg name="namespace" value="/sim"/>
-    </include>
   </group>
 </launch>
