@@ -25,7 +25,7 @@ class Player:
         self._slider = gui.add_slider("Time (s)", 0.0, self._end, 1e-3, 0.0)
         self._button = gui.add_button("Play")
         self._button.on_click(self._toggle)
-        self._speed = gui.add_dropdown("Speed", list(SPEEDS), "1 ×")
+        self._speed = gui.add_dropdown("Speed", list(SPEEDS), initial_value="1 ×")
         self._plotted = keep_peaks(film.trace, PLOT_POINTS)
         self._plot = gui.add_uplot(
             self._plot_data(0),

@@ -42,7 +42,7 @@ class Camera:
     def _project(self, points):
         """Column, row and distance."""
         seen = (points - self.eye) @ self.axes.T
-        flat = seen[:, :2] / seen[:, 2:] * 1.5 * self.size[1] + np.divide(self.size, 2)
+        flat = seen[:, :2] / seen[:, 2:] * 1.45 * self.size[1] + np.divide(self.size, 2)
         return np.column_stack([FINE * flat, seen[:, 2]])
 
     def _solid(self, pixels, depth, shape, normals):

@@ -14,7 +14,7 @@ from compliant_control.report.task_scene import TaskScene
 
 FRAMES, FRAME_MS = 72, 100
 HEIGHT, SCENE_WIDTH, PLOT_WIDTH = 380, 480, 360
-EYE, LOOK_AT = (1.15, -0.9, 0.8), (0.35, 0.0, 0.29)
+EYE, LOOK_AT = (1.2, -0.95, 0.82), (0.35, 0.0, 0.355)
 
 
 def plot_picture(film, target, first, index, last):
@@ -59,7 +59,7 @@ def main():
         sheet.paste(camera.picture(film.frame(index)), (0, number * HEIGHT))
         sheet.paste(plot, (SCENE_WIDTH, number * HEIGHT))
     # With one palette and no dithering, what stands still is stored once.
-    sheet = sheet.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    sheet = sheet.quantize(255, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
     frames = [sheet.crop((0, n * HEIGHT, sheet.width, (n + 1) * HEIGHT)) for n in range(FRAMES)]
     file = Path(__file__).parents[1] / "demo.gif"
     frames[0].save(file, save_all=True, append_images=frames[1:], duration=FRAME_MS, loop=0)

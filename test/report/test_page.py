@@ -72,7 +72,7 @@ def test_a_run_with_no_scenario_shows_what_was_measured(tmp_path):
     rows["time"], rows["positions"], rows["wrench"] = np.arange(50), 0.5, [3, 0, 4, 0, 0, 0]
     with opened(write_report(Run(None, rows, joint_names=names, title=MARKUP), tmp_path)) as page:
         assert "5.0 N" in page.inner_text(".cards") and "--scenario" in page.inner_text("main")
-        assert page.locator("#wrench-force path.js-line").count() == 4
+        assert page.locator("#wrench-force .scatterlayer path.js-line").count() == 4
         assert page.locator("#joint-positions .legendtext").all_text_contents() == list(names)
         page.locator("#joint-positions .nsewdrag").hover(force=True)
         hover = page.locator("#joint-positions .hoverlayer")
