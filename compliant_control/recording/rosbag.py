@@ -59,7 +59,7 @@ class BagWriter:
 
     def flush(self) -> None:
         """Hand all that was added to the operating system."""
-        self._mcap.flush()
+        self._mcap.flush()  # type: ignore[no-untyped-call]
         if self._flushes % FLUSHES_PER_METADATA == 0:
             self._write_metadata()
         self._flushes += 1

@@ -22,7 +22,7 @@ from compliant_control.recording.format import SECOND_NS, Manifest, Outcome, Req
 from compliant_control.recording.rosbag import BagWriter
 
 FLUSH_PERIOD = 0.25
-"""Seconds of the wall clock after which a `write` also flushes."""
+"""Seconds of the wall clock between two flushes."""
 
 log = logging.getLogger(__name__)
 
