@@ -13,7 +13,8 @@ from compliant_control.scenario import Scenario
 MOST_ROWS = 40_000
 EVEN_ROWS = 32
 """Evenly spaced rows that each stretch keeps, so that the motion stays smooth."""
-PEAKED = ("phase", "fault", "force", "wrench", "torque", "force_torque", "motion_torque")
+PEAKED = ("phase", "fault", "force", "wrench", "velocities")
+TORQUES = ("torque", "force_torque", "motion_torque")
 
 
 class Thinner:
@@ -45,7 +46,7 @@ class Thinner:
 
     def run(self, **fields: Any) -> Run:
         """The run so far. `fields` are the Run's others, such as `completed` and `title`."""
-        arrays = {"telemetry": np.empty(0, self._dtype)}
+        arrays: dict[str, Any] = {"telemetry": np.empty(0, self._dtype)}
         if self._chunks:
             self._thin()
             arrays = {name: array for name, array in self._chunks[0].items() if name != "cycle"}
@@ -83,6 +84,7 @@ def _signals(held: dict[str, Any]) -> list[Array]:
     with np.errstate(invalid="ignore", over="ignore"):
         columns = [force_error(rows, truth), path_error(rows, truth)]
         columns += [np.linalg.norm(rows["wrench"][:, :3], axis=1), *(rows[n] for n in PEAKED)]
+    columns += [rows[name] for name in TORQUES]
     if truth is not None:
         columns += [truth["force"], truth["peak_force"]]
     if "timing" in held:

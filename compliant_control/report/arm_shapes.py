@@ -82,10 +82,8 @@ def _find(name: str, urdf: Path | None) -> Path:
 
 
 def _origin(visual: ET.Element) -> Matrix:
-    origin = visual.find("origin")
-    xyz, rpy = (
-        _numbers(({} if origin is None else origin).get(k, "0 0 0")) for k in ("xyz", "rpy")
-    )
+    origin = next(iter(visual.findall("origin")), ET.Element("origin"))
+    xyz, rpy = (_numbers(origin.get(key, "0 0 0")) for key in ("xyz", "rpy"))
     return np.array(pin.SE3(pin.rpy.rpyToMatrix(rpy), xyz).homogeneous)
 
 

@@ -71,6 +71,7 @@ def chart(traces: Sequence[Spec], height: int = 260, **layout: Any) -> Spec:
         "showlegend": True,
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "hovermode": "x unified",
+        "hoverlabel": {"namelength": -1},
     }
     return {"data": list(traces), "layout": usual | layout}
 

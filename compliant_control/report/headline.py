@@ -38,7 +38,7 @@ def verdict(run: Run) -> str:
     if run.completed:
         return "Completed: the tool traced its path, lifted off and holds."
     if is_foreign(run):
-        return "The bag tells no outcome."
+        return "Another controller's bag, with no phases and no outcome."
     return "Stopped before the end of the path."
 
 

@@ -76,7 +76,9 @@ class Viewer:
 
     def _set_stage(self, scene: Scene) -> None:
         gui, camera = self.server.gui, self.server.initial_camera
-        gui.configure_theme(show_logo=False, show_share_button=False, brand_color=TRAIL)
+        gui.configure_theme(
+            control_layout="fixed", show_logo=False, show_share_button=False, brand_color=TRAIL
+        )
         gui.set_panel_label("compliant_control")
         camera.position, camera.look_at = scene.center + scene.size * EYE, scene.center
         camera.fov = np.radians(50)

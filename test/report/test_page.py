@@ -77,7 +77,7 @@ def test_a_run_with_no_scenario_shows_what_was_measured(tmp_path):
         page.locator("#joint-positions .nsewdrag").hover(force=True)
         hover = page.locator("#joint-positions .hoverlayer")
         hover.get_by_text("0.5").first.wait_for()
-        assert all(name in hover.text_content() for name in names)
+        assert [name for name in names if name not in hover.text_content()] == []
         assert page.locator("img").count() == 0
 
 
