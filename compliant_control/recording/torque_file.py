@@ -13,8 +13,10 @@ class TorqueFile:
         self._file = file
         titles = ["time", "phase", *(f"torque.{name}" for name in joint_names)]
         plain = all(name.isidentifier() for name in joint_names)
-        quoting = csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL  # Some programs split at ; too.
-        csv.writer(file, quoting=quoting, lineterminator="\n").writerow(titles)
+        writer = csv.writer(  # Some programs split at ; too, unless it is quoted.
+            file, quoting=csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL, lineterminator="\n"
+        )
+        writer.writerow(titles)
         self._line = "%r,%s" + ",%r" * len(joint_names) + "\n"
 
     def write(self, rows: Any) -> None:

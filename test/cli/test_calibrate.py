@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from support.bags import EPOCH, MS, Messages
 from support.loop import Loop
 from support.poses import BIAS, MASS, MOUNTING, POSES, TRUTH, readings, scenario_with
 
@@ -66,3 +67,16 @@ def test_nothing_is_written_for_a_result_that_must_not_be_used(calibrate, rows, 
     status, text = calibrate(np.degrees(rows))
     assert status == 2 and "(deg)" in text
     assert not (tmp_path / "out").exists()
+
+
+def test_a_bag_calibrates_as_a_csv_file_does(calibrate, rows, tmp_path, capfd):
+    expected, messages = calibrate(rows, "--json")[1], Messages()
+    for i, row in enumerate(np.repeat(rows, 20, axis=0)):
+        messages.state(EPOCH + 100 * MS * i, HEADER[:6], row[:6])
+        messages.wrench(EPOCH + 100 * MS * i, row[6:])
+    words = [f"--set={key}={value}" for key, value in MOUNTING.items()]
+    words += ["--scenario=six_joint", f"--out={tmp_path}", "--json"]
+    assert main(["calibrate", str(messages.save(tmp_path / "bag")), *words]) == 0
+    data = json.loads(capfd.readouterr().out)
+    assert all(data[key] == expected[key] for key in ("tool_mass", "tool_center", "bias", "poses"))
+    assert data["residuals"][1]["time"] == pytest.approx(2.5)

@@ -8,9 +8,9 @@ from compliant_control.recording.topics import Choice, find_topics
 
 
 def aligned(path, joints=None, **topics):
-    with open_bag(path) as bag:
-        with read_streams(bag, find_topics(bag, Choice(**topics), joints)) as streams:
-            return next(streams.chunks(0.05))
+    choice = Choice(**topics)
+    with open_bag(path) as bag, read_streams(bag, find_topics(bag, choice, joints)) as streams:
+        return next(streams.chunks(0.05))
 
 
 def test_each_state_gets_the_newest_wrench_until_that_is_stale(tmp_path):
@@ -38,7 +38,7 @@ def test_joints_are_matched_by_name_and_a_grippers_topic_is_passed_over(tmp_path
     messages.state(EPOCH, ["finger"], [0.0], topic="/gripper/joint_states")
     path = messages.save(tmp_path / "bag")
     assert aligned(path, ["b", "a"]).positions[3].tolist() == [0.5, 3]
-    with pytest.raises(BagError, match="lacks the scenario's joints elbow. It has a, finger, b"):
+    with pytest.raises(BagError, match=r"lacks the scenario's joints elbow\. It has a, finger, b"):
         aligned(path, ["a", "elbow"])
 
 
