@@ -33,6 +33,13 @@ class Arm:
         self.joint_names = tuple(robot.joints or self.chain)
         self.order = np.array([self.chain.index(name) for name in self.joint_names], np.int64)
         self.size = len(self.chain)
+        self.in_joint_space = robot.coordinates == "joints"
+        """Whether the tool's position stands for the joint positions, and a force for torques."""
+        if self.in_joint_space and self.size != 3:
+            raise ScenarioError(
+                f"{self.source}: robot.coordinates: joints takes three joints, not {self.size}. "
+                "Choose three in robot.joints."
+            )
         self.model = self._reduced_model(robot.locked or {})
         self.model.gravity.linear = np.array(robot.gravity)
 
@@ -92,11 +99,15 @@ class Arm:
 
     def tool_pose(self, q: Array) -> Any:
         """The tool frame in the root frame, as a pinocchio SE3."""
+        if self.in_joint_space:
+            return pin.SE3(np.eye(3), np.array(q))
         pin.forwardKinematics(self.model, self._data, q)
         return self._data.oMi[self.size] * self.tool_in_joint
 
     def tool_pose_and_jacobian(self, q: Array) -> tuple[Any, Matrix]:
         """The tool's pose, and its 6 × n Jacobian in root axes: linear rows, then angular."""
+        if self.in_joint_space:
+            return self.tool_pose(q), np.eye(6, 3)
         jacobian = np.array(pin.computeJointJacobians(self.model, self._data, q))
         pose = self._data.oMi[self.size] * self.tool_in_joint
         jacobian[:3] -= pin.skew(pose.translation) @ jacobian[3:]

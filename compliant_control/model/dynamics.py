@@ -33,6 +33,7 @@ class Dynamics(Struct):
     joint_position: Array
 
     # Constant.
+    in_joint_space: bool  # The task's coordinates are the joints: x = q.
     rotor_inertia: Array
     least_inertia: Array
     tool_rotation_in_joint: Matrix
@@ -67,13 +68,14 @@ def make_dynamics(arm: Arm, model: Any = None) -> tuple[Dynamics, Callable[[], N
         origin_jacobian_rate=data.dJ,
         joint_rotation=data.oMi[n].rotation,
         joint_position=data.oMi[n].translation,
+        in_joint_space=arm.in_joint_space,
         rotor_inertia=arm.rotor_inertia,
         least_inertia=np.full(n, 1e-12),
         tool_rotation_in_joint=np.array(arm.tool_in_joint.rotation, order="C"),
         tool_position_in_joint=as_vec(arm.tool_in_joint.translation),
         mass=np.zeros((n, n)),
         inverse_mass=np.zeros((n, n)),
-        jacobian=np.zeros((6, n)),
+        jacobian=np.eye(6, n),
         rotation=np.eye(3),
     )
     evaluate = partial(pin.computeAllTerms, model, data, dynamics.q, dynamics.v)
@@ -92,6 +94,9 @@ def derive(d: Dynamics) -> None:
             d.mass[i, j] = d.mass[j, i] = d.upper_mass[i, j]
         d.mass[i, i] += d.rotor_inertia[i]
     invert(d.mass, d.least_inertia, d.inverse_mass)
+    if d.in_joint_space:
+        d.position, d.velocity = load(d.q, 0), load(d.v, 0)
+        return
 
     x = d.position = load(d.joint_position, 0) + rotate(d.joint_rotation, d.tool_position_in_joint)
     for axis in range(3):

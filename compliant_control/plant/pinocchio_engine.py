@@ -1,9 +1,8 @@
 """The plant's physics on pinocchio.
 
     M v̇ + h = τ + Jₙᵀ f + friction          Jₙ = nᵀJ
-    f = max(0, k δ + min(c δ̇, k δ))         δ: how deep the ball tip is in the surface
 
-So the contact never pulls, and its force rises from zero at first touch.
+f comes from contact_models.py, by the depth δ of the ball tip in the surface.
 
 A control period is cut into segments of at most 1 ms. M, h and J change slowly, so pinocchio
 evaluates them once a segment, at its predicted midpoint, which is accurate to second order. The
@@ -28,6 +27,7 @@ from compliant_control.kernels.vec import (
 )
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import Dynamics, derive, make_dynamics
+from compliant_control.plant.contact_models import rigid_force, yielding_force
 from compliant_control.plant.friction import Friction, add_scaled, make_friction, rub
 from compliant_control.plant.rig import Rig, begin_cycle, read_out
 from compliant_control.plant.world import World, contact_pace, true_model
@@ -55,6 +55,7 @@ class Segment(Struct):
     done: int = 0  # Segments of this cycle.
     depth: float = 0.0  # δ at the midpoint.
     lift: float = 0.0  # −δ̈ when v̇ = 0: J̇v and the curvature of the surface.
+    rubbing: float = 0.0  # The part of δ̈ that friction last caused.
     first_tangent: Vec = ZERO
     second_tangent: Vec = ZERO
 
@@ -131,29 +132,36 @@ def _integrate(segment: Segment, world: World) -> None:
     pace = contact_pace(world, inner(segment.normal_row, segment.normal_response))
     wanted = segment.duration * max(pace, LEAST_PACE)
     substeps = math.ceil(wanted) if wanted < MOST_SUBSTEPS else MOST_SUBSTEPS
-    dt = segment.duration / substeps
+    dt, mean = segment.duration / substeps, 0.0
     for i in range(substeps):
         add_scaled(q, dt / 2, v)
-        force = _normal_force(segment, world, (i + 0.5) * dt - segment.duration / 2)
+        force = _normal_force(segment, world, (i + 0.5) * dt - segment.duration / 2, dt)
         add_scaled(v, dt, segment.free_acceleration)
         add_scaled(v, dt * force, segment.normal_response)
+        rising = inner(segment.normal_row, v)
         rub(friction, segment.dynamics.inverse_mass, world.friction * force, dt, v)
+        segment.rubbing = (rising - inner(segment.normal_row, v)) / dt
         add_scaled(q, dt / 2, v)
-        world.normal_force, world.peak_force = force, max(force, world.peak_force)
+        mean += force / substeps
+        world.normal_force = mean if world.rigid else force  # An impact has no finite force.
+        world.peak_force = max(world.normal_force, world.peak_force)
     world.friction_force = (
         friction.first * segment.first_tangent + friction.second * segment.second_tangent
     )
 
 
 @kernel
-def _normal_force(segment: Segment, world: World, since_midpoint: float) -> float:
+def _normal_force(segment: Segment, world: World, since_midpoint: float, dt: float) -> float:
     depth = segment.depth - segment.lift * since_midpoint**2 / 2
     rate = -segment.lift * since_midpoint
     for i in range(len(world.q)):
         depth -= segment.normal_row[i] * (world.q[i] - segment.dynamics.q[i])
         rate -= segment.normal_row[i] * world.v[i]
-    spring = world.stiffness * depth
-    return max(0.0, spring + min(world.damping * rate, spring))
+    if not world.rigid:
+        return yielding_force(world, depth, rate, dt)
+    row = segment.normal_row
+    rate += dt * (segment.rubbing - segment.lift / 2 - inner(row, segment.free_acceleration))
+    return rigid_force(depth, rate, inner(row, segment.normal_response), dt)
 
 
 @kernel

@@ -24,6 +24,8 @@ class World(Struct):
     tool_radius: float
     stiffness: float
     damping: float
+    rigid: bool
+    epsilon: float  # Infinite unless the contact is perturbed.
     friction: float
     joint_friction: Array
     adds_gravity: bool
@@ -38,6 +40,7 @@ class World(Struct):
     position: Vec = ZERO  # Of the tool's origin.
     velocity: Vec = ZERO
     normal_force: float = 0.0
+    built_up: float = 0.0  # The part of it that obeys ε ḟ = −Φ.
     peak_force: float = 0.0  # The largest normal force of this period.
     friction_force: Vec = ZERO  # On the tool, at the contact point.
 
@@ -51,6 +54,8 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
         tool_radius=arm.tool_radius,
         stiffness=plant.stiffness,
         damping=usual_damping if plant.damping is None else plant.damping,
+        rigid=plant.contact == "rigid",
+        epsilon=plant.epsilon if plant.contact == "perturbed" else math.inf,
         friction=plant.friction,
         joint_friction=arm.per_joint(plant.joint_friction, "plant.joint_friction"),
         adds_gravity=scenario.driver.adds_gravity
@@ -63,7 +68,7 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
         position=as_vec(pose.translation),
     )
     depth = arm.tool_radius - probe(world.surface, world.position)[0]
-    world.normal_force = world.peak_force = plant.stiffness * max(depth, 0.0)
+    world.normal_force = world.peak_force = plant.stiffness * max(depth, 0.0) * (not world.rigid)
     return world
 
 
@@ -93,4 +98,5 @@ def contact_wrench(world: World, normal: Vec) -> tuple[Vec, Vec]:
 @kernel
 def contact_pace(world: World, mobility: float) -> float:
     """Steps a second that resolve the contact, where the tool's inverse mass is `mobility`."""
-    return 4 * math.sqrt(world.stiffness * mobility) + 2 * world.damping * mobility
+    ringing = math.sqrt(world.stiffness * mobility) + (mobility / world.epsilon) ** (1 / 3)
+    return 4 * ringing + 2 * world.damping * mobility

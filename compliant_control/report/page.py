@@ -25,6 +25,7 @@ NO_SCENARIO = (
     "With --scenario, a file that describes the arm and the task, this would also show the force "
     "along the surface's normal and its error, the path, and the torques against their limits."
 )
+JOINT_SPACE = "This task is in joint space: read N as N·m, m as rad, and x, y, z as the joints."
 
 
 def write_report(run: Run, folder: Path, extra: Sequence[Html] = ()) -> Path:
@@ -42,7 +43,8 @@ def write_report(run: Run, folder: Path, extra: Sequence[Html] = ()) -> Path:
 
 def notes(run: Run) -> list[str]:
     told = run.scenario is not None or any("--scenario" in note for note in run.notes)
-    return [*run.notes, *([] if told else [NO_SCENARIO])]
+    in_joints = run.scenario is not None and run.scenario.robot.coordinates == "joints"
+    return [*run.notes, *([] if told else [NO_SCENARIO]), *([JOINT_SPACE] if in_joints else [])]
 
 
 def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:

@@ -1,5 +1,6 @@
 """The scene of one arm that presses its tool on a workpiece."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,8 @@ class TaskScene:
         center = 0.6 * points.mean(axis=0) + [0, 0, 0.2 * arm.reach]
         size = max(arm.reach, float(np.linalg.norm(points, axis=1).max()))
         self.scene = Scene(shapes, [points], center, size, (note,) if missing else ())
+        if arm.in_joint_space:  # The task has no place beside the arm.
+            self.scene = replace(self.scene, shapes=shapes[:-1], paths=[])
 
     def frame(self, row: Any, actual: Any | None = None, trail: Any | None = None) -> Frame:
         """A row of telemetry. The force is that of `actual`, a row of the truth, if given."""
@@ -54,6 +57,8 @@ class TaskScene:
             "Target": _newtons(target),
         }
         arrows = [arrow] if abs(share) > 0.02 and np.isfinite(arrow).all() else []
+        if self._arm.in_joint_space:
+            arrows, trail = [], None
         return Frame(self._poses(row["positions"]), arrows, trail, readouts)
 
     def film(self, run: Run) -> Film:

@@ -22,7 +22,14 @@ class PlantSettings:
         "rad or m",
         "The first joint positions. Default: 3 cm above and 10 cm beside the start of the path.",
     )
-    stiffness: float = setting(Real(10, 1e7), 1e5, "N/m", "Contact stiffness.")
+    contact: str = setting(
+        Choice("spring", "rigid", "perturbed"),
+        "spring",
+        "",
+        "A damped spring; a constraint Φ = 0; or the spring plus a force with ε ḟ = −Φ.",
+    )
+    epsilon: float = setting(Real(1e-9, 1), 1e-5, "m·s/N", "ε, of the perturbed contact.")
+    stiffness: float = setting(Real(0, 1e7), 1e5, "N/m", "Contact stiffness.")
     damping: float | None = setting(
         Real(0, 1e5), None, "N·s/m", "Contact damping. Default: a damping ratio of 0.1 on 5 kg."
     )
@@ -68,3 +75,11 @@ class PlantSettings:
     )
     best_effort: bool = setting(Flag(), False, "", "plant_node publishes best-effort.")
     seed: int = setting(Real(0, whole=True), 0, "", "Seed of the noise.")
+
+    def __post_init__(self) -> None:
+        if self.contact == "spring" and self.stiffness < 10:
+            raise ValueError(
+                "plant.stiffness must be 10 N/m at least, unless the contact is perturbed."
+            )
+        if self.contact != "spring" and self.engine == "mujoco":
+            raise ValueError(f"plant.contact: {self.contact} needs plant.engine: pinocchio.")

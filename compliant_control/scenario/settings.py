@@ -56,6 +56,12 @@ class RobotSettings:
         "The pose that spare joints stay near. Default: the one that the task starts from.",
     )
     gravity: Point = setting(POINT, (0.0, 0.0, -9.81), "m/s²", "Gravity in the root frame.")
+    coordinates: str = setting(
+        Choice("tool", "joints"),
+        "tool",
+        "",
+        "With joints, the points of surface and path are three joints' positions, forces torques.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -188,6 +194,8 @@ class Scenario:
                 f"force.target ({self.force.peak:g} N) must be below limits.force "
                 f"({self.limits.force:g} N). Lower the one or raise the other."
             )
+        if self.robot.coordinates == "joints" and self.plant.engine == "mujoco":
+            raise ValueError("robot.coordinates: joints needs plant.engine: pinocchio.")
         if self.path.speed >= self.limits.speed:
             raise ValueError(
                 f"path.speed ({self.path.speed:g} m/s) must be below limits.speed "

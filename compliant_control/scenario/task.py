@@ -134,7 +134,7 @@ class ForceSettings:
     """How hard to press. Give a target or a profile."""
 
     target: float | None = setting(
-        Real(0.1, 1e4), None, "N", "The force along the surface normal.", live=True
+        Real(0.01, 1e4), None, "N", "The force along the surface normal.", live=True
     )
     profile: tuple[tuple[float, float], ...] | None = setting(
         Profile(), None, "N", "The force along all laps, linear between rows. Overrides the target."

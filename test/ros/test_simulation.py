@@ -34,6 +34,15 @@ def test_lockstep_equals_offline_bit_for_bit():
     assert nodes.truth.tobytes() == offline.truth.tobytes()
 
 
+def test_example_2_runs_through_the_nodes():
+    settings = {"driver.lockstep": True, "control.rate": 250, "path.laps": 0.1}
+    run = run_nodes(load_scenario("example_2", settings))
+    assert run.completed
+    cruise = run.telemetry["speed"] > 0.0223
+    assert abs(run.telemetry["positions"][cruise, 1]).max() < 1e-7
+    assert run.truth["force"][cruise][-1] == pytest.approx(0.02, abs=0.002)
+
+
 def test_a_node_refuses_bad_input_in_the_name_of_the_users_file():
     with pytest.raises(CompliantControlError, match=r"default\.yaml.*no such link"):
         run_nodes(load_scenario("default", {"robot.tool_frame": "tol"}))
