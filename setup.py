@@ -66,7 +66,12 @@ setup(
         "tqdm",
         "xacro",
     ],
-    extras_require={"ros": ROS, "mujoco": ["mujoco>=3"], "view": ["pycollada", "viser>=1.1"], "test": TEST},
+    extras_require={
+        "ros": ROS,
+        "mujoco": ["mujoco>=3"],
+        "view": ["pycollada", "viser>=1.1"],
+        "test": TEST,
+    },
     entry_points={
         "console_scripts": [
             f"compliant-control = {PACKAGE}.cli.main:main",

@@ -77,7 +77,7 @@ def test_example_2_follows_its_joint_path_with_the_force_control_of_the_disserta
     assert rows["velocities"] == pytest.approx(np.tile([0.02, 0, 0.01], (len(rows), 1)), abs=1e-5)
     assert loop.truth["force"][cruising][500:] == pytest.approx(0.02, abs=1e-4)
     # What holds joint 2 is A⁻¹J M⁻¹τ = −û₁ − 2λ*: there λ* pulls, and here it presses.
-    end = rows[-1]
+    end = loop.telemetry[loop.telemetry["phase"] == SLIDE][-1]
     row = np.linalg.inv(loop.controller.arm.mass_matrix(end["positions"]))[1]
     assert row @ end["torque"] / row[1] + 0.04 == pytest.approx(81.77421, abs=0.02)
 
