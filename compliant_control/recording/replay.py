@@ -52,7 +52,7 @@ def replay(source: Source, folder: Path, progress: Progress | None = None) -> Re
     )
     with _outputs(folder) as (bag, csv), csv.open("w", encoding="utf-8", newline="") as file:
         table = TorqueFile(file, names)
-        with Recorder(bag, manifest, complain=_stop) as recorder:
+        with Recorder(bag, manifest, complain=_stop, measurements=False) as recorder:
             for stretch in source.stretches:
                 rows, accepted = stepper.run(stretch)
                 recorder.write(rows, stamps_ns=stretch.stamps_ns, requests=accepted)

@@ -34,10 +34,18 @@ class Recorder:
     """
 
     def __init__(
-        self, folder: Path, manifest: Manifest, complain: Callable[[str], None] = log.error
+        self,
+        folder: Path,
+        manifest: Manifest,
+        complain: Callable[[str], None] = log.error,
+        *,
+        measurements: bool = True,
     ) -> None:
-        """Raises if the folder holds anything, or cannot be written to."""
-        self.folder, self._complain = folder, complain
+        """Raises if the folder holds anything, or cannot be written to.
+
+        Without `measurements`, the states and wrenches are only in the telemetry.
+        """
+        self.folder, self._complain, self._measurements = folder, complain, measurements
         self.failure: str | None = None
         """Why the recording ended early, if it did."""
         self.cycles = self.lost_cycles = 0
@@ -151,12 +159,12 @@ class Recorder:
         """
         named = rows.view(self._dtype)[:, 0]
         positions, wrench = named["positions"], named["wrench"]
-        states = self._states.fill(np.hstack([positions, named["velocities"]]), stamps_ns)
-        messages = {
-            fmt.WRENCH: _known(self._wrenches.fill(wrench, stamps_ns), wrench),
-            fmt.STATES: _known(states, positions),
-            fmt.COMMANDS: self._commands.fill(named["torque"]),
-        }
+        messages = {}
+        if self._measurements:
+            states = self._states.fill(np.hstack([positions, named["velocities"]]), stamps_ns)
+            messages[fmt.WRENCH] = _known(self._wrenches.fill(wrench, stamps_ns), wrench)
+            messages[fmt.STATES] = _known(states, positions)
+        messages[fmt.COMMANDS] = self._commands.fill(named["torque"])
         if truth is not None:
             truth = _plain(truth)
             messages[fmt.TRUTH] = _known(self._truths.fill(np.column_stack([cycles, truth])), truth)
