@@ -55,6 +55,7 @@ setup(
     ],
     zip_safe=False,
     install_requires=[
+        "casadi>=3.6",
         "mcap>=1.6",
         "numba",
         "numpy>=1.21",

@@ -1,0 +1,1 @@
+"""The dissertation's general method, and reference algorithms for the inertia matrix."""
