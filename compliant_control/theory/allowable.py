@@ -16,6 +16,8 @@ class NotAllowable(CompliantControlError):
 
 
 def check_constraints(phi_z: Matrix) -> None:
+    if not len(phi_z):
+        raise NotAllowable("Φ has no functions. Return at least two.")
     if len(phi_z) % 2:
         raise NotAllowable(
             f"Φ has an odd number of functions, {len(phi_z)}, so the antisymmetric C = [{{Φ, Φ}}] "

@@ -14,6 +14,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import null_space, qr
 
+from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Array, Matrix
 from compliant_control.theory.allowable import check_complement, check_constraints
 from compliant_control.theory.brackets import fields, poisson
@@ -47,6 +48,8 @@ class Method:
         complement: Function | None = None,
         complement_gradients: Function | None = None,
     ) -> None:
+        if complement is not None and complement_gradients is not None:
+            raise CompliantControlError("Give complement or complement_gradients, not both.")
         self.system = system
         q, p, z = system.q, system.p, system.z
         phi = trace(constraints, "The constraint function", q, p)

@@ -3,6 +3,7 @@
 The function is called once, on NumPy arrays whose elements are symbols.
 """
 
+import warnings
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -72,7 +73,9 @@ def trace(function: Function, name: str, *arguments: Symbolic, scalars: int = 0)
     """What a user's function returns, as a column. The first `scalars` arguments are no arrays."""
     arrays = [as_array(argument).ravel() for argument in arguments[scalars:]]
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), warnings.catch_warnings():
+            # CasADi 3.8 warns about the shape of NumPy's results; these symbols are scalars.
+            warnings.filterwarnings("ignore", category=FutureWarning, module="casadi")
             value = ca.SX(column(function(*arguments[:scalars], *arrays)))
         tape = ca.Function("tape", list(arguments), [value])
     except CompliantControlError:

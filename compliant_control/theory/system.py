@@ -33,7 +33,7 @@ class System:
         self.q, self.p, self.z = q, p, ca.vertcat(q, p)
         self._poses, twists = _kinematics(model, q)
         mass, potential = _energies(model, self._poses, twists)
-        mass += np.diag(np.broadcast_to(rotor_inertia, self.size).astype(float))
+        mass += np.diag(getattr(model, "armature", np.zeros(self.size)) + rotor_inertia)
         mass = ca.triu2symm(ca.triu(mass))
         velocity = ca.ldl_solve(p, *ca.ldl(ca.densify(mass), False))
         hamiltonian = ca.dot(p, velocity) / 2 + potential
