@@ -51,7 +51,8 @@ class System:
             names = [known.name for known in self.model.frames]
             raise CompliantControlError(f"The model has no frame {frame}. {suggest(frame, names)}")
         found = next(known for known in self.model.frames if known.name == frame)
-        rotation, origin = self._poses[found.parentJoint]
+        joint = found.parentJoint if hasattr(found, "parentJoint") else found.parent  # pinocchio 2
+        rotation, origin = self._poses[joint]
         in_joint = found.placement.act(np.array(offset, dtype=float))
         return Formula([self.q], origin + rotation @ in_joint)
 
