@@ -26,10 +26,12 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>xacro</exec_depend>
 
+  <!-- rosdep has no keys for plotly (reports) and mcap (recordings): take them from pip. -->
+  <exec_depend>casadi-pip</exec_depend>
   <exec_depend>pinocchio</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-plotly</exec_depend>
+  <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

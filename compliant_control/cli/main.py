@@ -19,6 +19,8 @@ SIGNALLED = 128  # Plus the signal's number, as in a shell.
 
 # Read once, when NumPy loads. On small matrices, BLAS threads only add jitter.
 BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+PACKAGES = {"pinocchio": "pin", "yaml": "PyYAML"}
+"""What pip calls a module, where that is another name."""
 
 
 class Terminated(KeyboardInterrupt):
@@ -34,6 +36,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         outcome = _run(words)
     except CompliantControlError as error:
         return _refuse(str(error), BAD_INPUT, as_json)
+    except ModuleNotFoundError as error:
+        package = str(error.name).partition(".")[0]
+        package = PACKAGES.get(package, package)
+        return _refuse(f"This needs {package}. Run: pip install {package}", BAD_INPUT, as_json)
     except KeyboardInterrupt as error:
         number = signal.SIGTERM if isinstance(error, Terminated) else signal.SIGINT
         return _refuse("Interrupted.", SIGNALLED + number, as_json)

@@ -14,6 +14,11 @@ from compliant_control.scenario import Scenario
 DEFAULT_JOINT_SPEED = 3.0
 
 
+def joint_of(frame: Any) -> int:
+    """The joint that carries a pinocchio frame, under either of the names that it has had."""
+    return frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent
+
+
 class Arm:
     """The controlled joints of a URDF. All others are locked, and their mass is kept.
 
@@ -128,7 +133,7 @@ class Arm:
     def frame_in_tool(self, name: str, key: str) -> Any:
         """The pose in the tool frame of a link that moves with it. `key` is the setting."""
         frame = self._frame(self._link(name, key))
-        if frame.parentJoint != self.size:
+        if joint_of(frame) != self.size:
             raise ScenarioError(
                 f"{self.source}: {key} is {name}, which does not move with the tool. Name a link "
                 f"after the joint {self.chain[-1]}."

@@ -11,7 +11,7 @@ import pinocchio as pin
 import trimesh
 
 from compliant_control.kernels import Array, Matrix
-from compliant_control.model.arm import Arm
+from compliant_control.model.arm import Arm, joint_of
 from compliant_control.model.urdf import Tree
 from compliant_control.report.scene import Colour, Shape
 
@@ -34,10 +34,10 @@ def arm_shapes(arm: Arm, urdf: Path | None) -> tuple[list[Shape], int]:
             try:
                 mesh = _geometry(visual, urdf)
                 mesh.apply_transform(frame.placement.homogeneous @ _origin(visual))
-                shapes.append(_shape(mesh, _colour(visual, palette), frame.parentJoint))
+                shapes.append(_shape(mesh, _colour(visual, palette), joint_of(frame)))
             except Exception:  # Mesh readers raise anything, and a stick will do.
                 missing += 1
-                incomplete.add(str(frame.parentJoint))
+                incomplete.add(str(joint_of(frame)))
     drawn = {shape.body for shape in shapes} - incomplete
     for body in range(arm.size + 1):
         if str(body) not in drawn:

@@ -10,6 +10,7 @@ import pinocchio as pin
 
 from compliant_control.errors import CompliantControlError, suggest
 from compliant_control.kernels import Array
+from compliant_control.model.arm import joint_of
 from compliant_control.theory.symbolic import (
     Formula,
     Function,
@@ -51,7 +52,7 @@ class System:
             names = [known.name for known in self.model.frames]
             raise CompliantControlError(f"The model has no frame {frame}. {suggest(frame, names)}")
         found = next(known for known in self.model.frames if known.name == frame)
-        joint = found.parentJoint if hasattr(found, "parentJoint") else found.parent  # pinocchio 2
+        joint = joint_of(found)
         rotation, origin = self._poses[joint]
         in_joint = found.placement.act(np.array(offset, dtype=float))
         return Formula([self.q], origin + rotation @ in_joint)
