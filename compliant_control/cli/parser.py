@@ -4,13 +4,21 @@ import argparse
 import xml.etree.ElementTree as ET
 from typing import NoReturn
 
-from compliant_control.cli import calibrate, replay, report, reproduce, sim, view
+from compliant_control.cli import calibrate, compare, replay, report, reproduce, sim, view
 from compliant_control.errors import CompliantControlError, suggest
 from compliant_control.share import share_directory
 
 VERBS = {
     verb.name: verb
-    for verb in [sim.VERB, replay.VERB, report.VERB, view.VERB, calibrate.VERB, reproduce.VERB]
+    for verb in [
+        sim.VERB,
+        replay.VERB,
+        report.VERB,
+        view.VERB,
+        calibrate.VERB,
+        compare.VERB,
+        reproduce.VERB,
+    ]
 }
 
 STATUSES = "Exit status: 0 done, 1 the run faulted or the check failed, 2 bad input."

@@ -12,11 +12,14 @@ from compliant_control.control.faults import FAULTS, explain
 from compliant_control.control.history import recall
 from compliant_control.control.operation import Operation
 from compliant_control.control.phases import PHASES
+from compliant_control.control.rivals.cycle import act_as_rival
+from compliant_control.control.rivals.state import make_rival
 from compliant_control.control.state import make_core
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.kernels import Array, bind
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
+from compliant_control.scenario.rivals import OWN_LAW
 from compliant_control.sensing.joints import WITHOUT_VELOCITY
 
 log = logging.getLogger(__name__)
@@ -53,7 +56,11 @@ class Controller(Operation):
         """The last step as one row; see `telemetry.row_dtype`. Each step overwrites it."""
         self.estimates_velocities = False
         """Whether velocities have been found missing, and are estimated from the positions."""
-        self._sense, self._act = bind(sense, core), bind(act, core)
+        self._sense = bind(sense, core)
+        if scenario.control.law == OWN_LAW:
+            self._act = bind(act, core)
+        else:
+            self._act = bind(act_as_rival, core, make_rival(scenario, arm.size))
         self._inputs = (core.joints.positions, core.joints.velocities, core.sensor.reading)
         self._torque, self._size = core.torque, arm.size
         if autostart:

@@ -84,11 +84,29 @@ def sense(core: Core) -> None:
 @kernel
 def act(core: Core) -> int:
     """Put the command in the telemetry row. Returns fault · PHASE_COUNT + phase."""
-    d, p, out = core.dynamics, core.progress, core.output
+    decide(core)
+    tau_force, tau_motion = torques(core)
+    return command(core, tau_force, tau_motion)
+
+
+@kernel
+def decide(core: Core) -> None:
+    """Take in the measurement, and settle the phase."""
     blend(core.gains, core.gain_goals, core.ringing.gain, core.clock.dt)
     estimate(core)
     supervise(core)
-    tau_force, tau_motion = _on_surface(core) if near_surface(p.phase) else _in_free_space(core)
+
+
+@kernel
+def torques(core: Core) -> tuple[Array, Array]:
+    """τ_force and τ_motion."""
+    return _on_surface(core) if near_surface(core.progress.phase) else _in_free_space(core)
+
+
+@kernel
+def command(core: Core, tau_force: Array, tau_motion: Array) -> int:
+    """Send the sum of the torques through the limits, and report the cycle."""
+    d, p, out = core.dynamics, core.progress, core.output
     first, out.doubts_gravity = not out.started, p.fault == GRAVITY_MISMATCH
     if core.joints.known and not send(out, tau_force + tau_motion, d.gravity, core.clock.dt):
         _recover(core)
@@ -100,6 +118,21 @@ def act(core: Core) -> int:
     rewound = core.shadow.on and core.clock.jumped and core.clock.interval < 0
     notice = rewound or core.joints.without_velocity == WITHOUT_VELOCITY
     return p.fault * PHASE_COUNT + p.phase + (NOTICE if notice else 0)
+
+
+@kernel
+def move_reference(core: Core) -> None:
+    """Move on what the tool should do near the surface: its place, its posture and its force."""
+    p, loop, dt = core.progress, core.force_loop, core.clock.dt
+    if p.phase == SLIDE:
+        advance(core.feed, core.path, dt)
+    follow_path(core.reference, core.feed, core.path, core.contact.gap)
+    drift_to_posture(core)
+    goal = 0.0 if p.phase == RETRACT else force_goal(core)
+    if p.retarget:
+        blend_to(loop, goal, loop.target)
+        p.retarget = False
+    follow(loop, goal, dt)
 
 
 @kernel
@@ -118,11 +151,7 @@ def _in_free_space(core: Core) -> tuple[Array, Array]:
 @kernel
 def _on_surface(core: Core) -> tuple[Array, Array]:
     d, contact, gains, r = core.dynamics, core.contact, core.gains, core.observer.disturbance
-    if core.progress.phase == SLIDE:
-        advance(core.feed, core.path, core.clock.dt)
-    follow_path(core.reference, core.feed, core.path, contact.gap)
-    drift_to_posture(core)
-
+    move_reference(core)
     v_ref = _crossing(core)
     a_n = normal_acceleration(d, core.surface, contact.normal, v_ref, gains.normal)
     a_0 = posture_acceleration(d, core.space, core.posture, gains.motion)
@@ -151,11 +180,6 @@ def _wanted_velocity(core: Core, v_ref: float) -> Array:
 def _crossing(core: Core) -> float:
     """v_ref for the phase."""
     p, loop, contact, dt = core.progress, core.force_loop, core.contact, core.clock.dt
-    goal = 0.0 if p.phase == RETRACT else force_goal(core)
-    if p.retarget:
-        blend_to(loop, goal, loop.target)
-        p.retarget = False
-    follow(loop, goal, dt)
     touching, w = contact.force > touch_force(core), core.compensation
     if touching and core.sensor.present and p.phase in (PRESS, SLIDE):
         steady(w, core.sensor, contact, loop.target, core.gains.normal, dt)
@@ -166,9 +190,16 @@ def _crossing(core: Core) -> float:
     if p.phase == RETRACT and p.lifted_at >= 0:
         return p.lift * ease(p.elapsed - p.lifted_at, lift_time(p.lift))[1]
     if core.sensor.present and p.phase != RETRACT:
-        feel_compliance(contact, max(0.15 * goal, 0.5), p.phase == SLIDE, dt)
+        feel_compliance(contact, max(0.15 * loop.goal, 0.5), p.phase == SLIDE, dt)
     f = dot(w.force, contact.normal) if core.sensor.present else contact.force
     return crossing_speed(loop, contact, f, core.gains.normal, touching and p.phase == SLIDE, dt)
+
+
+@kernel
+def unfiltered_force(core: Core) -> float:
+    """The pressing force of the newest reading, or the estimate where there is no sensor."""
+    contact = core.contact
+    return dot(core.sensor.raw_force, contact.normal) if core.sensor.present else contact.force
 
 
 @kernel

@@ -84,14 +84,14 @@ def next_phase(core: Core) -> None:
         _start_retract(core)
     elif p.phase == APPROACH:
         if contact.force > touch_force(core):
-            _enter(core, PRESS)
+            enter(core, PRESS)
             blend_to(loop, loop.goal, max(contact.force, 0.4 * loop.goal))
             mark(contact)
     else:
         on_target = abs(contact.force - loop.goal) < max(0.03 * loop.goal, 0.3)
         p.settled = p.settled + core.clock.dt if on_target else 0.0
         if p.settled > 0.1 or (p.elapsed > 3 and contact.force > 0.8 * loop.goal):
-            _enter(core, SLIDE)
+            enter(core, SLIDE)
 
 
 @kernel
@@ -109,7 +109,7 @@ def hold(core: Core, phase: int, retreat: Vec) -> None:
         largest = max(largest, abs(shift[i]))
     duration = lift_time(norm(retreat)) if norm(retreat) > 0 else core.clock.period
     brake(core.route, d, LARGEST_RETREAT / largest * shift, duration, core.gains.motion)
-    _enter(core, phase)
+    enter(core, phase)
     core.sensor.mean_count = 0
 
 
@@ -133,7 +133,7 @@ def latch(core: Core, fault: int, value: float, pressing: bool) -> None:
 
 
 @kernel
-def _enter(core: Core, phase: int) -> None:
+def enter(core: Core, phase: int) -> None:
     p = core.progress
     p.phase, p.elapsed, p.settled, p.at_rest = phase, 0.0, 0.0, False
     core.feed.speed = core.feed.acceleration = 0.0
@@ -157,7 +157,7 @@ def _idle(core: Core, stop: bool) -> None:
         p.depart = p.completed = False
         assign(core.observer.baseline, core.observer.disturbance)
         rewind(core.feed)
-        _enter(core, MOVE)
+        enter(core, MOVE)
 
 
 @kernel
@@ -177,13 +177,13 @@ def _move(core: Core, stop: bool) -> None:
         blend_to(loop, force_goal(core), force_goal(core))
         loop.lag_rate = loop.surface_speed = 0.0
         core.contact.compliance = 1 / STIFFEST
-        _enter(core, APPROACH)
+        enter(core, APPROACH)
 
 
 @kernel
 def _start_retract(core: Core) -> None:
     pressing = core.progress.phase != APPROACH
-    _enter(core, RETRACT)
+    enter(core, RETRACT)
     blend_to(core.force_loop, 0.0, core.force_loop.target if pressing else 0.0)
     core.force_loop.surface_speed = 0.0
     core.progress.lifted_at = -1.0

@@ -56,7 +56,7 @@ def _section(name: str, variants: dict[str, type]) -> list[str]:
         cls for cls in first.__mro__ if all(issubclass(v, cls) for v in variants.values())
     )
     shared = _settings(common)
-    parts = [f"## {name}\n", f"{common.__doc__}\n"]
+    parts = [f"{'#' * (2 + name.count('.'))} {name}\n", f"{common.__doc__}\n"]
     if "" not in variants:
         parts.append(f"`{name}.type` is required: {', '.join(f'`{v}`' for v in variants)}.\n")
     if shared:
@@ -64,6 +64,9 @@ def _section(name: str, variants: dict[str, type]) -> list[str]:
     for variant, cls in variants.items():
         if own := {key: value for key, value in _settings(cls).items() if key not in shared}:
             parts += [f"### {name}.type: {variant}\n", _table(cls, f"{name}.", own)]
+    for key, inner in declarations(common).items():
+        if isinstance(inner, Section):
+            parts += _section(f"{name}.{key}", inner.variants)
     return parts
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from compliant_control.scenario import task
+from compliant_control.scenario import rivals, task
 from compliant_control.scenario.declare import REQUIRED, one_of, section, setting
 from compliant_control.scenario.kinds import (
     POINT,
@@ -69,7 +69,9 @@ class ControlSettings:
     """The law. Gains are bandwidths, and their defaults follow the rate and the driver's delay."""
 
     rate: float = setting(Real(100, 10000), 1000.0, "Hz", "Commands a second.")
-    law: str = setting(Choice("hamiltonian"), "hamiltonian", "", "The control law.")
+    law: str = setting(
+        Choice(*rivals.LAWS), rivals.OWN_LAW, "", "The law in contact. See comparison.md."
+    )
     motion_bandwidth: float | None = setting(
         BANDWIDTH, None, "1/s", "ω, along the surface. Default: 40 at 1 kHz.", live=True
     )
@@ -89,6 +91,12 @@ class ControlSettings:
         Real(0.002, 0.5), 0.02, "m", "Height at which the approach starts and the retreat ends."
     )
     move_speed: float = setting(Real(0.001, 2), 0.25, "m/s", "Top tool speed to the start.")
+    spring: rivals.Spring = section(rivals.Spring)
+    damper: rivals.Damper = section(rivals.Damper)
+    impedance: rivals.Impedance = section(rivals.Impedance)
+    explicit_force: rivals.ExplicitForce = section(rivals.ExplicitForce)
+    hybrid: rivals.Hybrid = section(rivals.Hybrid)
+    unified: rivals.Unified = section(rivals.Unified)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,91 @@
+"""The verb `compare`: the same task under each control law."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from compliant_control.cli.output import output_folder
+from compliant_control.cli.progress import Progress
+from compliant_control.cli.verb import Outcome, Verb, add_scenario_arguments, chosen_scenario
+from compliant_control.errors import CompliantControlError
+
+if TYPE_CHECKING:
+    from compliant_control.plant.run import Run
+    from compliant_control.scenario import Scenario
+
+Gains = dict[str, dict[str, float]]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_scenario_arguments(parser)
+    parser.add_argument(
+        "--tune",
+        type=int,
+        metavar="N",
+        help="first tune each rival for this scenario, in N runs each; 50 is a fair start",
+    )
+
+
+def compare(arguments: Namespace) -> Outcome:
+    """It succeeds if the scenario's own law completes. Any other that faults is only a row."""
+    import yaml
+
+    from compliant_control.comparison.page import page, table_text
+    from compliant_control.report.files import write_new
+    from compliant_control.report.metrics import summarize
+
+    if arguments.tune is not None and arguments.tune < 1:
+        raise CompliantControlError(f"--tune is {arguments.tune}. Give 1 run or more, such as 50.")
+    scenario = chosen_scenario(arguments)
+    source = Path(scenario.source)
+    with output_folder(arguments.out, f"{source.stem}-compare") as folder, Progress() as progress:
+        tuned = _tune(scenario, arguments.tune, progress) if arguments.tune else {}
+        runs = _run(scenario, tuned, progress)
+        laws = {law: summarize(run) for law, run in runs.items()}
+        remark = (
+            f"Each rival was tuned for this scenario, in {arguments.tune} runs."
+            if tuned
+            else "The rivals were not tuned for this scenario: --tune 50 does that."
+        )
+        texts = {
+            "comparison.html": page(source.name, runs, laws, remark),
+            "comparison.json": json.dumps({"laws": laws}, indent=2) + "\n",
+        }
+        if tuned:
+            texts["gains.yaml"] = yaml.safe_dump({"control": tuned}, sort_keys=False)
+        report, _, *gains = write_new(folder, texts)
+    lines = [table_text(laws), remark, *(f"Gains: {file}" for file in gains), f"Report: {report}"]
+    data = {"laws": laws, "report": str(report.resolve())} | ({"gains": tuned} if tuned else {})
+    return Outcome(runs[scenario.control.law].completed, data, "\n".join(lines))
+
+
+def _tune(scenario: "Scenario", budget: int, progress: Progress) -> Gains:
+    from compliant_control.comparison.tuning import tune
+    from compliant_control.scenario.rivals import RIVALS
+
+    trials = count()
+
+    def tried() -> None:
+        done = next(trials)
+        progress(done / (budget * len(RIVALS)), f"tune {RIVALS[done // budget]}")
+
+    return {law: tune(law, [scenario], budget, tried) for law in RIVALS}
+
+
+def _run(scenario: "Scenario", tuned: Gains, progress: Progress) -> "dict[str, Run]":
+    from compliant_control.plant.offline import run_offline
+    from compliant_control.scenario import changed
+    from compliant_control.scenario.rivals import LAWS
+
+    def run(law: str) -> "Run":
+        return run_offline(
+            changed(scenario, {"control": {"law": law, **tuned}}),
+            lambda part, _: progress((LAWS.index(law) + part) / len(LAWS), law),
+        )
+
+    return {law: run(law) for law in LAWS}
+
+
+VERB = Verb("compare", "Run a task under each control law, and compare.", add_arguments, compare)

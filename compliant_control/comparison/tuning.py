@@ -1,0 +1,94 @@
+"""Finds a rival law's best gains for a set of scenarios."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from compliant_control.comparison.search import minimize
+from compliant_control.control.phases import RETRACT
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.kernels import Array, Matrix
+from compliant_control.model.arm import Arm
+from compliant_control.plant.offline import run_offline
+from compliant_control.plant.truth import TRUTH_DTYPE
+from compliant_control.recording.tally import Tally
+from compliant_control.scenario import Scenario
+from compliant_control.scenario.declare import declaration, declarations
+
+SEED = 0
+UNTUNED = ("tank_energy",)
+"""It bounds the work that the task may take, and is no gain."""
+SPAN = 1e-6
+"""A gain that may be 0 is searched down to this share of its highest value."""
+PATH_WEIGHT, GOOD_PATH = 0.25, 1e-4
+"""A path error costs only above GOOD_PATH metres, so no rival gives up force for more."""
+FAULT_COST = 100.0
+
+
+def tune(
+    law: str, scenarios: Sequence[Scenario], budget: int, tried: Callable[[], None] = lambda: None
+) -> dict[str, float]:
+    """The gains with the least mean cost, by name. It starts from those of the first scenario."""
+    given = getattr(scenarios[0].control, law)
+    ranges = search_ranges(given)
+    low, high = np.log(list(ranges.values())).T
+
+    def gains(point: Array) -> dict[str, float]:
+        return {name: float(f"{x:.3g}") for name, x in zip(ranges, np.exp(point), strict=True)}
+
+    def mean_cost(point: Array, to_beat: float) -> float:
+        tried()
+        total, trial = 0.0, replace(given, **gains(point))
+        for scenario in scenarios:
+            control = replace(scenario.control, law=law, **{law: trial})
+            total += cost(replace(scenario, control=control)) / len(scenarios)
+            if total > max(to_beat, 0) + FAULT_COST / 2 / len(scenarios):
+                break
+        return total
+
+    start = np.log([max(getattr(given, name), least) for name, (least, _) in ranges.items()])
+    return gains(minimize(mean_cost, start, low, high, budget, SEED))
+
+
+def search_ranges(gains: Any) -> dict[str, tuple[float, float]]:
+    """For each gain of a law's settings, all that its declaration allows."""
+    kinds: dict[str, Any] = {name: declaration(gains, name).kind for name in declarations(gains)}
+    return {
+        name: (kind.low or SPAN * kind.high, kind.high)
+        for name, kind in kinds.items()
+        if name not in UNTUNED
+    }
+
+
+def cost(scenario: Scenario) -> float:
+    """ln of the force error, plus a part of ln of the path error. A fault costs less if late."""
+    figures, last = _slide(scenario)
+    if last["phase"] != RETRACT or figures["force_rms_error"] is None:
+        return FAULT_COST * (2 - float(last["progress"]))
+    straying = max(figures["path_rms_error"] / GOOD_PATH, 1.0)
+    return math.log(max(figures["force_rms_error"], 1e-9)) + PATH_WEIGHT * math.log(straying)
+
+
+class _Over(Exception):
+    """The rest of the run is not scored."""
+
+
+def _slide(scenario: Scenario) -> tuple[dict[str, Any], Any]:
+    """The figures of a run up to its retreat or fault, and its last row."""
+    dtype, chunks = row_dtype(Arm(scenario).size), []
+
+    def keep(rows: Matrix, truth: Matrix) -> None:
+        chunks.append((rows.view(dtype)[:, 0], truth.view(TRUTH_DTYPE)[:, 0]))
+        if chunks[-1][0]["phase"][-1] >= RETRACT:
+            raise _Over
+
+    with suppress(_Over):
+        run_offline(scenario, sink=keep)
+    rows, truth = (np.concatenate(part) for part in zip(*chunks, strict=True))
+    tally = Tally(scenario)
+    tally.add(rows, truth)
+    return tally.totals().figures, rows[-1]

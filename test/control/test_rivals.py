@@ -1,0 +1,84 @@
+"""The rival laws: each by its own closed form, and all behind the same phases and faults."""
+
+import numpy as np
+import pytest
+from support.arms import arm_scenario
+from support.loop import Loop
+
+from compliant_control.control.rivals.state import make_rival
+from compliant_control.control.rivals.unified import FADE, unified
+from compliant_control.plant.offline import run_offline
+from compliant_control.report.metrics import summarize
+from compliant_control.scenario import load_scenario
+from compliant_control.scenario.rivals import RIVALS
+
+
+def on_plane(law, gains=None, overrides=None):
+    settings = {"control.law": law, f"control.{law}": gains or {}, **(overrides or {})}
+    return Loop(arm_scenario("three_joint", "plane", settings))
+
+
+@pytest.mark.parametrize("name", ["default", "six_joint"])
+@pytest.mark.parametrize("law", RIVALS)
+def test_each_does_the_task_on_its_defaults(law, name):
+    summary = summarize(run_offline(load_scenario(name, {"control.law": law, "path.laps": 0.3})))
+    assert summary["completed"], summary["fault_message"]
+    assert summary["force_rms_error"] < 0.5 and summary["path_rms_error"] < 1e-3
+
+
+@pytest.mark.parametrize("law", ["spring", "impedance"])
+def test_a_spring_shares_the_load_with_a_soft_surface_and_still_slides(law):
+    loop = on_plane(law, {"stiffness": 1000}, {"plant.stiffness": 2000}).into_slide().run(2)
+    touch = 2.0  # N, where the spring is anchored.
+    assert loop.truth["force"][-1] == pytest.approx(touch + (20 - touch) * 2 / 3, abs=0.3)
+
+
+def test_a_damper_yields_in_proportion_to_its_speed():
+    def error(slope):
+        told = arm_scenario("three_joint", "plane", {"control.law": "damper"})
+        true = arm_scenario("three_joint", "plane", {"surface.normal": [slope, 0, 1]})
+        return Loop(told, truth=true).into_slide().forget().run(4).force_error()
+
+    assert error(0.02) == pytest.approx(2 * error(0.01), rel=0.1)
+
+
+def test_only_the_hybrids_position_integral_removes_the_drag_of_friction():
+    def lag(gain):
+        loop = on_plane("hybrid", {"motion_integral": gain}).into_slide()
+        return np.linalg.norm(loop.truth["position"][-1] - loop.telemetry["position_target"][-1])
+
+    assert lag(20) < lag(0) / 5
+
+
+def free_tool(energy, **state):
+    gains = {"tank_energy": energy, "damping": 0, "stiffness": 0, "force_integral": 0}
+    r = make_rival(load_scenario("default", {"control": {"law": "unified", "unified": gains}}), 3)
+    r.tank, r.target, r.dt, r.speed = energy, 20.0, 1e-3, -0.1
+    for name, value in state.items():
+        setattr(r, name, value)
+    return r
+
+
+def test_the_force_loop_does_no_more_work_than_the_tank_holds():
+    r = free_tool(0.5, touching=True)
+    work = sum(unified(r) * r.speed * r.dt for _ in range(1000))
+    assert work == pytest.approx(0.5, abs=0.003) and r.tank >= 0
+
+
+def test_the_force_fades_past_a_lost_surface():
+    forces = [unified(free_tool(5.0, height=-depth)) for depth in (0, FADE / 2, FADE)]
+    assert forces == pytest.approx([-20, -10, 0])
+
+
+@pytest.mark.parametrize("law", RIVALS)
+def test_bad_input_faults_and_unloads_the_tool(law):
+    loop = on_plane(law).into_slide()
+    loop.meddle = lambda t, q, v, w: (t, q, v, np.full(6, np.nan))
+    assert loop.until_fault() == "non_finite_input"
+    assert np.isfinite(loop.telemetry["torque"]).all()
+
+
+def test_unstable_gains_end_in_a_fault_within_the_torque_limits():
+    loop = on_plane("explicit_force", {"force_gain": 100, "damping": 0})
+    assert loop.until_fault() is not None
+    assert (np.abs(loop.telemetry["torque"]) <= loop.controller.arm.torque_limit).all()
