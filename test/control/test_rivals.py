@@ -80,5 +80,10 @@ def test_bad_input_faults_and_unloads_the_tool(law):
 
 def test_unstable_gains_end_in_a_fault_within_the_torque_limits():
     loop = on_plane("explicit_force", {"force_gain": 100, "damping": 0})
-    assert loop.until_fault() is not None
+    assert loop.until(lambda: loop.command.fault).run(1).command.fault == "force_limit"
     assert (np.abs(loop.telemetry["torque"]) <= loop.controller.arm.torque_limit).all()
+
+
+@pytest.mark.xfail(strict=True, reason="The retreat omits the braking distance into the surface.")
+def test_a_fault_at_a_hard_impact_unloads_the_tool():
+    on_plane("explicit_force", {"force_gain": 100, "damping": 0}).until_fault()
