@@ -192,7 +192,8 @@ def _crossing(core: Core) -> float:
     if core.sensor.present and p.phase != RETRACT:
         feel_compliance(contact, max(0.15 * loop.goal, 0.5), p.phase == SLIDE, dt)
     f = dot(w.force, contact.normal) if core.sensor.present else contact.force
-    return crossing_speed(loop, contact, f, core.gains.normal, touching and p.phase == SLIDE, dt)
+    learn = touching and p.phase == SLIDE
+    return crossing_speed(loop, contact, f, unfiltered_force(core), core.gains.normal, learn, dt)
 
 
 @kernel

@@ -82,9 +82,13 @@ def closing_speed(loop: ForceLoop, contact: Contact) -> float:
 
 @kernel
 def crossing_speed(
-    loop: ForceLoop, contact: Contact, f: float, k_v: float, learn: bool, dt: float
+    loop: ForceLoop, contact: Contact, f: float, raw: float, k_v: float, learn: bool, dt: float
 ) -> float:
-    """v_ref in contact, positive away from the surface. `f` is the force that the law cancels."""
+    """v_ref in contact, positive away from the surface. `f` is the force that the law cancels.
+
+    u integrates the unfiltered force `raw`: on a curved path a filtered wrench lags the normal,
+    and reads a part of the friction as pressing force.
+    """
     lean = contact.mobility / k_v
     c = clip(FORCE_BANDWIDTH * k_v * contact.compliance, lean, MOST_BOOST * lean)
     error = f - loop.target
@@ -92,6 +96,6 @@ def crossing_speed(
     inward = max(touchdown_speed(loop, contact), min(3 * loop.goal * contact.compliance, FASTEST))
     speed = clip(wanted, min(loop.surface_speed, 0.0) - inward, RETREAT)
     if learn and speed == wanted:
-        loop.surface_speed += INTEGRAL * k_v * c * error * dt
+        loop.surface_speed += INTEGRAL * k_v * c * (raw - loop.target) * dt
         loop.surface_speed = clip(loop.surface_speed, -RETREAT, RETREAT)
     return speed

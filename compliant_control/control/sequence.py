@@ -5,13 +5,13 @@ import math
 from compliant_control.control.contact import STIFFEST, mark
 from compliant_control.control.faults import GRAVITY_MISMATCH, NONE, UNEXPECTED_CONTACT
 from compliant_control.control.force_loop import blend_to, profile_at
-from compliant_control.control.joint_law import arrival, brake
+from compliant_control.control.joint_law import BRAKING, arrival, brake
 from compliant_control.control.phases import APPROACH, FAULT, HOLD, MOVE, PRESS, RETRACT, SLIDE
 from compliant_control.control.state import Core
 from compliant_control.control.task_space import shortest_motion, task_vector
 from compliant_control.kernels import kernel
 from compliant_control.kernels.linalg import assign, clip, within
-from compliant_control.kernels.vec import ZERO, Vec, norm, unit
+from compliant_control.kernels.vec import ZERO, Vec, dot, norm, unit
 from compliant_control.sensing.wrench import tare
 from compliant_control.task.feed import at_end, has_stopped, rewind
 
@@ -125,7 +125,10 @@ def latch(core: Core, fault: int, value: float, pressing: bool) -> None:
         retreat = core.clearance / 2 * unit(core.sensor.force + contact.hidden, ZERO)
     if near_surface(p.phase) or pressing:
         sunk = max(-contact.gap, contact.force * contact.compliance, 0.0)
-        retreat += (min(sunk, 0.05) + core.clearance / 2) * contact.normal
+        coasting = (
+            max(-dot(core.dynamics.velocity, contact.normal), 0) * BRAKING / core.gains.motion
+        )
+        retreat += (min(sunk, 0.05) + coasting + core.clearance / 2) * contact.normal
     if fault != GRAVITY_MISMATCH and (p.phase != HOLD or pressing):
         assign(core.observer.disturbance, core.observer.baseline)
     p.fault, p.fault_value, p.depart = fault, value, False

@@ -84,6 +84,5 @@ def test_unstable_gains_end_in_a_fault_within_the_torque_limits():
     assert (np.abs(loop.telemetry["torque"]) <= loop.controller.arm.torque_limit).all()
 
 
-@pytest.mark.xfail(strict=True, reason="The retreat omits the braking distance into the surface.")
 def test_a_fault_at_a_hard_impact_unloads_the_tool():
     on_plane("explicit_force", {"force_gain": 100, "damping": 0}).until_fault()

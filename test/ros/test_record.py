@@ -97,8 +97,8 @@ def test_each_activation_replays_exactly_even_after_sigkill(tmp_path):
         assert bench.ask("start").success and not bench.ask("start").success
         bench.reach("slide")
         assert bench.set({"control.motion_bandwidth": 30}).successful
-        bench.talk(Float64, "controller_node/set_force")(Float64(data=12.0))
-        bench.until(lambda: bench.newest()["force_target"] < 15)
+        publish = bench.talk(Float64, "controller_node/set_force")  # Best-effort, so insist.
+        bench.until(lambda: publish(Float64(data=12.0)) or bench.newest()["force_target"] < 15)
         for label in ("deactivate", "activate"):
             change = {"transition": Transition(label=label)}
             assert bench.call(ChangeState, "controller_node/change_state", **change).success

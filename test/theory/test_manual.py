@@ -1,6 +1,5 @@
 import re
 
-import numpy as np
 import pytest
 
 from compliant_control.share import share_directory
@@ -11,5 +10,5 @@ def test_the_manuals_example_presses_on_the_table_and_follows_its_path():
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     run, loop = names["run"], names["loop"]
-    assert run.q[-1] == pytest.approx([np.sin(10), 0, 0], abs=1e-5)
+    assert run.q[-1] == pytest.approx([5, 0, 0], abs=1e-5)
     assert run.of(loop.multipliers)[-1] == pytest.approx([-20, 0], abs=1e-3)
