@@ -117,7 +117,7 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
     row = np.zeros(row_dtype(n).itemsize // 8)
     named = row.view(row_dtype(n))[0]
     dynamics, evaluate = make_dynamics(arm)
-    surface = make_surface(scenario.surface)
+    surface = make_surface(scenario)
     fractions, forces = np.array(scenario.force.rows).T.copy()
     filter_lag = period / math.expm1(2 * math.pi * scenario.sensor.filter * period)
     core = Core(

@@ -31,7 +31,7 @@ def start_positions(scenario: Scenario, arm: Arm) -> Array:
     """`plant.start` in chain order, or else a pose from which the whole path can be followed."""
     if scenario.plant.start is not None:
         return arm.per_joint(scenario.plant.start, "plant.start")
-    surface = make_surface(scenario.surface)
+    surface = make_surface(scenario)
     waypoints = _waypoints(scenario, surface)
     on_path = _best_branch(scenario, arm, surface, waypoints)
     for position in _places_beside(scenario, arm, surface, waypoints[0][0]):

@@ -9,8 +9,8 @@ import pinocchio as pin
 from compliant_control.kernels import Array, Matrix, Struct, kernel
 from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, tangent
 from compliant_control.model.arm import Arm
-from compliant_control.scenario import Scenario
-from compliant_control.task.surface import Surface, make_surface, probe
+from compliant_control.scenario import Scenario, task
+from compliant_control.task.surface import Surface, path_start, probe, shape
 
 DAMPING_RATIO = 0.1
 DAMPED_MASS = 5.0
@@ -72,9 +72,17 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
     return world
 
 
+def true_settings(scenario: Scenario) -> task.SurfaceSettings:
+    """`plant.surface`, or else the described one, or waves where none is described."""
+    settings = scenario.plant.surface or scenario.surface
+    if isinstance(settings, task.Unknown):
+        return task.Waves(point=path_start(scenario), normal=-as_vec(settings.approach))
+    return settings
+
+
 def true_surface(scenario: Scenario) -> Surface:
-    """The described surface, turned about its centre and then shifted."""
-    surface, plant = make_surface(scenario.surface), scenario.plant
+    """The plant's surface, turned about its centre and then shifted."""
+    surface, plant = shape(true_settings(scenario)), scenario.plant
     surface.axis = as_vec(pin.rpy.rpyToMatrix(*plant.surface_rpy) @ tuple(surface.axis))
     surface.center += as_vec(plant.surface_offset)
     return surface

@@ -66,7 +66,7 @@ class _Geometry:
     """What a scenario adds: where the tool is, and the force along the surface's normal."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.arm, self._surface = Arm(scenario), make_surface(scenario.surface)
+        self.arm, self._surface = Arm(scenario), make_surface(scenario)
         self._sensor, self._mounting = scenario.sensor, sensor_in_tool(scenario, self.arm).rotation
         self._weight = scenario.sensor.tool_mass * np.array(scenario.robot.gravity)
         self._target = math.nan if scenario.force.profile else scenario.force.peak

@@ -87,7 +87,7 @@ def _coloured(tip: Matrix, force: Array) -> Spec:
 
 def _workpiece(scenario: Scenario) -> list[Spec]:
     """The described surface, and the path that was asked for."""
-    surface = make_surface(scenario.surface)
+    surface = make_surface(scenario)
     path = make_path(scenario, surface)
     vertices, triangles = surface_mesh(surface, path)
     mesh = {

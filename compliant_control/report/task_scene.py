@@ -30,7 +30,7 @@ class TaskScene:
     def __init__(self, scenario: Scenario) -> None:
         self._arm = arm = Arm(scenario)
         self._data, self._target = arm.model.createData(), scenario.force.peak
-        surface = make_surface(scenario.surface)
+        surface = make_surface(scenario)
         path = make_path(scenario, surface)
         points = path_points(path, arm.tool_radius)
         # A URDF that came as text, as from a bag, does not get to name files on this machine.

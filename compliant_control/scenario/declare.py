@@ -34,9 +34,10 @@ def section(cls: type, *, required: bool = False) -> Any:
     return field(metadata=metadata) if required else field(default_factory=cls, metadata=metadata)
 
 
-def one_of(*variants: Any) -> Any:
+def one_of(*variants: Any, default: Any = REQUIRED) -> Any:
     """A dataclass field that is one of several groups, chosen by its `type`."""
-    return field(metadata={"declared": Section({cls.type: cls for cls in variants})})
+    declared = Section({cls.type: cls for cls in variants})
+    return field(default=default, metadata={"declared": declared})
 
 
 def declarations(cls: Any) -> dict[str, Setting | Section]:

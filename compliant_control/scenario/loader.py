@@ -62,7 +62,8 @@ def to_dict(group: Any) -> dict[str, Any]:
     data = {"type": group.type} if hasattr(group, "type") else {}
     for name, declared in declarations(group).items():
         value = getattr(group, name)
-        data[name] = to_dict(value) if isinstance(declared, Section) else _plain(value)
+        nested = isinstance(declared, Section) and value is not None
+        data[name] = to_dict(value) if nested else _plain(value)
     return data
 
 
@@ -70,10 +71,10 @@ def flatten(group: Any, prefix: str = "") -> dict[str, Any]:
     """Every setting by its dotted key."""
     flat, declared = {}, declarations(group)
     for name, value in to_dict(group).items():
-        if isinstance(declared.get(name), Section):
-            flat.update(flatten(getattr(group, name), f"{prefix}{name}."))
-        else:
+        if not isinstance(declared.get(name), Section):
             flat[prefix + name] = value
+        elif value is not None:
+            flat.update(flatten(getattr(group, name), f"{prefix}{name}."))
     return flat
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from compliant_control.scenario.declare import setting
+from compliant_control.scenario.declare import one_of, setting
 from compliant_control.scenario.kinds import POINT, Choice, Flag, ListOf, Names, PerJoint, Real
-from compliant_control.scenario.task import Point
+from compliant_control.scenario.task import KNOWN_SURFACES, Point, SurfaceSettings, Waves
 
 ORIGIN = (0.0, 0.0, 0.0)
 SIGN = Choice("on_tool", "by_tool")
@@ -43,6 +43,7 @@ class PlantSettings:
     )
     force_noise: float = setting(Real(0, 100), 0.0, "N", "Standard deviation on each force axis.")
     velocity_noise: float = setting(Real(0, 1), 0.0, "rad/s", "Standard deviation on velocities.")
+    surface: SurfaceSettings | None = one_of(*KNOWN_SURFACES, Waves, default=None)
     surface_offset: Point = setting(POINT, ORIGIN, "m", "How far the true surface is shifted.")
     surface_rpy: Point = setting(
         POINT, ORIGIN, "rad", "How far it is turned about its centre: roll, pitch, yaw."

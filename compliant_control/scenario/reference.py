@@ -39,6 +39,12 @@ force: {{target: 15}}
 {MAX_VALUES} short values once its aliases
   are expanded. `extends` takes in at most {MAX_FILES} files.
 """
+TRUE_SURFACE = """\
+### plant.surface
+
+The true surface, with the keys of `surface` and any type but `unknown`. Default: the described
+one; for an unknown one, waves through the path's first point. The type `waves` takes:
+"""
 
 
 def render() -> str:
@@ -65,7 +71,10 @@ def _section(name: str, variants: dict[str, type]) -> list[str]:
         if own := {key: value for key, value in _settings(cls).items() if key not in shared}:
             parts += [f"### {name}.type: {variant}\n", _table(cls, f"{name}.", own)]
     for key, inner in declarations(common).items():
-        if isinstance(inner, Section):
+        if isinstance(inner, Section) and key == "surface":
+            waves = inner.variants["waves"]
+            parts += [TRUE_SURFACE, _table(waves, f"{name}.{key}.", _settings(waves))]
+        elif isinstance(inner, Section):
             parts += _section(f"{name}.{key}", inner.variants)
     return parts
 

@@ -180,7 +180,7 @@ class Scenario:
 
     format: int = setting(Real(1, FORMAT, whole=True), FORMAT, "", "The version of this format.")
     robot: RobotSettings = section(RobotSettings, required=True)
-    surface: task.SurfaceSettings = one_of(task.Plane, task.Sphere, task.Cylinder, task.Torus)
+    surface: task.SurfaceSettings = one_of(*task.KNOWN_SURFACES, task.Unknown)
     path: task.PathSettings = one_of(
         task.Line, task.Circle, task.Raster, task.Spline, task.Polyline
     )

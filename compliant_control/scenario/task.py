@@ -1,5 +1,6 @@
 """Settings of the task: the surface, the path on it and the force, all in the root frame."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -55,6 +56,29 @@ class Torus(Round):
     def __post_init__(self) -> None:
         if self.tube_radius >= self.radius:
             raise ValueError("surface.tube_radius must be less than surface.radius. Swap them?")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unknown(SurfaceSettings):
+    type = "unknown"
+    approach: Point = setting(
+        Direction(), (0.0, 0.0, -1.0), "", "The direction in which the tool looks for it."
+    )
+    range: float = setting(
+        Real(0.001, 1), 0.03, "m", "It lies within this of the path's first point, that way."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waves(SurfaceSettings):
+    type = "waves"
+    point: Point = setting(POINT, REQUIRED, "m", "A point at mean height, where it is steepest.")
+    normal: Point = setting(Direction(), UP, "", "Of the mean plane, out of the material.")
+    wavelength: float = setting(Real(0.005, 100), 0.2, "m", "Along both axes of that plane.")
+    slope: float = setting(Real(0, 1), math.radians(30), "rad", "The steepest slope.")
+
+
+KNOWN_SURFACES = (Plane, Sphere, Cylinder, Torus)
 
 
 @dataclass(frozen=True, kw_only=True)

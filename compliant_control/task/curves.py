@@ -9,9 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix
-from compliant_control.kernels.vec import cross, norm, perpendicular, tangent
+from compliant_control.kernels.vec import Vec, as_vec, cross, norm, perpendicular, tangent
 from compliant_control.scenario import task
-from compliant_control.task.surface import direction
 
 MAX_STROKES = 10_000
 LONGEST_LEG = 0.02
@@ -39,6 +38,16 @@ def make_curve(settings: task.PathSettings) -> Curve:
     if isinstance(settings, task.Polyline):
         return _polyline(settings)
     raise TypeError(f"No curve for a path of type {settings.type}.")
+
+
+def first_point(settings: task.PathSettings) -> Vec:
+    """Where the path starts, before it is laid on a surface."""
+    return as_vec(make_curve(settings).points(np.zeros(1))[0])
+
+
+def direction(vector: task.Point) -> Vec:
+    """A direction setting as a unit vector."""
+    return as_vec(vector) / sum(part * part for part in vector) ** 0.5
 
 
 def _circle(circle: task.Circle) -> Curve:

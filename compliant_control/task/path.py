@@ -12,9 +12,9 @@ from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, Matrix, Struct, bind, kernel
 from compliant_control.kernels.vec import Vec, load, perpendicular, store, tangent, unit
 from compliant_control.scenario import Scenario, task
-from compliant_control.task.curves import Curve, make_curve
+from compliant_control.task.curves import Curve, direction, make_curve
 from compliant_control.task.speed_limit import BEND_SHARE, speed_limits
-from compliant_control.task.surface import Surface, direction, probe
+from compliant_control.task.surface import Surface, probe
 
 STEP = 0.0005
 MAX_ROWS = 200_000

@@ -4,6 +4,9 @@ Each round surface lies at a fixed radius from a core: a point (sphere), a line 
 circle (torus). So φ = side · (distance from the core − radius), and ∇φ is the outward normal.
 """
 
+import math
+
+from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Struct, kernel
 from compliant_control.kernels.vec import (
     ZERO,
@@ -16,10 +19,14 @@ from compliant_control.kernels.vec import (
     tangent,
     unit,
 )
-from compliant_control.scenario import task
+from compliant_control.scenario import Scenario, task
+from compliant_control.task.curves import direction, first_point
+from compliant_control.task.waves import probe_waves
 
-PLANE, SPHERE, CYLINDER, TORUS = range(4)
+PLANE, SPHERE, CYLINDER, TORUS, WAVES = range(5)
 UP = Vec(0.0, 0.0, 1.0)
+NUDGE = 1e-5
+"""Metres over which the normal is differenced, where its rate has no short formula."""
 
 
 class Surface(Struct):
@@ -29,9 +36,33 @@ class Surface(Struct):
     radius: float = 0.0
     ring_radius: float = 0.0
     side: float = 1.0  # −1 where the surface is concave.
+    amplitude: float = 0.0  # Of waves.
+    wavenumber: float = 0.0
 
 
-def make_surface(settings: task.SurfaceSettings) -> Surface:
+def make_surface(scenario: Scenario) -> Surface:
+    """The surface as the controller is told it. For an unknown one, all above this is free."""
+    settings = scenario.surface
+    if isinstance(settings, task.Unknown):
+        up = -direction(settings.approach)
+        return Surface(kind=PLANE, center=path_start(scenario) + settings.range * up, axis=up)
+    return shape(settings)
+
+
+def path_start(scenario: Scenario) -> Vec:
+    try:
+        return first_point(scenario.path)
+    except ValueError as error:
+        raise ScenarioError(f"{scenario.source}: {error}") from None
+
+
+def shape(settings: task.SurfaceSettings) -> Surface:
+    """A surface that a formula describes."""
+    if isinstance(settings, task.Waves):
+        waves = Surface(kind=WAVES, center=as_vec(settings.point), axis=direction(settings.normal))
+        waves.wavenumber = 2 * math.pi / settings.wavelength
+        waves.amplitude = math.tan(settings.slope) / (math.sqrt(2) * waves.wavenumber)
+        return waves
     if isinstance(settings, task.Plane):
         return Surface(kind=PLANE, center=as_vec(settings.point), axis=direction(settings.normal))
     if not isinstance(settings, task.Round):
@@ -46,11 +77,6 @@ def make_surface(settings: task.SurfaceSettings) -> Surface:
         surface.kind, surface.axis = TORUS, direction(settings.axis)
         surface.radius, surface.ring_radius = settings.tube_radius, settings.radius
     return surface
-
-
-def direction(vector: task.Point) -> Vec:
-    """A direction setting as a unit vector."""
-    return as_vec(vector) / sum(part * part for part in vector) ** 0.5
 
 
 @kernel
@@ -70,6 +96,8 @@ def probe(surface: Surface, x: Vec) -> tuple[float, Vec]:
     """φ(x) and the unit normal ∇φ(x). On the core itself, any normal."""
     if surface.kind == PLANE:
         return dot(x - surface.center, surface.axis), surface.axis
+    if surface.kind == WAVES:
+        return probe_waves(x - surface.center, surface.axis, surface.amplitude, surface.wavenumber)
     ray = _from_core(surface, x)
     normal = unit(ray, perpendicular(surface.axis))
     return surface.side * (norm(ray) - surface.radius), surface.side * normal
@@ -80,6 +108,10 @@ def normal_rate(surface: Surface, x: Vec, velocity: Vec) -> Vec:
     """∇²φ(x) ẋ: how fast the normal turns under a point that moves."""
     if surface.kind == PLANE:
         return ZERO
+    if surface.kind >= WAVES:
+        nudge = NUDGE * unit(velocity, ZERO)
+        turn = probe(surface, x + nudge)[1] - probe(surface, x - nudge)[1]
+        return norm(velocity) / (2 * NUDGE) * turn
     ray, ray_rate = _from_core(surface, x), velocity
     if surface.kind == CYLINDER:
         ray_rate = tangent(velocity, surface.axis)

@@ -16,7 +16,7 @@ from compliant_control.task.surface import make_surface, probe
 
 def placed(scenario):
     """The arm, its first pose, and the tool's height over and distance from the path's start."""
-    arm, surface = Arm(scenario), make_surface(scenario.surface)
+    arm, surface = Arm(scenario), make_surface(scenario)
     q = start_positions(scenario, arm)
     start, axis = sample(make_path(scenario, surface), 0.0)
     pose = arm.tool_pose(q)

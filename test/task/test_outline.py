@@ -19,7 +19,7 @@ SURFACES = [
 @pytest.mark.parametrize("settings", SURFACES, ids=lambda settings: settings["type"])
 def test_the_mesh_lies_on_the_surface_faces_the_tool_and_covers_the_path(settings):
     scenario = load_scenario("default", {"surface": settings})
-    surface = make_surface(scenario.surface)
+    surface = make_surface(scenario)
     path = make_path(scenario, surface)
     vertices, triangles = surface_mesh(surface, path)
     points = path_points(path, scenario.robot.tool_radius)[::20]

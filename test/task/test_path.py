@@ -28,7 +28,7 @@ PATHS = {
 
 def build(path, **more):
     scenario = load_scenario("default", {"path": path, **more})
-    surface = make_surface(scenario.surface)
+    surface = make_surface(scenario)
     return make_path(scenario, surface), surface
 
 

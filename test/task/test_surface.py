@@ -3,13 +3,13 @@ import pytest
 
 from compliant_control.kernels.vec import as_vec
 from compliant_control.scenario import task
-from compliant_control.task.surface import make_surface, normal_rate, probe
+from compliant_control.task.surface import normal_rate, probe, shape
 
 CENTER, AXIS = (0.1, -0.2, 0.3), (1.0, 2.0, 2.0)
 SURFACES = [task.Plane(point=CENTER, normal=AXIS)] + [
-    shape
+    settings
     for concave in (False, True)
-    for shape in (
+    for settings in (
         task.Sphere(center=CENTER, radius=0.3, concave=concave),
         task.Cylinder(center=CENTER, radius=0.3, axis=AXIS, concave=concave),
         task.Torus(center=CENTER, radius=0.4, tube_radius=0.1, axis=AXIS, concave=concave),
@@ -19,7 +19,7 @@ SURFACES = [task.Plane(point=CENTER, normal=AXIS)] + [
 
 @pytest.mark.parametrize("settings", SURFACES, ids=repr)
 def test_normal_and_curvature_are_the_derivatives_of_the_distance(settings):
-    surface, h = make_surface(settings), 1e-6
+    surface, h = shape(settings), 1e-6
     for x, v in np.random.default_rng(0).normal(scale=0.4, size=(30, 2, 3)):
         (ahead, n_ahead), (behind, n_behind) = (probe(surface, as_vec(x + s * v)) for s in (h, -h))
         assert (ahead - behind) / (2 * h) == pytest.approx(
@@ -32,10 +32,10 @@ def test_normal_and_curvature_are_the_derivatives_of_the_distance(settings):
 def test_distance_is_positive_outside_the_material():
     ring = {"center": (0, 0, 0), "radius": 0.4, "tube_radius": 0.1}
     above = as_vec([0, 0.4, 0.15])
-    assert probe(make_surface(task.Torus(**ring)), above) == (pytest.approx(0.05), (0, 0, 1))
-    assert probe(make_surface(task.Torus(**ring, concave=True)), above)[0] == pytest.approx(-0.05)
+    assert probe(shape(task.Torus(**ring)), above) == (pytest.approx(0.05), (0, 0, 1))
+    assert probe(shape(task.Torus(**ring, concave=True)), above)[0] == pytest.approx(-0.05)
 
 
 @pytest.mark.parametrize("settings", SURFACES, ids=repr)
 def test_the_centre_has_a_unit_normal(settings):
-    assert np.linalg.norm(probe(make_surface(settings), as_vec(CENTER))[1]) == pytest.approx(1)
+    assert np.linalg.norm(probe(shape(settings), as_vec(CENTER))[1]) == pytest.approx(1)
