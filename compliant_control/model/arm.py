@@ -47,6 +47,7 @@ class Arm:
             )
         self.model = self._reduced_model(robot.locked or {})
         self.model.gravity.linear = np.array(robot.gravity)
+        self._shift_joints(self.per_joint(robot.joint_offsets, "robot.joint_offsets"))
 
         shift = pin.SE3(np.eye(3), np.array(robot.tool_offset))
         self.tool_in_joint = self._frame(tool_link).placement * shift
@@ -187,6 +188,15 @@ class Arm:
             q[full.getJointId(name) - 1] = position
         self.locked_positions = {name: float(q[full.getJointId(name) - 1]) for name in others}
         return pin.buildReducedModel(full, [full.getJointId(name) for name in others], q)
+
+    def _shift_joints(self, offsets: Array) -> None:
+        """Make the model take positions as they are reported, which is without their offsets."""
+        model, data = self.model, self.model.createData()
+        pin.forwardKinematics(model, data, offsets)
+        for joint in np.flatnonzero(offsets).tolist():
+            model.jointPlacements[joint + 1] = data.liMi[joint + 1]
+        model.lowerPositionLimit = model.lowerPositionLimit - offsets
+        model.upperPositionLimit = model.upperPositionLimit - offsets
 
     def _torque_limit(self, setting: Any) -> Array:
         limit = self.per_joint(setting, "limits.torque", self.model.effortLimit)

@@ -1,6 +1,7 @@
 """A simulated arm, surface and force sensor, advanced one control period at a time."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -23,7 +24,7 @@ class Plant:
 
     def __init__(self, scenario: Scenario) -> None:
         make_engine = _engine_maker(scenario)
-        arm = self._arm = Arm(scenario)
+        arm = self._arm = _true_arm(scenario)
         rig = self._rig = make_rig(scenario, arm, start_positions(scenario, arm))
         self.joint_names = arm.joint_names
         self.period_ns = rig.period_ns
@@ -71,6 +72,14 @@ class Plant:
         jacobian = self._arm.tool_pose_and_jacobian(self._rig.world.q)[1]
         if np.linalg.svd(jacobian, compute_uv=False)[-1] < self._blind_below:
             self.wrench[:] = 0.0
+
+
+def _true_arm(scenario: Scenario) -> Arm:
+    arm, offsets = Arm(scenario), scenario.plant.joint_offsets
+    if offsets is None:
+        return arm
+    arm.per_joint(offsets, "plant.joint_offsets")  # So that a wrong count names this key.
+    return Arm(replace(scenario, robot=replace(scenario.robot, joint_offsets=offsets)))
 
 
 def _engine_maker(scenario: Scenario) -> Callable[[Scenario, Arm, Rig], Callable[[], bool]]:

@@ -1,6 +1,5 @@
 """The look of an arm: the visuals of its URDF, and sticks where it has none that can be found."""
 
-import os
 import re
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -10,8 +9,9 @@ import numpy as np
 import pinocchio as pin
 import trimesh
 
-from compliant_control.kernels import Array, Matrix
+from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm, joint_of
+from compliant_control.model.shape_files import find_mesh, numbers, origin_of
 from compliant_control.model.urdf import Tree
 from compliant_control.report.scene import Colour, Shape
 
@@ -33,7 +33,7 @@ def arm_shapes(arm: Arm, urdf: Path | None) -> tuple[list[Shape], int]:
         for visual in link.findall("visual"):
             try:
                 mesh = _geometry(visual, urdf)
-                mesh.apply_transform(frame.placement.homogeneous @ _origin(visual))
+                mesh.apply_transform(frame.placement.homogeneous @ origin_of(visual))
                 shapes.append(_shape(mesh, _colour(visual, palette), joint_of(frame)))
             except Exception:  # Mesh readers raise anything, and a stick will do.
                 missing += 1
@@ -57,34 +57,14 @@ def _geometry(visual: ET.Element, urdf: Path | None) -> Any:
     element = visual.findall("geometry/*")[0]
     size = element.attrib
     if element.tag == "box":
-        return trimesh.creation.box(_numbers(size["size"]))
+        return trimesh.creation.box(numbers(size["size"]))
     if element.tag == "cylinder":
         return trimesh.creation.cylinder(float(size["radius"]), float(size["length"]), SIDES)
     if element.tag == "sphere":
         return _ball(float(size["radius"]), np.zeros(3))
-    mesh = trimesh.load_mesh(_find(size["filename"], urdf), skip_materials=True)
+    mesh = trimesh.load_mesh(find_mesh(size["filename"], urdf), skip_materials=True)
     mesh = trimesh.Trimesh(mesh.vertices, mesh.faces)
-    return mesh.apply_scale(_numbers(size.get("scale", "1 1 1")))
-
-
-def _find(name: str, urdf: Path | None) -> Path:
-    """A package is sought around the URDF first, and then in the sourced workspaces."""
-    if urdf is None:
-        raise FileNotFoundError(name)
-    places = [urdf.parent / name.removeprefix("file://")]
-    if name.startswith("package://"):
-        package, _, inside = name.removeprefix("package://").partition("/")
-        prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
-        folders = [*urdf.parents, *(Path(prefix, "share") for prefix in prefixes)]
-        places = [folder / package / inside for folder in folders]
-        places += [folder / inside for folder in urdf.parents]
-    return next(place for place in places if place.is_file())
-
-
-def _origin(visual: ET.Element) -> Matrix:
-    origin = next(iter(visual.findall("origin")), ET.Element("origin"))
-    xyz, rpy = (_numbers(origin.get(key, "0 0 0")) for key in ("xyz", "rpy"))
-    return np.array(pin.SE3(pin.rpy.rpyToMatrix(rpy), xyz).homogeneous)
+    return mesh.apply_scale(numbers(size.get("scale", "1 1 1")))
 
 
 def _palette(description: str) -> dict[str | None, str]:
@@ -101,7 +81,7 @@ def _colour(visual: ET.Element, palette: dict[str | None, str]) -> Colour:
     own = [colour.attrib["rgba"] for colour in visual.findall("material/color[@rgba]")]
     named = [palette.get(material.get("name")) for material in visual.findall("material")]
     for rgba in filter(None, own + named):
-        red, green, blue = (255 * _numbers(rgba)[:3]).clip(0, 255)
+        red, green, blue = (255 * numbers(rgba)[:3]).clip(0, 255)
         return int(red), int(green), int(blue)
     return GREY
 
@@ -119,7 +99,3 @@ def _stick(arm: Arm, body: int) -> list[Shape]:
 
 def _ball(radius: float, center: Array) -> Any:
     return trimesh.creation.icosphere(3, radius).apply_translation(center)
-
-
-def _numbers(text: str) -> Array:
-    return np.array([float(word) for word in text.split()])

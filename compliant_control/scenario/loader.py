@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from collections.abc import Mapping as AnyMapping
-from dataclasses import MISSING, fields, replace
+from dataclasses import MISSING, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +96,10 @@ def find_scenario(name: str, folder: Path, context: str = "") -> Path:
 def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if is_dataclass(value):
+        return to_dict(value)
     return str(value) if isinstance(value, Path) else value
 
 

@@ -35,6 +35,9 @@ class PlantSettings:
     )
     friction: float = setting(Real(0, 2), 0.3, "", "Coulomb friction between tool and surface.")
     mass_scale: float = setting(Real(0.1, 10), 1.0, "", "True masses and inertias over the URDF's.")
+    joint_offsets: float | tuple[float, ...] | None = setting(
+        PerJoint(Real(-7, 7)), None, "rad or m", "The true ones. Default: robot.joint_offsets."
+    )
     joint_friction: float | tuple[float, ...] = setting(
         PerJoint(Real(0)), 0.0, "N·m or N", "Coulomb friction in the joints."
     )

@@ -18,6 +18,7 @@ from compliant_control.scenario.kinds import (
     Text,
     Topic,
 )
+from compliant_control.scenario.obstacles import MarginSettings, Obstacle, Obstacles
 from compliant_control.scenario.plant import ORIGIN, SIGN, WRENCH, PlantSettings
 from compliant_control.scenario.task import Point
 
@@ -43,6 +44,9 @@ class RobotSettings:
     )
     locked: dict[str, float] | None = setting(
         ByName(Real()), None, "rad or m", "Where other joints stand. Default: nearest to zero."
+    )
+    joint_offsets: Numbers = setting(
+        PerJoint(Real(-7, 7)), 0.0, "rad or m", "From a calibration: true less reported position."
     )
     rotor_inertia: Numbers = setting(
         PerJoint(Real(0)), 0.0, "kg·m²", "Rotor inertia times the gear ratio squared."
@@ -185,6 +189,11 @@ class Scenario:
         task.Line, task.Circle, task.Raster, task.Spline, task.Polyline
     )
     force: task.ForceSettings = section(task.ForceSettings, required=True)
+    obstacles: dict[str, Obstacle] | None = setting(
+        Obstacles(), None, "", "What the arm must not touch, in the root frame. See check.md."
+    )
+    check: bool = setting(Flag(), True, "", "sim and the node refuse a task that fails the check.")
+    margins: MarginSettings = section(MarginSettings)
     control: ControlSettings = section(ControlSettings)
     limits: LimitSettings = section(LimitSettings)
     sensor: SensorSettings = section(SensorSettings)

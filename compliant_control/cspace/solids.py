@@ -1,0 +1,133 @@
+"""The arm, the workpiece and the obstacles as shapes of coal."""
+
+import xml.etree.ElementTree as ET
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path as File
+from typing import Any
+
+import numpy as np
+import pinocchio as pin
+
+from compliant_control.kernels import Array, Indices, Matrix
+from compliant_control.model.arm import Arm, joint_of
+from compliant_control.model.shape_files import find_mesh, numbers, origin_of
+from compliant_control.model.urdf import Tree
+from compliant_control.scenario import obstacles
+
+try:
+    import coal
+except ImportError:  # Its name before version 3.
+    import hppfcl as coal
+
+__all__ = ["Solid", "arm_solids", "ball", "coal", "obstacle_solid", "triangle_solid"]
+
+LINK_RADIUS, STEM_RADIUS = 0.025, 0.003
+"""Of the capsules that stand in for a link, over the arm's reach, and for a tool, in metres."""
+
+
+@dataclass(frozen=True)
+class Solid:
+    name: str
+    shape: Any
+    placement: Matrix
+    """4 × 4, in the frame of its body."""
+    body: int = 0
+    """The joint that carries it, counted from 1. 0 stands still."""
+
+
+def arm_solids(arm: Arm, urdf: File | None) -> tuple[list[Solid], list[str]]:
+    """The URDF's collision shapes, else its visuals, else capsules between the joints.
+
+    Also the links whose meshes could not be read. `urdf` is the file that names those.
+    """
+    solids, unread, incomplete = [], [], set()
+    for name, link in Tree(arm.description, "The URDF").links.items():
+        frame = arm.model.frames[arm.model.getFrameId(name, pin.FrameType.BODY)]
+        body, found = joint_of(frame), _link_shapes(link, urdf)
+        if found is None:
+            unread.append(name)
+            incomplete.add(body)
+        for shape, origin in found or ():
+            solids.append(Solid(name, shape, frame.placement.homogeneous @ origin, body))
+    shaped = {solid.body for solid in solids} - incomplete
+    tip = np.array(arm.tool_in_joint.translation)
+    for body in sorted(set(range(1, arm.size)) - shaped):
+        end = np.array(arm.model.jointPlacements[body + 1].translation)
+        name = f"the link after {arm.chain[body - 1]}"
+        solids.append(_capsule(name, end, LINK_RADIUS * arm.reach, body))
+    solids.append(_capsule("the tool", tip, STEM_RADIUS, arm.size))
+    solids.append(ball("the tool", tip, max(arm.tool_radius, STEM_RADIUS), arm.size))
+    return solids, unread
+
+
+def obstacle_solid(name: str, obstacle: obstacles.Obstacle) -> Solid:
+    center, name = np.array(obstacle.center), f"the obstacle {name}"
+    if isinstance(obstacle, obstacles.Box):
+        pose = pin.SE3(pin.rpy.rpyToMatrix(*obstacle.rpy), center)
+        return Solid(name, coal.Box(*obstacle.size), np.array(pose.homogeneous))
+    if isinstance(obstacle, obstacles.Cylinder):
+        shape = coal.Cylinder(obstacle.radius, obstacle.length)
+        return Solid(name, shape, _along(np.array(obstacle.axis), center))
+    if isinstance(obstacle, obstacles.Sphere):
+        return ball(name, center, obstacle.radius)
+    raise TypeError(f"No shape for an obstacle of type {obstacle.type}.")
+
+
+def ball(name: str, center: Array, radius: float, body: int = 0) -> Solid:
+    return Solid(name, coal.Sphere(radius), _along(np.zeros(3), center), body)
+
+
+def triangle_solid(name: str, vertices: Matrix, triangles: Indices) -> Solid:
+    mesh = coal.BVHModelOBBRSS()
+    mesh.beginModel(len(triangles), len(vertices))
+    mesh.addVertices(np.array(vertices, float))
+    mesh.addTriangles(np.array(triangles, np.int64))
+    mesh.endModel()
+    return Solid(name, mesh, np.eye(4))
+
+
+def _link_shapes(link: ET.Element, urdf: File | None) -> list[tuple[Any, Matrix]] | None:
+    """None if the link has shapes, but neither kind can be read."""
+    kinds = [elements for tag in ("collision", "visual") if (elements := link.findall(tag))]
+    for elements in kinds:
+        with suppress(Exception):  # Mesh readers raise anything, and a capsule will do.
+            return [(_shape(element, urdf), origin_of(element)) for element in elements]
+    return None if kinds else []
+
+
+def _shape(element: ET.Element, urdf: File | None) -> Any:
+    geometry = element.findall("geometry/*")[0]
+    size = geometry.attrib
+    if geometry.tag == "box":
+        return coal.Box(*numbers(size["size"]))
+    if geometry.tag in ("cylinder", "capsule"):
+        shape = coal.Cylinder if geometry.tag == "cylinder" else coal.Capsule
+        return shape(float(size["radius"]), float(size["length"]))
+    if geometry.tag == "sphere":
+        return coal.Sphere(float(size["radius"]))
+    file = find_mesh(size["filename"], urdf)
+    return _hull(file, size.get("scale", "1 1 1"), file.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=64)
+def _hull(file: File, scale: str, _version: int) -> Any:
+    """A mesh's convex hull, which is solid and far quicker. Without qhull, the mesh itself."""
+    mesh = coal.MeshLoader().load(str(file), numbers(scale))
+    with suppress(RuntimeError, ValueError):
+        mesh.buildConvexHull(True, "Qt")
+        return mesh.convex
+    return mesh
+
+
+def _capsule(name: str, end: Array, radius: float, body: int) -> Solid:
+    shape = coal.Capsule(radius, max(float(np.linalg.norm(end)), 1e-6))
+    return Solid(name, shape, _along(end, end / 2), body)
+
+
+def _along(axis: Array, center: Array) -> Matrix:
+    """A pose whose z is along an axis."""
+    up = np.array([0.0, 0.0, 1.0])
+    turn = pin.Quaternion.FromTwoVectors(up, axis if axis.any() else up)
+    return np.array(pin.SE3(turn.matrix(), center).homogeneous)

@@ -1,0 +1,34 @@
+"""Where the <visual> and <collision> elements of a URDF lie, and where their files are."""
+
+import os
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import numpy as np
+import pinocchio as pin
+
+from compliant_control.kernels import Array, Matrix
+
+
+def find_mesh(name: str, urdf: Path | None) -> Path:
+    """A package is sought around the URDF first, and then in the sourced workspaces."""
+    if urdf is None:
+        raise FileNotFoundError(name)
+    places = [urdf.parent / name.removeprefix("file://")]
+    if name.startswith("package://"):
+        package, _, inside = name.removeprefix("package://").partition("/")
+        prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+        folders = [*urdf.parents, *(Path(prefix, "share") for prefix in prefixes)]
+        places = [folder / package / inside for folder in folders]
+        places += [folder / inside for folder in urdf.parents]
+    return next(place for place in places if place.is_file())
+
+
+def origin_of(element: ET.Element) -> Matrix:
+    origin = next(iter(element.findall("origin")), ET.Element("origin"))
+    xyz, rpy = (numbers(origin.get(key, "0 0 0")) for key in ("xyz", "rpy"))
+    return np.array(pin.SE3(pin.rpy.rpyToMatrix(rpy), xyz).homogeneous)
+
+
+def numbers(text: str) -> Array:
+    return np.array([float(word) for word in text.split()])
