@@ -13,20 +13,21 @@ STALE = 0.5
 
 class Contact(Struct):
     gap: float = 0.0  # m from the tool's tip out to the described surface; negative inside.
-    normal: Vec = ZERO  # n, outward.
+    height: float = 0.0  # m that the tool has risen along n, from anywhere.
+    normal: Vec = ZERO  # n, outward, as felt.
     mobility: float = 0.0  # Aₙ, 1/kg.
     force: float = 0.0  # f, N: measured, or estimated where there is no sensor.
     hidden: Vec = ZERO  # The force on the tool that the joints feel and the sensor does not.
 
     compliance: float = 1 / STIFFEST  # m/N
-    mark_gap: float = 0.0  # Where the last sample of the compliance ended.
+    mark_height: float = 0.0  # Where the last sample of the compliance ended.
     mark_force: float = 0.0
     mark_age: float = 0.0
 
 
 @kernel
 def mark(contact: Contact) -> None:
-    contact.mark_gap, contact.mark_force, contact.mark_age = contact.gap, contact.force, 0.0
+    contact.mark_height, contact.mark_force, contact.mark_age = contact.height, contact.force, 0.0
 
 
 @kernel
@@ -39,7 +40,7 @@ def feel_compliance(contact: Contact, swing: float, sliding: bool, dt: float) ->
     contact.mark_age += dt
     change = contact.force - contact.mark_force
     if abs(change) > swing:
-        sample = clip((contact.mark_gap - contact.gap) / change, 1 / STIFFEST, 1 / SOFTEST)
+        sample = clip((contact.mark_height - contact.height) / change, 1 / STIFFEST, 1 / SOFTEST)
         contact.compliance = min(sample, 1.2 * contact.compliance) if sliding else sample
         mark(contact)
     elif sliding and contact.mark_age > STALE:

@@ -55,6 +55,7 @@ from compliant_control.control.task_space import (
     shortest_motion,
     task_vector,
 )
+from compliant_control.control.touch import drape, friction
 from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, ease, times, within
 from compliant_control.kernels.vec import ZERO, dot, store
@@ -127,6 +128,8 @@ def move_reference(core: Core) -> None:
     if p.phase == SLIDE:
         advance(core.feed, core.path, dt)
     follow_path(core.reference, core.feed, core.path, core.contact.gap)
+    x, w = core.dynamics.position, bearable(core, core.gains.motion)
+    drape(core.touch, core.reference, x, core.tool_radius, w, dt)
     drift_to_posture(core)
     goal = 0.0 if p.phase == RETRACT else force_goal(core)
     if p.retarget:
@@ -222,6 +225,10 @@ def _report(core: Core, tau_force: Array, tau_motion: Array) -> None:
     row[telemetry.PHASE], row[telemetry.FAULT] = p.phase, p.fault
     row[telemetry.FORCE_TARGET], row[telemetry.FORCE] = core.force_loop.target, core.contact.force
     row[telemetry.SPEED], row[telemetry.PROGRESS] = core.feed.speed, core.feed.s / core.path.length
+    row[telemetry.FRICTION], row[telemetry.STIFFNESS] = (
+        friction(core.touch),
+        1 / core.contact.compliance,
+    )
     store(row, telemetry.POSITION_TARGET, core.reference.position)
     store(row, telemetry.POSITION, core.dynamics.position)
     store(row, telemetry.NORMAL, core.contact.normal)

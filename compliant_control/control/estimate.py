@@ -4,15 +4,16 @@ from compliant_control.control.faults import GRAVITY_MISMATCH
 from compliant_control.control.joint_friction import learn
 from compliant_control.control.joint_law import arrival
 from compliant_control.control.observer import observe, trust
-from compliant_control.control.phases import APPROACH, MOVE, PRESS, SLIDE
+from compliant_control.control.phases import APPROACH, MOVE, PRESS, RETRACT, SLIDE
 from compliant_control.control.ringing import listen
 from compliant_control.control.sequence import has_settled, near_surface, touch_force
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
 from compliant_control.control.task_space import force_at_tool, mobility_along, update
+from compliant_control.control.touch import feel_slide, felt_normal, forget, turn_to
 from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import times
-from compliant_control.kernels.vec import ZERO, dot
+from compliant_control.kernels.linalg import share, times
+from compliant_control.kernels.vec import ZERO, dot, unit
 from compliant_control.model.dynamics import derive, joint_torque
 from compliant_control.sensing.wrench import read_wrench
 from compliant_control.task.surface import probe
@@ -39,8 +40,7 @@ def estimate(core: Core) -> None:
     sure = core.joints.fresh and (core.sensor.present or core.progress.phase == MOVE)
     learn(core.friction, d, load, observer.disturbance, k_o if sure else 0.0, core.clock.dt)
 
-    distance, contact.normal = probe(core.surface, d.position)
-    contact.gap = distance - core.tool_radius
+    _locate(core)
     contact.mobility = mobility_along(core.space, contact.normal)
     contact.hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
     contact.force = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
@@ -48,6 +48,26 @@ def estimate(core: Core) -> None:
     pressing = sensor.present and core.progress.phase in (PRESS, SLIDE) and not core.shadow.on
     error = contact.force - core.force_loop.target if pressing else 0.0
     listen(core.ringing, error, core.force_loop.goal, core.clock.dt)
+
+
+@kernel
+def _locate(core: Core) -> None:
+    """Where the tool stands to the surface: as described, and as felt."""
+    d, contact, touch, p, dt = core.dynamics, core.contact, core.touch, core.progress, core.clock.dt
+    distance, touch.described = probe(core.surface, d.position)
+    force = core.sensor.raw_force if core.sensor.present else contact.hidden
+    touching = min(contact.force, dot(force, contact.normal)) > touch_force(core)
+    if p.phase == APPROACH or core.shadow.standing_by:
+        forget(touch)
+    elif p.phase == SLIDE and touching and core.sensor.blind == 0:
+        feel_slide(touch, d, force, core.tool_radius, dt)
+    elif p.phase == PRESS and touching and touch.explores:
+        turn_to(touch, unit(force, contact.normal), share(10.0, dt))
+    elif p.phase not in (PRESS, SLIDE) and (p.phase != RETRACT or p.lifted_at >= 0):
+        turn_to(touch, touch.described, share(10.0, dt))
+    contact.normal, gap = felt_normal(touch), distance - core.tool_radius
+    contact.height += gap - contact.gap + dt * dot(contact.normal - touch.described, d.velocity)
+    contact.gap = gap
 
 
 @kernel

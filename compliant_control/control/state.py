@@ -20,6 +20,7 @@ from compliant_control.control.ringing import Ringing
 from compliant_control.control.shadow import Shadow, make_shadow
 from compliant_control.control.task_space import TaskSpace, make_task_space
 from compliant_control.control.telemetry import row_dtype
+from compliant_control.control.touch import Touch, make_touch
 from compliant_control.kernels import Array, Struct
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import Dynamics, make_dynamics
@@ -79,6 +80,7 @@ class Core(Struct):
     observer: Observer
     friction: JointFriction
     contact: Contact
+    touch: Touch
     compensation: Compensation
 
     surface: Surface
@@ -138,10 +140,11 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
         observer=make_observer(arm.torque_limit, round(driver_delay(scenario) / period)),
         friction=make_joint_friction(arm.torque_limit),
         contact=Contact(),
+        touch=make_touch(scenario),
         compensation=Compensation(lead=filter_lag + driver_delay(scenario) + period / 2),
         surface=surface,
         path=make_path(scenario, surface),
-        feed=Feed(cruise=scenario.path.speed),
+        feed=Feed(cruise=scenario.path.speed, creeps=scenario.surface.type == "unknown"),
         reference=Reference(),
         route=make_route(n),
         posture=Posture(positions=np.zeros(n), lower=arm.lower, upper=arm.upper),

@@ -5,8 +5,11 @@ from typing import Any
 
 import numpy as np
 
-SCALARS = ("time", "phase", "fault", "force_target", "force", "speed", "progress")
-TIME, PHASE, FAULT, FORCE_TARGET, FORCE, SPEED, PROGRESS = range(len(SCALARS))
+SCALARS = (
+    *("time", "phase", "fault", "force_target", "force", "speed", "progress"),
+    *("friction", "stiffness"),
+)
+TIME, PHASE, FAULT, FORCE_TARGET, FORCE, SPEED, PROGRESS, FRICTION, STIFFNESS = range(len(SCALARS))
 VECTORS = ("position_target", "position", "normal")
 POSITION_TARGET, POSITION, NORMAL = range(len(SCALARS), len(SCALARS) + 3 * len(VECTORS), 3)
 PER_JOINT = ("positions", "velocities", "torque", "force_torque", "motion_torque", "disturbance")
@@ -19,7 +22,8 @@ def row_dtype(joints: int) -> np.dtype[Any]:
     `phase` and `fault` index PHASES and FAULTS. `force` is measured, along `normal`. Positions are
     of the tool frame's origin, in the root frame. `speed` and `progress` (0 to 1) are those of the
     reference on the path. `force_torque` and `motion_torque` are the law's two terms, before any
-    limit and with gravity. `disturbance` is the observer's r. Joints are in `joint_names` order.
+    limit and with gravity. `disturbance` is the observer's r. `normal`, `friction` and `stiffness`
+    are the surface's, as felt. Joints are in `joint_names` order.
     """
     return np.dtype(
         [(name, float) for name in SCALARS]

@@ -91,6 +91,9 @@ class ControlSettings:
         "m/s",
         "Speed at touchdown. Default: what keeps an impact on 1 MN/m under the target force.",
     )
+    feels_surface: bool = setting(
+        Flag(), True, "", "Correct a described surface's normal by what the tool feels."
+    )
     clearance: float = setting(
         Real(0.002, 0.5), 0.02, "m", "Height at which the approach starts and the retreat ends."
     )

@@ -11,12 +11,15 @@ from compliant_control.task.path import Path, derivatives, locate
 from compliant_control.task.speed_limit import SPEED_SHARE, stopping_speed
 
 SPEED_LAG = 0.05
+CREEP_SPEED, CREEP_GROWTH = 0.003, 4.0
+"""m/s at the start, and m/s more for each metre."""
 ARRIVED = 5e-5
 """Metres from the end, and ten times as many m/s, at which the feed counts as stopped."""
 
 
 class Feed(Struct):
     cruise: float  # m/s
+    creeps: bool = False  # At first, while the surface's slope is being felt.
     halting: bool = False
     s: float = 0.0
     speed: float = 0.0
@@ -35,6 +38,8 @@ def advance(feed: Feed, path: Path, dt: float) -> None:
     i, u = locate(path, feed.s)
     in_bends = (1 - u) * path.speed_limit[i] + u * path.speed_limit[i + 1]
     goal = min(feed.cruise, in_bends, stopping_speed(path.length - feed.s, most))
+    if feed.creeps:
+        goal = min(goal, CREEP_SPEED + CREEP_GROWTH * feed.s)
     wanted = clip(((0.0 if feed.halting else goal) - feed.speed) / SPEED_LAG, -most, most)
     feed.acceleration += share(4 / SPEED_LAG, dt) * (wanted - feed.acceleration)
     speed = max(feed.speed + feed.acceleration * dt, 0.0)

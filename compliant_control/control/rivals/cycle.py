@@ -55,7 +55,7 @@ def act_as_rival(core: Core, r: Rival) -> int:
 @kernel
 def _engage(core: Core, r: Rival) -> None:
     """Start from where the surface really is, and from what the approach learnt of the model."""
-    r.touch_gap, r.error = core.contact.gap, core.contact.force - core.force_loop.target
+    r.touch_gap, r.error = core.contact.height, core.contact.force - core.force_loop.target
     r.force, r.integral, r.tank = core.contact.force, 0.0, r.tank_energy
     assign(r.model_error, core.observer.disturbance)
     assign(r.motion_sum, np.zeros(len(r.motion_sum)))
@@ -86,7 +86,7 @@ def _measure(core: Core, r: Rival) -> None:
     r.force += part * (unfiltered_force(core) - r.force)
     error = r.force - r.target
     r.error, r.error_rate = error, (error - r.error) / r.dt
-    r.height, r.speed = contact.gap - r.touch_gap, dot(contact.normal, core.dynamics.velocity)
+    r.height, r.speed = contact.height - r.touch_gap, dot(contact.normal, core.dynamics.velocity)
     r.mass, r.touching = 1 / contact.mobility, contact.force > touch_force(core)
     r.most_integral, r.saturated = 2 * core.limits.force, core.output.saturated_joint >= 0
 
