@@ -17,6 +17,7 @@ class Contact(Struct):
     normal: Vec = ZERO  # n, outward, as felt.
     mobility: float = 0.0  # Aₙ, 1/kg.
     force: float = 0.0  # f, N: measured, or estimated where there is no sensor.
+    force_rate: float = 0.0
     hidden: Vec = ZERO  # The force on the tool that the joints feel and the sensor does not.
 
     compliance: float = 1 / STIFFEST  # m/N
@@ -35,13 +36,14 @@ def feel_compliance(contact: Contact, swing: float, sliding: bool, dt: float) ->
     """Each time the force has changed by `swing`, take the slope of height over force.
 
     Taking a surface for softer than it is raises a gain. So while the tool slides, and the shape
-    of the surface mixes into the samples, a stiffer one counts at once and a softer one hardly.
+    of the surface mixes into the samples, a stiffer one counts for more than a softer one.
     """
     contact.mark_age += dt
     change = contact.force - contact.mark_force
     if abs(change) > swing:
         sample = clip((contact.mark_height - contact.height) / change, 1 / STIFFEST, 1 / SOFTEST)
-        contact.compliance = min(sample, 1.2 * contact.compliance) if sliding else sample
+        known = contact.compliance
+        contact.compliance = clip(sample, 0.6 * known, 1.2 * known) if sliding else sample
         mark(contact)
     elif sliding and contact.mark_age > STALE:
         mark(contact)

@@ -128,8 +128,7 @@ def move_reference(core: Core) -> None:
     if p.phase == SLIDE:
         advance(core.feed, core.path, dt)
     follow_path(core.reference, core.feed, core.path, core.contact.gap)
-    x, w = core.dynamics.position, bearable(core, core.gains.motion)
-    drape(core.touch, core.reference, x, core.tool_radius, w, dt)
+    drape(core.touch, core.reference, core.dynamics.position, core.tool_radius, dt)
     drift_to_posture(core)
     goal = 0.0 if p.phase == RETRACT else force_goal(core)
     if p.retarget:

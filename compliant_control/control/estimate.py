@@ -43,7 +43,8 @@ def estimate(core: Core) -> None:
     _locate(core)
     contact.mobility = mobility_along(core.space, contact.normal)
     contact.hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
-    contact.force = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
+    f = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
+    contact.force, contact.force_rate = f, (f - contact.force) / core.clock.dt
     trust(observer, d.gravity, _baseline_bandwidth(core), core.clock.dt)
     pressing = sensor.present and core.progress.phase in (PRESS, SLIDE) and not core.shadow.on
     error = contact.force - core.force_loop.target if pressing else 0.0
@@ -60,7 +61,7 @@ def _locate(core: Core) -> None:
     if p.phase == APPROACH or core.shadow.standing_by:
         forget(touch)
     elif p.phase == SLIDE and touching and core.sensor.blind == 0:
-        feel_slide(touch, d, force, core.tool_radius, dt)
+        feel_slide(touch, d, contact, force, core.tool_radius, dt)
     elif p.phase == PRESS and touching and touch.explores:
         turn_to(touch, unit(force, contact.normal), share(10.0, dt))
     elif p.phase not in (PRESS, SLIDE) and (p.phase != RETRACT or p.lifted_at >= 0):

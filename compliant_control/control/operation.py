@@ -56,7 +56,7 @@ class Operation:
     @property
     def longest_run(self) -> float:
         """A generous bound on the seconds that the task takes."""
-        control, limits = self.scenario.control, self.scenario.limits
+        control, limits = self.scenario.control, self._core.limits
         search = (control.clearance + limits.search_depth) / (control.approach_speed or 0.002)
         move = 10 * self.arm.reach / self._departure.speed
         return 30 + move + search + 2 * duration(self.path, self.scenario.path.speed)

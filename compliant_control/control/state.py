@@ -179,7 +179,7 @@ def _make_limits(scenario: Scenario) -> Limits:
         force=limits.force or max(2.5 * peak, 10.0),
         speed=limits.speed,
         path_error=limits.path_error,
-        search_depth=limits.search_depth,
+        search_depth=limits.search_depth + 2 * getattr(scenario.surface, "range", 0.0),
         collision_force=limits.collision_force or min(max(peak, 5.0), 25.0),
         disagreement=limits.disagreement or 0.0,
         bridge=max(min(limits.timeout, 0.0195), 2.5 / scenario.control.rate),

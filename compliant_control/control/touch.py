@@ -13,6 +13,7 @@ What is kept is the tilt from the described normal. An unknown surface is descri
 
 import math
 
+from compliant_control.control.contact import Contact
 from compliant_control.control.law import Reference
 from compliant_control.kernels import Struct, kernel
 from compliant_control.kernels.linalg import clip, share
@@ -23,8 +24,10 @@ from compliant_control.scenario import Scenario
 SLIPPING = 0.001
 """m/s, above which friction is taken to oppose the motion."""
 FRICTION_LENGTH, FRICTION_BANDWIDTH = 0.01, 5.0
-LEAN_BANDWIDTH = 0.6
-"""Over ω. The tool's axis, and the ball's centre, follow the tilt at this rate."""
+USUAL_DRAG, GUESS_LENGTH = 0.2, 0.0002
+"""The first guess of sin γ, and the metres of sliding that it counts for on a hard surface."""
+LEAN_LENGTH, FASTEST_LEAN, LEAN_BANDWIDTH = 0.005, 0.6, 25.0
+"""The tool's axis and the ball's centre follow the tilt over these metres, up to these rad/s."""
 
 
 class Touch(Struct):
@@ -36,7 +39,7 @@ class Touch(Struct):
 
     described: Vec = ZERO  # The described normal.
     tilt: Vec = ZERO  # n, less that.
-    drag: float = 0.0  # sin γ
+    drag: float = USUAL_DRAG  # sin γ
     travelled: float = 0.0
     lean: Vec = ZERO  # The tilt in use, smoothed.
     lean_rate: Vec = ZERO
@@ -46,14 +49,14 @@ def make_touch(scenario: Scenario) -> Touch:
     """A drawing that is roughly right is corrected gently, and not at all where it is right."""
     if scenario.surface.type == "unknown":
         return Touch(explores=True, length=0.0005, bandwidth=80.0, least_tilt=0.0, most_tilt=1.1)
-    most = 0.5 if scenario.control.feels_surface and scenario.sensor.present else 0.0
+    most = 0.3 if scenario.control.feels_surface and scenario.sensor.present else 0.0
     return Touch(explores=False, length=0.005, bandwidth=10.0, least_tilt=0.01, most_tilt=most)
 
 
 @kernel
 def forget(touch: Touch) -> None:
     touch.tilt = touch.lean = touch.lean_rate = ZERO
-    touch.drag = touch.travelled = 0.0
+    touch.drag, touch.travelled = USUAL_DRAG, 0.0
 
 
 @kernel
@@ -71,17 +74,22 @@ def friction(touch: Touch) -> float:
 
 
 @kernel
-def feel_slide(touch: Touch, d: Dynamics, force: Vec, radius: float, dt: float) -> None:
+def feel_slide(
+    touch: Touch, d: Dynamics, contact: Contact, force: Vec, radius: float, dt: float
+) -> None:
     """Take in a cycle of sliding. `force` is unfiltered, so that it is in step with the motion."""
-    n = felt_normal(touch)
+    n, size = felt_normal(touch), norm(force)
     slip = d.velocity + cross(d.angular_velocity, -radius * n)
     speed, pointing = norm(tangent(slip, n)), unit(force, n)
     if speed < SLIPPING:
         return
+    # What the surface gives way by is no motion along it.
+    along = slip + contact.compliance * contact.force_rate * n
     touch.travelled += speed * dt
-    rate = min(speed / FRICTION_LENGTH, FRICTION_BANDWIDTH)
-    part = max(share(rate, dt), speed * dt / touch.travelled)
-    touch.drag += part * (clip(-dot(pointing, slip) / norm(slip), -0.95, 0.95) - touch.drag)
+    guess = GUESS_LENGTH + contact.compliance * size
+    rate = max(min(speed / FRICTION_LENGTH, FRICTION_BANDWIDTH), speed / (guess + touch.travelled))
+    touch.drag += share(rate, dt) * (-dot(pointing, along) / speed - touch.drag)
+    touch.drag = clip(touch.drag, -0.3, 0.9)
     normal = unit(pointing + touch.drag / speed * tangent(slip, n), n)
     turn_to(touch, normal, share(min(speed / touch.length, touch.bandwidth), dt))
 
@@ -94,10 +102,12 @@ def turn_to(touch: Touch, normal: Vec, part: float) -> None:
 
 
 @kernel
-def drape(touch: Touch, ref: Reference, x: Vec, radius: float, w: float, dt: float) -> None:
+def drape(touch: Touch, ref: Reference, x: Vec, radius: float, dt: float) -> None:
     """Lay the reference on the felt surface, by moving it along the described normal."""
-    n, up, k = felt_normal(touch), touch.described, LEAN_BANDWIDTH * w
-    touch.lean_rate += dt * (k * k * (n - up - touch.lean) - 2 * k * touch.lean_rate)
+    n, up = felt_normal(touch), touch.described
+    turning = min(norm(ref.velocity) / LEAN_LENGTH, LEAN_BANDWIDTH / 2) * (n - up - touch.lean)
+    turning = min(norm(turning), FASTEST_LEAN) * unit(turning, ZERO)
+    touch.lean_rate += share(LEAN_BANDWIDTH, dt) * (turning - touch.lean_rate)
     touch.lean += dt * touch.lean_rate
     slope = (n - dot(n, up) * up) / dot(n, up)
     ref.position += radius * tangent(touch.lean, up)

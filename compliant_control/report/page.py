@@ -10,6 +10,7 @@ import yaml
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
+from compliant_control.report.felt import felt_section
 from compliant_control.report.files import write_new
 from compliant_control.report.frame import Html
 from compliant_control.report.headline import headline, is_foreign, title, verdict
@@ -89,6 +90,7 @@ def _plots(run: Run, arm: Arm | None) -> list[Html]:
     return [
         force_section(timeline),
         path_section(timeline, run.scenario),
+        *felt_section(timeline, run.scenario),
         torque_section(timeline, arm),
         wrench_section(timeline),
         *([] if is_foreign(run) else [timeline.phases_section()]),

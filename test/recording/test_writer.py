@@ -85,7 +85,10 @@ def test_a_recording_of_format_1_opens():
     assert (len(whole.cycles), whole.manifest.joint_names) == (100, JOINTS)
     assert whole.requests == [(20, "start", None), (50, "set", {"force.target": 12.0})]
     assert whole.manifest.scenario.force.target == 20 and not whole.manifest.autostart
-    assert np.isfinite(whole.telemetry.view(float)).all()
+    lacking = [
+        name for name in whole.telemetry.dtype.names if np.isnan(whole.telemetry[name]).any()
+    ]
+    assert lacking == ["friction", "stiffness"]  # This file has no such columns.
     assert np.allclose(whole.truth["position"], whole.telemetry["position"], atol=1e-3)
     assert whole.outcome == fmt.Outcome(False, "shutdown", "Stopped early.", 0)
 
