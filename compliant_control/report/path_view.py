@@ -99,7 +99,8 @@ def _workpiece(scenario: Scenario) -> list[Spec]:
         "opacity": 0.5,
         "hoverinfo": "skip",
     }
-    return [mesh, _line("the task's path", path_points(path, scenario.robot.tool_radius), ORANGE)]
+    known = [] if scenario.surface.type == "unknown" else [mesh]
+    return [*known, _line("the task's path", path_points(path, scenario.robot.tool_radius), ORANGE)]
 
 
 def _camera(normals: Matrix) -> Spec:
