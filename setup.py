@@ -65,6 +65,7 @@ setup(
         "rosbags>=0.10",
         "scipy",
         "tqdm",
+        "trimesh",
         "xacro",
     ],
     extras_require={

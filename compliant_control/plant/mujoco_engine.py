@@ -19,9 +19,8 @@ from compliant_control.kernels.vec import ZERO, Vec, cross, load, norm, store, t
 from compliant_control.model.arm import Arm
 from compliant_control.plant.mjcf import BALL_RADIUS, make_model
 from compliant_control.plant.rig import Rig, begin_cycle, read_out
-from compliant_control.plant.world import World, contact_pace, true_model
+from compliant_control.plant.world import World, contact_pace, touch, true_model
 from compliant_control.scenario import Scenario
-from compliant_control.task.surface import probe
 
 LEAST_PACE = 5000.0
 """Steps a second, where the contact asks for no more."""
@@ -123,7 +122,7 @@ def couple(c: Coupling, world: World) -> None:
     world.normal_force, c.contact_force[0] = c.contact_force[0], 0.0
     world.peak_force = max(world.peak_force, world.normal_force)
 
-    distance, normal = probe(world.surface, world.position)
+    distance, normal = touch(world.surface, world.position)
     _place_plane(c, world.position - (distance - world.tool_radius + BALL_RADIUS) * normal, normal)
     lever = -world.tool_radius * normal
     _rub(c, world, tangent(world.velocity + cross(spin, lever), normal), normal)

@@ -30,9 +30,9 @@ from compliant_control.model.dynamics import Dynamics, derive, make_dynamics
 from compliant_control.plant.contact_models import rigid_force, yielding_force
 from compliant_control.plant.friction import Friction, add_scaled, make_friction, rub
 from compliant_control.plant.rig import Rig, begin_cycle, read_out
-from compliant_control.plant.world import World, contact_pace, true_model
+from compliant_control.plant.world import World, contact_pace, touch, true_model
 from compliant_control.scenario import Scenario
-from compliant_control.task.surface import normal_rate, probe
+from compliant_control.task.surface import MESH, normal_rate
 
 LONGEST_SEGMENT_NS = 1_000_000
 LEAST_PACE = 8000.0
@@ -105,8 +105,9 @@ def run_segment(segment: Segment, rig: Rig) -> bool:
 def _freeze(segment: Segment, world: World) -> None:
     d, friction = segment.dynamics, segment.friction
     derive(d)
-    distance, normal = probe(world.surface, d.position)
-    turning = normal_rate(world.surface, d.position, d.velocity)
+    distance, normal = touch(world.surface, d.position)
+    faceted = world.surface.kind == MESH
+    turning = ZERO if faceted else normal_rate(world.surface, d.position, d.velocity)
     segment.depth = world.tool_radius - distance
     segment.lift = dot(normal, d.drift) + dot(turning, d.velocity)
     first = segment.first_tangent = perpendicular(normal)

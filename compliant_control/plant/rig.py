@@ -19,9 +19,8 @@ from compliant_control.plant.truth import (
     TIME,
     TRUTH_WIDTH,
 )
-from compliant_control.plant.world import World, make_world
+from compliant_control.plant.world import World, make_world, touch
 from compliant_control.scenario import Scenario
-from compliant_control.task.surface import probe
 
 NOISE_ROWS = 1024
 LARGEST_TORQUE = 1e12
@@ -73,7 +72,7 @@ def begin_cycle(rig: Rig) -> bool:
 def read_out(rig: Rig) -> None:
     """Write the sensors' readings and the truth for the present instant."""
     world, truth, noise = rig.world, rig.truth, rig.noise[rig.cycle % NOISE_ROWS]
-    _, normal = probe(world.surface, world.position)
+    _, normal = touch(world.surface, world.position)
     sense(rig.force_sensor, world, normal, noise)
     for i, joint in enumerate(rig.drive.order):
         q, wrap = world.q[joint], rig.wrap[joint]

@@ -9,7 +9,7 @@ from compliant_control.kernels import Array
 from compliant_control.kernels.vec import Vec, as_vec, cross, perpendicular
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import LEVER, finish, seeds, solve
-from compliant_control.plant.world import true_surface
+from compliant_control.plant.world import touch, true_surface
 from compliant_control.scenario import Scenario
 from compliant_control.task.path import make_path, sample
 from compliant_control.task.surface import Surface, make_surface, probe
@@ -142,7 +142,8 @@ def _places_beside(scenario: Scenario, arm: Arm, surface: Surface, start: Vec) -
         for side in (-across, across, -along, along):
             position = _above(surface, start + distance * side, arm.tool_radius + scale * HEIGHT)
             least = arm.tool_radius + scale * HEIGHT / 3
-            yield position if probe(truth, position)[0] >= least else _above(truth, position, least)
+            gap, outward = touch(truth, position)
+            yield position if gap >= least else position + (least - gap) * outward
 
 
 def _above(surface: Surface, position: Vec, height: float) -> Vec:

@@ -10,7 +10,9 @@ from compliant_control.kernels import Array, Matrix, Struct, kernel
 from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, tangent
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario, task
-from compliant_control.task.surface import Surface, path_start, probe, shape
+from compliant_control.task.facets import make_facets, probe_facets
+from compliant_control.task.mesh import workpiece
+from compliant_control.task.surface import MESH, Surface, path_start, probe, shape
 
 DAMPING_RATIO = 0.1
 DAMPED_MASS = 5.0
@@ -67,7 +69,7 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
         rotation=np.array(pose.rotation, order="C"),
         position=as_vec(pose.translation),
     )
-    depth = arm.tool_radius - probe(world.surface, world.position)[0]
+    depth = arm.tool_radius - touch(world.surface, world.position)[0]
     world.normal_force = world.peak_force = plant.stiffness * max(depth, 0.0) * (not world.rigid)
     return world
 
@@ -82,9 +84,18 @@ def true_settings(scenario: Scenario) -> task.SurfaceSettings:
 
 def true_surface(scenario: Scenario) -> Surface:
     """The plant's surface, turned about its centre and then shifted."""
-    surface, plant = shape(true_settings(scenario)), scenario.plant
-    surface.axis = as_vec(pin.rpy.rpyToMatrix(*plant.surface_rpy) @ tuple(surface.axis))
-    surface.center += as_vec(plant.surface_offset)
+    settings, plant = true_settings(scenario), scenario.plant
+    turn, shift = pin.rpy.rpyToMatrix(*plant.surface_rpy), as_vec(plant.surface_offset)
+    if isinstance(settings, task.Mesh):
+        mesh = workpiece(settings, path_start(scenario))
+        center, facets = mesh.center + shift, mesh.facets
+        if any(plant.surface_rpy + plant.surface_offset):
+            vertices = (mesh.vertices - np.array(mesh.center)) @ turn.T + np.array(center)
+            facets = make_facets(vertices, mesh.faces)
+        return Surface(kind=MESH, center=center, facets=facets)
+    surface = shape(settings)
+    surface.axis = as_vec(turn @ tuple(surface.axis))
+    surface.center += shift
     return surface
 
 
@@ -94,6 +105,12 @@ def true_model(scenario: Scenario, arm: Arm) -> Any:
     for i, body in enumerate(arm.model.inertias):
         model.inertias[i] = pin.Inertia(scale * body.mass, body.lever, scale * body.inertia)
     return model
+
+
+@kernel
+def touch(surface: Surface, x: Vec) -> tuple[float, Vec]:
+    """`probe` for a true surface, where a mesh is its triangles and has no smooth field."""
+    return probe_facets(surface.facets, x) if surface.kind == MESH else probe(surface, x)
 
 
 @kernel

@@ -17,6 +17,7 @@ from compliant_control.control.telemetry import column_names
 from compliant_control.model.urdf import read_description
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.scenario import Scenario, to_dict
+from compliant_control.task.mesh_file import self_contained
 
 FORMAT = 1
 SECOND_NS = 1_000_000_000
@@ -80,7 +81,7 @@ class Manifest:
         return replace(self, scenario=scenario)
 
     def to_json(self) -> str:
-        settings = to_dict(self.scenario)
+        settings = to_dict(self_contained(self.scenario))
         settings["robot"].update(urdf=None, xacro_args=None)
         return to_json(
             {

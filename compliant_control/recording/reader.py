@@ -87,6 +87,9 @@ class Recording:
             )
         settings, names = data["scenario"], [str(name) for name in data["joint_names"]]
         settings["robot"].update(urdf=None, xacro_args=None)  # A bag may name no file of ours.
+        for part in (settings["surface"], settings["path"], settings["plant"].get("surface")):
+            if part and "file" in part:
+                part.update(file=None)
         scenario = scenario_from_dict(settings, str(data["name"]), str(data["urdf"]))
         self.manifest = Manifest(scenario, names, bool(data["autostart"]), bool(data["dry_run"]))
         self._columns = list(data["telemetry_columns"])

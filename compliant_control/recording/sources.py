@@ -20,6 +20,7 @@ from compliant_control.recording.reader import Recording
 from compliant_control.recording.streams import Progress, Samples, Streams, read_streams
 from compliant_control.recording.topics import Choice, find_topics
 from compliant_control.scenario import Scenario, changed, flatten
+from compliant_control.task.mesh_file import self_contained
 
 RATES = (100.0, 10_000.0)
 """The range of control.rate."""
@@ -102,7 +103,7 @@ def _own(bag: Bag, recording: Recording, scenario: Scenario) -> Source:
 
 
 def _changes(recorded: Scenario, scenario: Scenario) -> list[str]:
-    old, new = flatten(recorded), flatten(scenario)
+    old, new = flatten(recorded), flatten(self_contained(scenario))
     keys = [key for key in new if new[key] != old.get(key) and not key.startswith(NOT_THE_LAWS)]
     return keys + ["the URDF"] * (read_description(recorded) != read_description(scenario))
 

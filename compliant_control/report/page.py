@@ -62,9 +62,11 @@ def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
     ]
     if scenario is None or arm is None:
         return frame.document(title(run), f"{len(run.joint_names)} joints, as recorded.", *blocks)
-    settings = yaml.safe_dump(
-        to_dict(scenario), sort_keys=False, default_flow_style=None, allow_unicode=True
-    )
+    data = to_dict(scenario)
+    for surface in (data["surface"], data["plant"]["surface"]):
+        if surface and surface.pop("data", None):
+            surface["file"] = "name the mesh's file here"
+    settings = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True)
     blocks.append(frame.folded("Every setting of this run, as a scenario file", settings))
     return frame.document(title(run), _task(scenario, arm), *blocks)
 
@@ -100,7 +102,9 @@ def _plots(run: Run, arm: Arm | None) -> list[Html]:
 
 def _task(scenario: Scenario, arm: Arm) -> str:
     force = f"{'up to ' if scenario.force.profile else ''}{scenario.force.peak:g} N"
+    kind = scenario.surface.type
+    surface = "an unknown surface" if kind == "unknown" else f"a {kind}"
     return (
-        f"{arm.size} joints trace a {scenario.path.type} on a {scenario.surface.type} at {force} "
+        f"{arm.size} joints trace a {scenario.path.type} on {surface} at {force} "
         f"and {scenario.path.speed:g} m/s, controlled at {scenario.control.rate:g} Hz."
     )

@@ -138,6 +138,10 @@ def _save(scenario: Scenario, folder: Path) -> Path:
     data = to_dict(scenario)
     for topic in ("state_topic", "wrench_topic", "command_topic"):  # Stay in the namespace.
         data["driver"][topic] = data["driver"][topic].lstrip("/")
+    if points := data["path"].pop("waypoints", None):  # They may not fit in a scenario file.
+        table = folder / "waypoints.csv"
+        table.write_text("x,y,z\n" + "".join(f"{x!r},{y!r},{z!r}\n" for x, y, z in points))
+        data["path"]["file"] = str(table)
     file = folder / "scenario" / f"{Path(scenario.source).stem}.yaml"  # A recording keeps the name.
     file.parent.mkdir()
     text = yaml.safe_dump(data, default_flow_style=True, width=1 << 30)

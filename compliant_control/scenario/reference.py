@@ -96,7 +96,7 @@ def _table(cls: type, prefix: str, settings: dict[str, Setting]) -> str:
 def _default(value: Any) -> str:
     if value is MISSING:
         return "required"
-    return "–" if value is None else f"`{_typed(value)}`"
+    return "–" if value in (None, ()) else f"`{_typed(value)}`"
 
 
 def _typed(value: Any) -> str:

@@ -2,10 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 from compliant_control.scenario.declare import REQUIRED, setting
-from compliant_control.scenario.kinds import POINT, Direction, Flag, ListOf, Profile, Real
+from compliant_control.scenario.kinds import (
+    POINT,
+    Direction,
+    File,
+    Flag,
+    ListOf,
+    Profile,
+    Real,
+    Text,
+)
 
 Point = tuple[float, float, float]
 
@@ -59,6 +69,26 @@ class Torus(Round):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Mesh(SurfaceSettings):
+    type = "mesh"
+    file: Path | None = setting(File(), None, "", "An STL, OBJ or PLY file. See surfaces.md.")
+    scale: float = setting(Real(1e-9, 1e3), 1.0, "m", "The file's unit: 0.001 for millimetres.")
+    position: Point = setting(POINT, (0.0, 0.0, 0.0), "m", "Where the file's origin lies.")
+    rpy: Point = setting(POINT, (0.0, 0.0, 0.0), "rad", "The file's axes: roll, pitch, yaw.")
+    facing: Point | None = setting(
+        Direction(),
+        None,
+        "",
+        "Roughly out of the material, where the path starts. Default: out of a solid, or up.",
+    )
+    data: str | None = setting(Text(), None, "", "In a recording, the mesh in place of its file.")
+
+    def __post_init__(self) -> None:
+        if self.file is None and self.data is None:
+            raise ValueError("surface.file is missing. Give an STL, OBJ or PLY file.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Unknown(SurfaceSettings):
     type = "unknown"
     approach: Point = setting(
@@ -78,7 +108,7 @@ class Waves(SurfaceSettings):
     slope: float = setting(Real(0, 1), math.radians(30), "rad", "The steepest slope.")
 
 
-KNOWN_SURFACES = (Plane, Sphere, Cylinder, Torus)
+KNOWN_SURFACES = (Plane, Sphere, Cylinder, Torus, Mesh)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,9 +165,20 @@ class Raster(PathSettings):
 @dataclass(frozen=True, kw_only=True)
 class Waypoints(PathSettings):
     waypoints: tuple[Point, ...] = setting(
-        ListOf(POINT, "two or more [x, y, z]", 2), REQUIRED, "m", "The points to pass through."
+        ListOf(POINT, "two or more [x, y, z]", 2), (), "m", "The points to pass through."
     )
+    file: Path | None = setting(File(), None, "", "A CSV file of x, y, z. Overrides waypoints.")
     closed: bool = setting(Flag(), False, "", "Run on from the last point to the first.")
+
+    def __post_init__(self) -> None:
+        """The file is read once, here, so that the points go wherever the scenario goes."""
+        if self.file is not None:
+            from compliant_control.scenario.waypoints import read_waypoints
+
+            object.__setattr__(self, "waypoints", read_waypoints(self.file))
+            object.__setattr__(self, "file", None)
+        if not self.waypoints:
+            raise ValueError("path.waypoints is missing. Give two or more [x, y, z], or path.file.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,8 +4,9 @@ import numpy as np
 
 from compliant_control.kernels import Array, Indices, Matrix
 from compliant_control.kernels.vec import as_vec, cross, perpendicular, tangent, unit
+from compliant_control.task.mesh_repair import WELD, welded
 from compliant_control.task.path import NORMAL, Path
-from compliant_control.task.surface import CYLINDER, PLANE, SPHERE, Surface
+from compliant_control.task.surface import CYLINDER, MESH, PLANE, SPHERE, WAVES, Surface
 
 
 def path_points(path: Path, tool_radius: float, most: int = 2000) -> Matrix:
@@ -17,12 +18,14 @@ def path_points(path: Path, tool_radius: float, most: int = 2000) -> Matrix:
 
 def surface_mesh(surface: Surface, path: Path, cells: int = 48) -> tuple[Matrix, Indices]:
     """Vertices and triangles of the surface around the path. Triangles face the tool's side."""
+    if surface.kind == MESH:
+        return _decimated(surface.facets.rows[:, :9].reshape(-1, 3), cells)
     offsets = path_points(path, 0.0) - np.array(surface.center)
     margin = max(0.06, 0.5 * np.ptp(offsets, axis=0).max())
     mean = as_vec(offsets.mean(axis=0))
     z = unit(mean, surface.axis) if surface.kind == SPHERE else surface.axis
     x = perpendicular(z)
-    if surface.kind not in (PLANE, SPHERE):
+    if surface.kind not in (PLANE, SPHERE, WAVES):
         x = unit(tangent(mean, z), x)
     axes = np.array([x, cross(z, x), z])
     patch = np.stack(_patch(surface, offsets @ axes.T, margin, cells), axis=-1).reshape(-1, 3)
@@ -31,14 +34,24 @@ def surface_mesh(surface: Surface, path: Path, cells: int = 48) -> tuple[Matrix,
     return patch @ axes + np.array(surface.center), triangles[:, :: int(surface.side)]
 
 
+def _decimated(corners: Matrix, cells: int) -> tuple[Matrix, Indices]:
+    """The whole mesh, its vertices merged ever more widely until few enough triangles are left."""
+    vertices, triangles = welded(corners, np.arange(len(corners)).reshape(-1, 3), WELD)
+    drawn, share = (vertices, triangles), 0.25 / cells
+    while len(drawn[1]) > 8 * cells**2:
+        drawn, share = welded(vertices, triangles, share), 1.4 * share
+    return drawn
+
+
 def _patch(
     surface: Surface, points: Matrix, margin: float, cells: int
 ) -> tuple[Array, Array, Array]:
     """A grid over the points, in axes whose z is the surface's own."""
     (x, y, z), r = points.T, surface.radius
-    if surface.kind == PLANE:
+    if surface.kind in (PLANE, WAVES):
         u, v = _grid(cells, _span(x, margin), _span(y, margin))
-        return u, v, 0 * u
+        k = surface.wavenumber
+        return u, v, surface.amplitude * (np.sin(k * u) + np.sin(k * v))
     if surface.kind == SPHERE:
         widest = min(np.arctan2(np.hypot(x, y), z).max() + margin / r, np.pi)
         u, v = _grid(cells, (0.0, widest), (-np.pi, np.pi))

@@ -14,11 +14,13 @@ from compliant_control.kernels.vec import Vec, load, perpendicular, store, tange
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.curves import Curve, direction, make_curve
 from compliant_control.task.speed_limit import BEND_SHARE, speed_limits
-from compliant_control.task.surface import Surface, probe
+from compliant_control.task.surface import MESH, Surface, probe
 
 STEP = 0.0005
 MAX_ROWS = 200_000
 MAX_LAP = 1000.0
+PROJECTIONS = 8
+"""Steps onto a mesh, whose smooth field is only nearly a distance."""
 POSITION, NORMAL, AXIS = 0, 3, 6
 """Columns: the tool's origin, the outward normal, and the direction of the tool's +z."""
 
@@ -130,7 +132,7 @@ def _check_tool_fits(scenario: Scenario, rows: Matrix, points: Matrix) -> None:
     if np.sum(np.diff(rows[:, :3], axis=0) * np.diff(points, axis=0), axis=1).min() < 0:
         raise ScenarioError(
             f"{scenario.source}: robot.tool_radius is larger than a hollow that the path runs "
-            "through. Use a smaller tool, or check surface.radius."
+            "through. Use a smaller tool, or check the surface's size."
         )
 
 
@@ -143,8 +145,9 @@ def _projected(surface: Surface, points: Matrix) -> Matrix:
 @kernel
 def _project(surface: Surface, points: Matrix) -> None:
     for point in points:
-        gap, normal = probe(surface, load(point, 0))
-        store(point, 0, load(point, 0) - gap * normal)
+        for _ in range(PROJECTIONS if surface.kind == MESH else 1):
+            gap, normal = probe(surface, load(point, 0))
+            store(point, 0, load(point, 0) - gap * normal)
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 Each round surface lies at a fixed radius from a core: a point (sphere), a line (cylinder) or a
 circle (torus). So φ = side · (distance from the core − radius), and ∇φ is the outward normal.
+A mesh's φ is a smooth field fitted to its facets.
 """
 
 import math
@@ -21,9 +22,12 @@ from compliant_control.kernels.vec import (
 )
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.curves import direction, first_point
+from compliant_control.task.facets import NO_FACETS, Facets
+from compliant_control.task.field import NO_FIELD, Field, probe_field
+from compliant_control.task.mesh import workpiece
 from compliant_control.task.waves import probe_waves
 
-PLANE, SPHERE, CYLINDER, TORUS, WAVES = range(5)
+PLANE, SPHERE, CYLINDER, TORUS, WAVES, MESH = range(6)
 UP = Vec(0.0, 0.0, 1.0)
 NUDGE = 1e-5
 """Metres over which the normal is differenced, where its rate has no short formula."""
@@ -38,6 +42,8 @@ class Surface(Struct):
     side: float = 1.0  # −1 where the surface is concave.
     amplitude: float = 0.0  # Of waves.
     wavenumber: float = 0.0
+    facets: Facets = NO_FACETS  # Of a mesh. `probe` reads only its smooth field.
+    field: Field = NO_FIELD
 
 
 def make_surface(scenario: Scenario) -> Surface:
@@ -46,6 +52,10 @@ def make_surface(scenario: Scenario) -> Surface:
     if isinstance(settings, task.Unknown):
         up = -direction(settings.approach)
         return Surface(kind=PLANE, center=path_start(scenario) + settings.range * up, axis=up)
+    if isinstance(settings, task.Mesh):
+        mesh = workpiece(settings, path_start(scenario))
+        field = mesh.field(scenario.path, scenario.robot.tool_radius)
+        return Surface(kind=MESH, center=mesh.center, facets=mesh.facets, field=field)
     return shape(settings)
 
 
@@ -96,6 +106,8 @@ def probe(surface: Surface, x: Vec) -> tuple[float, Vec]:
     """φ(x) and the unit normal ∇φ(x). On the core itself, any normal."""
     if surface.kind == PLANE:
         return dot(x - surface.center, surface.axis), surface.axis
+    if surface.kind == MESH:
+        return probe_field(surface.field, x)
     if surface.kind == WAVES:
         return probe_waves(x - surface.center, surface.axis, surface.amplitude, surface.wavenumber)
     ray = _from_core(surface, x)

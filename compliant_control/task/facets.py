@@ -1,0 +1,125 @@
+"""The exact nearest point of a mesh, through a balanced tree of boxes."""
+
+import math
+
+import numpy as np
+
+from compliant_control.kernels import Indices, Matrix, Struct, kernel
+from compliant_control.kernels.vec import ZERO, Vec, cross, dot, norm
+from compliant_control.task.mesh_repair import area_vectors, rim_edges
+
+LEAF = 4
+NORMAL, RIM = 9, 12
+"""Columns after the three corners. Bit i of RIM marks an open edge, bit 3 + i an open corner."""
+TIE = 1e-6
+"""Of the triangles that share the nearest point, the one that faces x most squarely wins."""
+BACK = -0.3
+"""A triangle whose normal has a smaller part along a given side is on the back."""
+
+
+class Facets(Struct):
+    rows: Matrix  # The triangles, leaf by leaf. Some repeat, to fill the last leaves.
+    boxes: Matrix  # Least and greatest corner. Box 1 is the root; i holds 2i and 2i + 1.
+
+
+NO_FACETS = Facets(rows=np.zeros((0, RIM + 1)), boxes=np.zeros((0, 6)))
+
+
+def make_facets(vertices: Matrix, faces: Indices) -> Facets:
+    corners, rim = vertices[faces], rim_edges(faces)
+    normals = area_vectors(corners)
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+    on_rim = np.isin(faces, faces[(rim | np.roll(rim, 1, axis=1)) > 0])
+    flags = np.hstack([rim, on_rim]) @ 2 ** np.arange(6)
+    depth = max(math.ceil(math.log2(len(faces) / LEAF)), 0)
+    order = _by_leaf(corners.mean(axis=1), depth)
+    leaves = corners[order].reshape(2**depth, -1, 3)
+    boxes = np.zeros((2 ** (depth + 1), 6))
+    boxes[2**depth :] = np.hstack([leaves.min(axis=1), leaves.max(axis=1)])
+    for first in 2 ** np.arange(depth)[::-1]:
+        pairs = boxes[2 * first : 4 * first].reshape(first, 2, 6)
+        boxes[first : 2 * first] = np.hstack([pairs[..., :3].min(1), pairs[..., 3:].max(1)])
+    rows = np.column_stack([corners.reshape(-1, 9), normals, flags])
+    return Facets(rows=np.ascontiguousarray(rows[order]), boxes=boxes)
+
+
+def _by_leaf(centers: Matrix, depth: int) -> Indices:
+    """Halve every group across its longest side, `depth` times."""
+    count = 2**depth * math.ceil(len(centers) / 2**depth)
+    order, axes = np.arange(count) * len(centers) // count, np.array(centers.T, order="C")
+    for level in range(depth):
+        groups = order.reshape(2**level, -1)
+        points = np.take(axes, groups, axis=1)
+        along = points[np.ptp(points, axis=2).argmax(axis=0), np.arange(len(groups))]
+        order = np.take_along_axis(groups, np.argsort(along, axis=1, kind="stable"), 1).ravel()
+    return order
+
+
+@kernel
+def probe_facets(facets: Facets, x: Vec) -> tuple[float, Vec]:
+    """The signed distance and its gradient. Beside an open edge is outside."""
+    point, normal, on_rim = nearest(facets, x, ZERO)
+    distance = norm(x - point)
+    if dot(x - point, normal) < 0 and not on_rim:
+        distance = -distance
+    return distance, (x - point) / distance if abs(distance) > 1e-9 else normal
+
+
+@kernel
+def nearest(facets: Facets, x: Vec, side: Vec) -> tuple[Vec, Vec, bool]:
+    """The nearest point that is not on the back, its normal, and whether it is on an open edge."""
+    rows, boxes = facets.rows, facets.boxes
+    leaves = len(boxes) // 2
+    each = len(rows) // leaves
+    best, found, normal, on_rim = math.inf, x, Vec(0.0, 0.0, 1.0), False
+    box, pending = 1, 0  # A bit for each level above, set while the farther child waits.
+    while box:
+        if _box_gap(boxes, box, x) * (1 - TIE) < best:
+            if box < leaves:
+                left = 2 * box
+                box = left + int(_box_gap(boxes, left + 1, x) < _box_gap(boxes, left, x))
+                pending = 2 * pending + 1
+                continue
+            for i in range((box - leaves) * each, (box - leaves + 1) * each):
+                n = _at(rows, i, NORMAL)
+                height = dot(x - _at(rows, i, 0), n)
+                if dot(n, side) > BACK and (1 - TIE) * height * height < best:
+                    point, feature = _on_triangle(rows, i, x - height * n)
+                    score = dot(x - point, x - point) - TIE * height * height
+                    if score < best:
+                        best, found, normal = score, point, n
+                        on_rim = int(rows[i, RIM]) & feature > 0
+        while box and pending % 2 == 0:
+            box, pending = box // 2, pending // 2
+        if box:
+            box, pending = box ^ 1, pending - 1
+    return found, normal, on_rim
+
+
+@kernel
+def _on_triangle(rows: Matrix, i: int, x: Vec) -> tuple[Vec, int]:
+    """The point nearest to one of the triangle's plane, and the bit of its edge or corner."""
+    best, found, feature = math.inf, x, 0
+    for k in range(3):
+        start = _at(rows, i, 3 * k)
+        edge = _at(rows, i, 3 * ((k + 1) % 3)) - start
+        if dot(cross(edge, x - start), _at(rows, i, NORMAL)) < 0:
+            t = min(max(dot(x - start, edge) / dot(edge, edge), 0.0), 1.0)
+            point = start + t * edge
+            if dot(x - point, x - point) < best:
+                best, found = dot(x - point, x - point), point
+                feature = 8 << k if t == 0 else 8 << (k + 1) % 3 if t == 1 else 1 << k
+    return found, feature
+
+
+@kernel
+def _box_gap(boxes: Matrix, i: int, x: Vec) -> float:
+    """The squared distance to a box."""
+    below, above = _at(boxes, i, 0) - x, x - _at(boxes, i, 3)
+    gap = Vec(max(below.x, above.x, 0.0), max(below.y, above.y, 0.0), max(below.z, above.z, 0.0))
+    return dot(gap, gap)
+
+
+@kernel
+def _at(table: Matrix, row: int, column: int) -> Vec:
+    return Vec(table[row, column], table[row, column + 1], table[row, column + 2])
