@@ -72,15 +72,18 @@ class Case:
         if self.condition != "rough":
             yield self.condition, nominal
             return
-        rough = changed(nominal, ROUGH | {"plant.joint_friction": self._joint_friction(nominal)})
+        rough = changed(
+            nominal, ROUGH | {"plant.joint_friction": joint_friction(self.arm, nominal)}
+        )
         for scale, (where, offset) in product(self.mass_scales, SURFACE_OFFSETS.items()):
             variant = {"plant.mass_scale": scale, "plant.surface_offset": offset}
             yield f"masses × {scale}, surface {where}", changed(rough, variant)
 
-    def _joint_friction(self, scenario: Scenario) -> Any:
-        if self.arm == "three_joint":
-            return THREE_JOINT_FRICTION
-        return (FRICTION_SHARE * Arm(scenario).torque_limit).tolist()
+
+def joint_friction(arm: str, scenario: Scenario) -> Any:
+    if arm == "three_joint":
+        return THREE_JOINT_FRICTION
+    return (FRICTION_SHARE * Arm(scenario).torque_limit).tolist()
 
 
 THREE_JOINT_ROWS = [

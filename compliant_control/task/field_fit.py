@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix, bind, kernel
-from compliant_control.kernels.vec import as_vec, dot, load, norm
+from compliant_control.kernels.vec import Vec, as_vec, dot, load, norm
 from compliant_control.task.facets import Facets, nearest
 from compliant_control.task.field import CELL, NO_FIELD, SHAPE, Field, spline_sum
 
@@ -24,7 +24,7 @@ def fit_field(facets: Facets, points: Matrix, normals: Matrix, tool_radius: floa
     size = float(np.max(high - low))
     coarse, low, high = size / COARSE_CELLS, low - size / 2, high + size / 2
     grid, nodes = _grid(low - 2 * coarse, high + 2 * coarse, coarse)
-    field = _with_grid(NO_FIELD, grid, _residuals(facets, NO_FIELD, nodes, 0 * nodes))
+    field = _with_grid(NO_FIELD, grid, _residuals(facets, NO_FIELD, nodes, 0 * nodes, coarse))
 
     fine = min(max(FINE_CELL, CELL_PER_RADIUS * tool_radius), size / LEAST_CELLS)
     span = np.ptp(points, axis=0) + 2 * tool_radius
@@ -49,7 +49,7 @@ def _refined(
     distance, closest = cKDTree(points[kept]).query(nodes, distance_upper_bound=reach)
     near, values = distance < reach, np.zeros(len(nodes))
     u = np.minimum((reach - distance[near]) / (FADE * cell), 1.0)
-    missed = _residuals(facets, field, nodes[near], sides[kept[closest[near]]])
+    missed = _residuals(facets, field, nodes[near], sides[kept[closest[near]]], cell)
     values[near] = u * u * (3 - 2 * u) * missed
     return _with_grid(field, grid, values)
 
@@ -66,18 +66,29 @@ def _with_grid(field: Field, grid: Array, values: Array) -> Field:
     return Field(grids=grids, values=np.append(field.values, values))
 
 
-def _residuals(facets: Facets, field: Field, nodes: Matrix, sides: Matrix) -> Array:
+def _residuals(facets: Facets, field: Field, nodes: Matrix, sides: Matrix, cell: float) -> Array:
     residuals = np.empty(len(nodes))
-    bind(_measure, facets, field, nodes, sides, residuals)()
+    bind(_measure, facets, field, nodes, sides, cell, residuals)()
     return residuals
 
 
 @kernel
-def _measure(facets: Facets, field: Field, nodes: Matrix, sides: Matrix, residuals: Array) -> None:
+def _measure(
+    facets: Facets, field: Field, nodes: Matrix, sides: Matrix, cell: float, residuals: Array
+) -> None:
     """Past an open edge the surface runs straight on, which also bridges small holes."""
     for i in range(len(nodes)):
         x = load(nodes[i], 0)
         point, normal, on_rim = nearest(facets, x, load(sides[i], 0))
         height = dot(x - point, normal)
         distance = height if on_rim else math.copysign(norm(x - point), height)
-        residuals[i] = distance - spline_sum(field, x)[0]
+        residuals[i] = distance - _sharpened(field, x, cell)
+
+
+@kernel
+def _sharpened(field: Field, x: Vec, cell: float) -> float:
+    """φ − h²∇²φ / 6, which a B-spline of spacing h blurs back into φ."""
+    around = 0.0
+    for step in (Vec(cell, 0.0, 0.0), Vec(0.0, cell, 0.0), Vec(0.0, 0.0, cell)):
+        around += spline_sum(field, x + step)[0] + spline_sum(field, x - step)[0]
+    return 2 * spline_sum(field, x)[0] - around / 6

@@ -1,5 +1,7 @@
 """The workpiece and the path as triangles and points, for whatever draws them."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from compliant_control.kernels import Array, Indices, Matrix
@@ -38,8 +40,9 @@ def _decimated(corners: Matrix, cells: int) -> tuple[Matrix, Indices]:
     """The whole mesh, its vertices merged ever more widely until few enough triangles are left."""
     vertices, triangles = welded(corners, np.arange(len(corners)).reshape(-1, 3), WELD)
     drawn, share = (vertices, triangles), 0.25 / cells
-    while len(drawn[1]) > 8 * cells**2:
-        drawn, share = welded(vertices, triangles, share), 1.4 * share
+    with suppress(ValueError):  # A slender part can merge into a line.
+        while len(drawn[1]) > 8 * cells**2:
+            drawn, share = welded(vertices, triangles, share), 1.4 * share
     return drawn
 
 

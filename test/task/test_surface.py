@@ -15,6 +15,7 @@ SURFACES = [task.Plane(point=CENTER, normal=AXIS)] + [
         task.Torus(center=CENTER, radius=0.4, tube_radius=0.1, axis=AXIS, concave=concave),
     )
 ]
+SURFACES.append(task.Waves(point=CENTER, normal=AXIS, wavelength=10.0))
 
 
 @pytest.mark.parametrize("settings", SURFACES, ids=repr)
