@@ -87,6 +87,10 @@ EXPLANATIONS = {
         "The controller could not compute a torque.",
         "Please report it, with the log and the saved cycles.",
     ),
+    "obstacle": (
+        "The arm was about to come within {value:.3f} m of an obstacle.",
+        "Move the obstacle or the path, or lower path.speed.",
+    ),
 }
 
 FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
@@ -115,6 +119,7 @@ FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
     GUARD_TAKEOVER,
     SHUTDOWN,
     INTERNAL_ERROR,
+    OBSTACLE,
 ) = range(len(FAULTS))
 
 

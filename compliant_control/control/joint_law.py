@@ -2,8 +2,9 @@
 
     τ = M (q̈* + 2ω (q̇* − v) + ω² (q* − q)) + h − r
 
-The route runs from rest to rest between its waypoints. Whatever speed the arm had at its start
-dies away on top of that, so the same law moves, brakes, backs off and holds.
+The route runs from rest to rest between its waypoints, or rounds a corner where one leg begins
+before the last has ended. Whatever speed the arm had at its start dies away on top of that, so the
+same law moves, brakes, backs off and holds.
 """
 
 import math
@@ -24,6 +25,7 @@ GIVE = 0.15
 class Route(Struct):
     waypoints: Matrix
     arrivals: Array  # Seconds from the start to each waypoint.
+    overlaps: Array  # Seconds before each arrival that the next leg begins. The first is 0.
     count: int = 2
     leg: int = 0
     coasting: Array  # The velocity at the start.
@@ -35,6 +37,7 @@ def make_route(joints: int) -> Route:
     return Route(
         waypoints=np.zeros((MAX_WAYPOINTS, joints)),
         arrivals=np.arange(float(MAX_WAYPOINTS)),
+        overlaps=np.zeros(MAX_WAYPOINTS),
         coasting=np.zeros(joints),
         positions=np.zeros(joints),
     )
@@ -69,8 +72,7 @@ def joint_acceleration(route: Route, d: Dynamics, elapsed: float, w: float) -> A
     while route.leg < route.count - 2 and elapsed >= route.arrivals[route.leg + 1]:
         route.leg += 1
     start, end = route.waypoints[route.leg], route.waypoints[route.leg + 1]
-    began, ends = route.arrivals[route.leg], route.arrivals[route.leg + 1]
-    part, rate, bend = ease(elapsed - began, ends - began)
+    part, rate, bend = _ease_leg(route, route.leg, elapsed)
     t_b = route.braking_time
     left = math.exp(-elapsed / t_b)
     a = np.empty(len(d.q))
@@ -79,7 +81,19 @@ def joint_acceleration(route: Route, d: Dynamics, elapsed: float, w: float) -> A
         q_ref = route.positions[i] = start[i] + part * span + (1 - left) * t_b * v_0
         v_ref, a_ref = rate * span + left * v_0, bend * span - left / t_b * v_0
         a[i] = a_ref + 2 * w * (v_ref - d.v[i]) + w**2 * (q_ref - d.q[i])
+    if route.leg < route.count - 2 and route.overlaps[route.leg + 1] > 0:
+        part, rate, bend = _ease_leg(route, route.leg + 1, elapsed)
+        for i in range(len(a)):
+            span = route.waypoints[route.leg + 2, i] - end[i]
+            route.positions[i] += part * span
+            a[i] += (bend + 2 * w * rate + w**2 * part) * span
     return a
+
+
+@kernel
+def _ease_leg(route: Route, leg: int, elapsed: float) -> tuple[float, float, float]:
+    began = route.arrivals[leg] - route.overlaps[leg]
+    return ease(elapsed - began, route.arrivals[leg + 1] - began)
 
 
 @kernel

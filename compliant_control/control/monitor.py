@@ -2,6 +2,7 @@
 
 from compliant_control.control import faults
 from compliant_control.control.faults import NONE
+from compliant_control.control.margin import smallest_gap, stopping_time
 from compliant_control.control.phases import APPROACH, HOLD, MOVE, PRESS, RETRACT, SLIDE
 from compliant_control.control.sequence import near_surface, touch_force
 from compliant_control.control.state import Core
@@ -27,6 +28,8 @@ def find_fault(core: Core) -> Finding:
     found = _check_inputs(core)
     if found[0] == NONE and core.joints.known:
         found = _check_arm(core)
+    if found[0] == NONE and core.progress.phase != HOLD and len(core.margin.obstacles) > 0:
+        found = _check_margin(core)
     if found[0] == NONE and core.progress.phase == MOVE:
         found = _check_move(core)
     if found[0] == NONE and near_surface(core.progress.phase):
@@ -75,6 +78,13 @@ def _check_arm(core: Core) -> Finding:
         if near_surface(phase) and not core.posture.lower[i] < ahead < core.posture.upper[i]:
             return faults.JOINT_LIMIT, i + 1.0
     return (faults.SPEED_LIMIT, speed) if speed > 1 else (NONE, 0.0)
+
+
+@kernel
+def _check_margin(core: Core) -> Finding:
+    margin = core.margin
+    gap = smallest_gap(margin, core.dynamics, stopping_time(margin, core.gains.motion))
+    return (faults.OBSTACLE, max(gap, 0.0)) if gap < margin.least else (NONE, 0.0)
 
 
 @kernel

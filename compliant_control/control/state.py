@@ -13,6 +13,7 @@ from compliant_control.control.history import History
 from compliant_control.control.joint_friction import JointFriction, make_joint_friction
 from compliant_control.control.joint_law import Route, make_route
 from compliant_control.control.law import Posture, Reference
+from compliant_control.control.margin import Margin, make_margin
 from compliant_control.control.observer import Observer, make_observer
 from compliant_control.control.output import Output, make_output
 from compliant_control.control.phases import HOLD
@@ -100,6 +101,7 @@ class Core(Struct):
     tares: bool  # By itself, before each approach.
     max_tare: float
     limits: Limits
+    margin: Margin
     progress: Progress
     output: Output
     shadow: Shadow
@@ -160,6 +162,7 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
         tares=scenario.sensor.tare,
         max_tare=scenario.sensor.max_tare,
         limits=_make_limits(scenario),
+        margin=make_margin(n),
         progress=Progress(),
         output=make_output(scenario, arm),
         shadow=make_shadow(shadow, n),
