@@ -44,6 +44,7 @@ class Controller(Operation):
     step starts the task from wherever the arm is; without, the arm holds until `start`.
     With `shadow`, the arm is known not to follow the commands, as in a dry run or a replay: faults
     go to `would_be_faults` instead of latching, and the task starts over if time goes back.
+    Among obstacles, the step that begins a task plans the way in, and may take seconds.
     Call every method from one thread.
     """
 
@@ -106,7 +107,7 @@ class Controller(Operation):
     def fault_message(self) -> str | None:
         """The cause of the latched fault, and its fix."""
         name = FAULTS[self._progress.fault]
-        return name and explain(name, self._progress.fault_value)
+        return name and f"{explain(name, self._progress.fault_value)} {self.cell.detail}".strip()
 
     @property
     def fault_cycles(self) -> Any:

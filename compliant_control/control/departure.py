@@ -13,6 +13,7 @@ from compliant_control.kernels import Array
 from compliant_control.kernels.vec import Vec, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work, seeds, solve
+from compliant_control.scenario import Scenario
 from compliant_control.task.path import Path, sample
 from compliant_control.task.surface import Surface, probe
 
@@ -25,6 +26,12 @@ PEAK_RATE, PEAK_BEND = 1.875, 5.774
 """The largest first and second derivatives of a minimum-jerk step of one, in one second."""
 
 
+def hover_point(surface: Surface, path: Path, clearance: float) -> tuple[Vec, Vec]:
+    """Where the tool waits above the start of the path, and where it points."""
+    position, axis = sample(path, 0.0)
+    return position + clearance * probe(surface, position)[1], axis
+
+
 @dataclass(frozen=True)
 class Departure:
     arm: Arm
@@ -32,14 +39,16 @@ class Departure:
     clearance: float
     speed: float
 
+    @staticmethod
+    def of(scenario: Scenario, arm: Arm, surface: Surface) -> "Departure":
+        speed = min(scenario.control.move_speed, scenario.limits.speed / 2)
+        return Departure(arm, surface, scenario.control.clearance, speed)
+
     def plan(self, start: Array, path: Path) -> Work[tuple[list[Array], list[float]] | None]:
         """The waypoints from `start`, and the seconds between them. None if there is no way."""
-        waypoints = [start]
-        if self._gap(start) < self.clearance / 2:
-            lifted = yield from self._lift(start, self.clearance)
-            if lifted is None:
-                return None
-            waypoints.append(lifted)
+        waypoints = yield from self.leave(start)
+        if waypoints is None:
+            return None
         goal = yield from self._hover(waypoints[-1], path)
         rest = None if goal is None else (yield from self._join(waypoints[-1], goal, MOST_BENDS))
         if rest is None:
@@ -47,13 +56,19 @@ class Departure:
         waypoints += rest
         durations = []
         for a, b in pairwise(waypoints):
-            durations.append((yield from self._duration(a, b)))
+            durations.append((yield from self.duration(a, b)))
         return waypoints, durations
+
+    def leave(self, start: Array) -> Work[list[Array] | None]:
+        """`start`, and then a pose that lifts the tool if it is too near the surface."""
+        if self.gap(start) >= self.clearance / 2:
+            return [start]
+        lifted = yield from self._lift(start, self.clearance)
+        return None if lifted is None else [start, lifted]
 
     def _hover(self, start: Array, path: Path) -> Work[Array | None]:
         """The pose above the start of the path that is nearest to `start`."""
-        position, axis = sample(path, 0.0)
-        above = position + self.clearance * probe(self.surface, position)[1]
+        above, axis = hover_point(self.surface, path, self.clearance)
         found = []
         for seed in seeds(self.arm, start, SEEDS):
             q = yield from solve(self.arm, above, axis, seed)
@@ -66,7 +81,7 @@ class Departure:
         """The waypoints after `a` that lead to `b` with the tool clear."""
         gaps, between = [], np.linspace(a, b, SAMPLES)
         for q in between:
-            gaps.append(self._gap(q))
+            gaps.append(self.gap(q))
             yield
         if min(gaps) >= 0.45 * self.clearance:
             return [b]
@@ -82,11 +97,11 @@ class Departure:
         """A pose near q with the tool at a height, and pointing as it did if it can."""
         pose = self.arm.tool_pose(q)
         position = as_vec(pose.translation)
-        above = position + (height - self._gap(q)) * probe(self.surface, position)[1]
+        above = position + (height - self.gap(q)) * probe(self.surface, position)[1]
         lifted = yield from solve(self.arm, above, as_vec(pose.rotation[:, 2]), q)
         return lifted if lifted is not None else (yield from solve(self.arm, above, None, q))
 
-    def _duration(self, a: Array, b: Array) -> Work[float]:
+    def duration(self, a: Array, b: Array) -> Work[float]:
         points = []
         for q in np.linspace(a, b, SAMPLES):
             points.append(self._position(q))
@@ -102,5 +117,5 @@ class Departure:
     def _position(self, q: Array) -> Vec:
         return as_vec(self.arm.tool_pose(q).translation)
 
-    def _gap(self, q: Array) -> float:
+    def gap(self, q: Array) -> float:
         return probe(self.surface, self._position(q))[0] - self.arm.tool_radius

@@ -7,15 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from compliant_control.control.cell import Cell
 from compliant_control.control.departure import Departure
 from compliant_control.control.faults import FAULTS, NONE, UNREACHABLE
 from compliant_control.control.gains import make_gains
 from compliant_control.control.phases import FAULT, HOLD, PHASES
+from compliant_control.control.planning import Answer, Way
 from compliant_control.control.sequence import may_tare
 from compliant_control.control.state import Core
 from compliant_control.errors import Refused, suggest
+from compliant_control.kernels import Array
 from compliant_control.kernels.vec import norm
 from compliant_control.model.arm import Arm
+from compliant_control.model.inverse_kinematics import Work
 from compliant_control.scenario import Scenario, task
 from compliant_control.scenario.declare import declaration, declarations
 from compliant_control.scenario.live import with_live
@@ -25,6 +29,10 @@ from compliant_control.task.path import Path, duration, make_path
 
 MOVED = 0.02
 """rad by which the arm may be pushed while its route is planned."""
+REPLANS = 2
+"""How often a route is planned anew because obstacles changed meanwhile. Then the margin decides."""
+DETOUR = 120.0
+"""Seconds that planning and going around obstacles are given."""
 HIGHEST_TARGET = 0.8
 """The share of the force limit up to which the target may be raised."""
 
@@ -37,8 +45,8 @@ class Operation:
         self.surface, self.path = core.surface, core.path
         """The path of the task, or of the next one if it has just been replaced."""
         self._core, self._progress = core, core.progress
-        speed = min(scenario.control.move_speed, scenario.limits.speed / 2)
-        self._departure = Departure(arm, core.surface, scenario.control.clearance, speed)
+        self.cell = Cell(scenario, arm, core)
+        self._departure = Departure.of(scenario, arm, core.surface)
         self._work: Iterator[None] | None = None
         self._started = False
 
@@ -58,7 +66,7 @@ class Operation:
         """A generous bound on the seconds that the task takes."""
         control, limits = self.scenario.control, self._core.limits
         search = (control.clearance + limits.search_depth) / (control.approach_speed or 0.002)
-        move = 10 * self.arm.reach / self._departure.speed
+        move = 10 * self.arm.reach / self._departure.speed + DETOUR * bool(self.cell.obstacles)
         return 30 + move + search + 2 * duration(self.path, self.scenario.path.speed)
 
     def start(self) -> None:
@@ -153,6 +161,10 @@ class Operation:
             self._progress.stop = True
             self._set_off()
 
+    def await_routes(self) -> None:
+        """Plan around obstacles within a step no more: hold until `cell.question` is answered."""
+        self.cell.plans_elsewhere = True
+
     def stand_by(self) -> None:
         """Give up the task, and be ready to take the arm from whoever commands it now.
 
@@ -178,29 +190,36 @@ class Operation:
 
     def _set_off(self) -> None:
         self._progress.completed, self._started = False, True
+        self.cell.forget()
         self._work = self._depart()
 
     def _depart(self) -> Iterator[None]:
         """Plan the way to the start, a little in each cycle, and set off once the arm rests."""
-        core, p = self._core, self._progress
+        core, p, replans = self._core, self._progress, 0
         while not p.fault:
             if p.phase != HOLD or not core.joints.known:
                 yield
                 continue
             core.path, start = self.path, core.dynamics.q.copy()
             rewind(core.feed)
-            plan = yield from self._departure.plan(start, core.path)
+            obstacles = self.cell.obstacles
+            way = yield from self._way_from(start)
             while not (p.at_rest or p.fault):
                 yield
             moved = not core.shadow.on and np.abs(core.dynamics.q - start).max() > MOVED
             if p.fault or moved:
                 continue
-            if plan is None:
-                p.trip = UNREACHABLE
-                return
-            route, (waypoints, durations) = core.route, plan
-            route.waypoints[: len(waypoints)] = [core.dynamics.q, *waypoints[1:]]
-            route.arrivals[1 : len(waypoints)] = np.cumsum(durations)
-            route.coasting[:], route.count, route.leg = 0.0, len(waypoints), 0
-            p.depart = True
+            if self.cell.obstacles != obstacles and (replans := replans + 1) <= REPLANS:
+                continue
+            if isinstance(way, str):
+                p.trip, self.cell.why_not = UNREACHABLE, way
+            else:
+                way.install(core.route, core.dynamics.q)
+                p.depart = True
             return
+
+    def _way_from(self, start: Array) -> Work[Answer]:
+        if self.cell.obstacles:
+            return (yield from self.cell.way_from(start))
+        plan = yield from self._departure.plan(start, self._core.path)
+        return Way.stopping_at(*plan) if plan else ""

@@ -9,15 +9,27 @@ from functools import partial
 from typing import Any
 
 from compliant_control.control.controller import Controller
+from compliant_control.control.planning import from_request
 from compliant_control.errors import Refused, suggest
 
-PLAIN = ("start", "stop", "tare", "clear_fault", "stand_by")
-REQUESTS = (*PLAIN, "trip", "take_over", "note_applied", "set", "force", "path")
+PLAIN = ("start", "stop", "tare", "clear_fault", "stand_by", "await_routes")
+REQUESTS = (
+    *PLAIN,
+    "trip",
+    "take_over",
+    "note_applied",
+    "set",
+    "force",
+    "path",
+    "obstacles",
+    "route",
+)
 
 
 def prepare(controller: Controller, name: str, value: Any = None) -> Callable[[], None]:
     """`trip` and `take_over` take a fault's name, `set` live settings by their dotted keys,
-    `force` newtons, `path` a list of [x, y, z] in the root frame, and `note_applied` torques."""
+    `force` newtons, `path` a list of [x, y, z] in the root frame, `note_applied` torques,
+    `obstacles` shapes by name (None removes one), and `route` what `planning.to_request` makes."""
     if name in PLAIN:
         return getattr(controller, name)
     if name in ("trip", "take_over", "note_applied"):
@@ -28,4 +40,8 @@ def prepare(controller: Controller, name: str, value: Any = None) -> Callable[[]
         return partial(controller.change, settings)
     if name == "path":
         return partial(controller.follow, controller.path_through(value))
+    if name == "obstacles":
+        return controller.cell.prepare(value)
+    if name == "route":
+        return partial(controller.cell.answer, *from_request(value, controller.arm.size))
     raise Refused(f"There is no request {name}. {suggest(name, REQUESTS)}")

@@ -11,6 +11,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
 from compliant_control.report.arm_shapes import arm_shapes
 from compliant_control.report.headline import verdict
+from compliant_control.report.obstacle_shapes import obstacle_shapes
 from compliant_control.report.scene import Arrow, Film, Frame, Scene, Shape
 from compliant_control.report.timeline import elapsed
 from compliant_control.scenario import Scenario
@@ -35,6 +36,7 @@ class TaskScene:
         points = path_points(path, arm.tool_radius)
         # A URDF that came as text, as from a bag, does not get to name files on this machine.
         shapes, missing = arm_shapes(arm, None if scenario.description else scenario.robot.urdf)
+        shapes += obstacle_shapes(scenario)
         shapes.append(Shape(*surface_mesh(surface, path), WORKPIECE, opacity=0.5))
         note = f"{missing} of the URDF's shapes could not be loaded, and are drawn as sticks."
         if scenario.description:

@@ -74,6 +74,8 @@ class Activation:
             if name == "path":
                 self._waypoints = tuple(map(tuple, value))
             self.scenario = _through(self.controller.scenario, self._waypoints)
+            if (obstacles := self.controller.cell.obstacles) != (self.scenario.obstacles or {}):
+                self.scenario = replace(self.scenario, obstacles=obstacles)
 
     def drive(self) -> Outcome:
         """Command the arm until told to stop, and leave it at rest."""
@@ -99,6 +101,8 @@ class Activation:
     def _control(self) -> None:
         process, loop, finite = self._process, self.loop, self._options.exit_when_done
         refused = False
+        loop.mailbox.after["obstacles"] = self._keep_planning_off_the_loop
+        self._keep_planning_off_the_loop()
         while not (process.stop_reason or self.ending or loop.live or (finite and refused)):
             loop.connect()
             if loop.rate.refusal and not refused:
@@ -106,6 +110,12 @@ class Activation:
                 log.error("Refusing to start, for slow_input: %s", loop.rate.refusal)
         while loop.live and not (process.stop_reason or self.ending or (finite and self._done())):
             loop.cycle()
+
+    def _keep_planning_off_the_loop(self) -> None:
+        """In lockstep time stands still while a step plans, as it does offline."""
+        cell = self.controller.cell
+        if cell.obstacles and not (cell.plans_elsewhere or self.scenario.driver.lockstep):
+            self.loop.mailbox.apply("await_routes")
 
     def _done(self) -> bool:
         controller = self.controller

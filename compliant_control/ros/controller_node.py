@@ -20,6 +20,7 @@ from compliant_control.recording.format import Manifest, Outcome
 from compliant_control.ros import diagnostics, realtime
 from compliant_control.ros.activation import Activation
 from compliant_control.ros.lifecycle import ManagedNode
+from compliant_control.ros.obstacles import Obstacles
 from compliant_control.ros.options import ControllerOptions
 from compliant_control.ros.parameters import Parameters
 from compliant_control.ros.process import DONE, FAULTED, Process
@@ -124,6 +125,9 @@ class ControllerNode:
             recording = self._record(active, stack)
             streams = Streams(node, controller.arm.root_frame, active.send)
             self.service.every(DRAIN_PERIOD, streams.poll)
+            obstacles = Obstacles(node, controller, active.send)
+            stack.callback(obstacles.close)
+            self.service.every(DRAIN_PERIOD, obstacles.poll)
             self._entities = stack.pop_all()
         trace = [self._trace] if self._trace else []
         self.service.feed(active.loop.ring, [self.health, *trace, *recording, *active.sinks])

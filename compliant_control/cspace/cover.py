@@ -1,0 +1,108 @@
+"""The arm as balls and the obstacles as rows of numbers, for the margin that the kernel watches."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+import pinocchio as pin
+
+from compliant_control.control.gains import latency
+from compliant_control.control.margin import BOX, CYLINDER, SPHERE, WIDTH, Margin
+from compliant_control.cspace.collision import total_margin
+from compliant_control.cspace.solids import arm_solids, coal, obstacle_solid
+from compliant_control.kernels import Array, Matrix
+from compliant_control.model.arm import Arm
+from compliant_control.scenario import Scenario
+from compliant_control.scenario.obstacles import Obstacle
+
+MOST_SLICES = 16
+THINNEST_SLICE = 0.01
+
+
+class Cover:
+    """Balls that hold every moving shape of the arm."""
+
+    def __init__(self, scenario: Scenario, arm: Arm) -> None:
+        self._least, self._latency = total_margin(scenario), latency(scenario)
+        data = arm.model.createData()
+        linear, axis = np.split(
+            np.array(pin.computeJointJacobians(arm.model, data, np.zeros(arm.size)))[:, 0], 2
+        )
+        links: list[list[Array]] = [[] for _ in range(arm.size + 1)]
+        for solid in arm_solids(arm, scenario.robot.urdf)[0]:
+            pose = data.oMi[solid.body].homogeneous @ solid.placement
+            for local, radius in balls_around(solid.shape):
+                center = pose[:3, :3] @ local + pose[:3, 3]
+                # A ball on the first axis goes nowhere, and may dip into what the arm stands on.
+                if solid.body > 1 or np.linalg.norm(linear + np.cross(axis, center)) > radius / 4:
+                    links[solid.body].append(np.append(center, radius))
+        self.balls = np.array([ball for link in links[1:] for ball in link])
+        self._ends = np.cumsum([len(link) for link in links[1:]], dtype=np.int64)
+
+    def margin(self, obstacles: Mapping[str, Obstacle]) -> Margin:
+        rows = np.array([_row(obstacle) for obstacle in obstacles.values()], float)
+        return Margin(
+            obstacles=rows.reshape(-1, WIDTH),
+            balls=self.balls,
+            ends=self._ends,
+            least=self._least,
+            latency=self._latency,
+        )
+
+
+def balls_around(shape: Any) -> Iterator[tuple[Array, float]]:
+    """Centres and radii. A shape is cut into slices, and each gets a ball."""
+    if isinstance(shape, coal.Sphere):
+        yield np.zeros(3), shape.radius
+    elif isinstance(shape, coal.Cylinder | coal.Capsule):
+        cuts = _cuts(-shape.halfLength, shape.halfLength, shape.radius)
+        heights = cuts if isinstance(shape, coal.Capsule) else (cuts[1:] + cuts[:-1]) / 2
+        for height in heights:
+            yield np.array([0, 0, height]), math.hypot(shape.radius, (cuts[1] - cuts[0]) / 2)
+    else:
+        yield from _balls_around_hull(_corners(shape))
+
+
+def _cuts(low: float, high: float, radius: float) -> Array:
+    count = math.ceil((high - low) / max(0.7 * radius, THINNEST_SLICE))
+    return np.linspace(low, high, min(max(count, 1), MOST_SLICES) + 1)
+
+
+def _corners(shape: Any) -> Matrix:
+    if isinstance(shape, coal.Box):
+        return np.array(list(product((-1.0, 1.0), repeat=3))) * shape.halfSide
+    return np.array(shape.points() if hasattr(shape, "points") else shape.vertices())
+
+
+def _balls_around_hull(points: Matrix) -> Iterator[tuple[Array, float]]:
+    """The corners of a slice are those of the hull within it, and where edges leave it."""
+    from scipy.spatial import ConvexHull
+
+    triangles = ConvexHull(points, qhull_options="QJ").simplices
+    starts, ends = points[triangles.ravel()], points[np.roll(triangles, 1, axis=1).ravel()]
+    axes = np.linalg.eigh(np.cov(points.T))[1]
+    along, half_width = axes[:, 2], np.ptp(points @ axes[:, 1]) / 2
+    a, b = starts @ along, ends @ along
+    rise = np.where(a == b, np.inf, b - a)
+    cuts = _cuts(a.min(), a.max(), half_width)
+    for low, high in pairwise(cuts):
+        within = (np.maximum(a, b) >= low) & (np.minimum(a, b) <= high)
+        shares = [np.clip((cut - a) / rise, 0, 1)[:, None] for cut in (low, high)]
+        corners = np.vstack([(starts + share * (ends - starts))[within] for share in shares])
+        turned = corners @ axes
+        center = axes @ (turned.min(axis=0) + turned.max(axis=0)) / 2
+        yield center, float(np.linalg.norm(corners - center, axis=1).max())
+
+
+def _row(obstacle: Obstacle) -> list[float]:
+    solid = obstacle_solid("", obstacle)
+    shape, pose = solid.shape, solid.placement
+    if isinstance(shape, coal.Box):
+        kind, half_size = BOX, list(shape.halfSide)
+    elif isinstance(shape, coal.Cylinder):
+        kind, half_size = CYLINDER, [shape.radius, shape.radius, shape.halfLength]
+    else:
+        kind, half_size = SPHERE, [shape.radius] * 3
+    return [kind, *pose[:3, 3], *pose[:3, :3].T.ravel(), *half_size]

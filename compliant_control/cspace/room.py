@@ -1,0 +1,95 @@
+"""Where the arm may be on its way in, by the measure that will watch it as it moves."""
+
+import numpy as np
+
+from compliant_control.control.departure import Departure
+from compliant_control.control.margin import Margin, smallest_gap, stopping_time
+from compliant_control.control.planning import Question, Way
+from compliant_control.cspace.collision import Collision
+from compliant_control.kernels import Array, bind
+from compliant_control.kernels.linalg import ease
+from compliant_control.model.dynamics import make_dynamics
+
+BUFFER = 0.03
+"""Metres beyond the margin that a search keeps from obstacles, to stop in and round corners in."""
+WIDENING = 0.05
+"""m/rad by which the buffer grows, away from a start or a goal that has less room."""
+TRACKING = 0.003
+"""Metres that are allowed for the arm to stray from its route."""
+LEAVING = 0.3
+"""rad from a start that is too near the workpiece or itself, within which the arm may stay so."""
+HEAVIEST = 0.7
+"""The share of a joint's torque that gravity may take; moving takes up to 0.3."""
+TICK = 0.02
+
+
+class Room:
+    """`collision` knows the arm and the workpiece; `margin` knows the obstacles."""
+
+    def __init__(
+        self, departure: Departure, collision: Collision, margin: Margin, question: Question
+    ) -> None:
+        self._departure, self._collision, self._margin = departure, collision, margin
+        self._names, self._start = list(question.obstacles), question.start
+        self._state, self._evaluate = make_dynamics(departure.arm)
+        ahead = stopping_time(margin, question.bandwidth)
+        self._gap = bind(smallest_gap, margin, self._state, ahead)
+        self._start_clearance = min(collision.clearance(self._start, 0.0), 0.0)
+        self._lowest = min(0.3 * departure.clearance, departure.gap(self._start) - 0.001)
+        self.aim_at(self._start)
+
+    def aim_at(self, goal: Array) -> None:
+        """Ask for no more room at the ends of the way than there is."""
+        self._ends, self._heaviest = [], HEAVIEST
+        for q in (self._start, goal):
+            self._ends.append((q, self._slack(q)))
+            self._heaviest = max(self._heaviest, self._load())
+
+    def obstacle_at(self, q: Array) -> str | None:
+        """The obstacle whose margin the arm is within, at rest."""
+        return f"the obstacle {self._names[self._margin.nearest]}" if self._slack(q) < 0 else None
+
+    def hindrance_at(self, q: Array) -> str | None:
+        """Likewise, or else the workpiece or a part of the arm."""
+        near = next(self._collision.too_near(q), None)
+        return self.obstacle_at(q) or (near and near.other.name)
+
+    def is_roomy(self, q: Array) -> bool:
+        """Whether a search may use this pose."""
+        wanted = (0.8 * slack + WIDENING * np.linalg.norm(q - end) for end, slack in self._ends)
+        return bool(
+            self._slack(q) >= min(BUFFER, *wanted)
+            and self._load() <= self._heaviest
+            and self._departure.gap(q) >= 0.45 * self._departure.clearance
+            and self._touches_nothing(q)
+        )
+
+    def lets_pass(self, way: Way, begin: float = 0.0, end: float = np.inf) -> bool:
+        """Rehearse a way between two times: would it hit nothing, and trip no fault?"""
+        spans, arrivals = np.diff(way.waypoints, axis=0), way.arrivals
+        least = min(TRACKING, *(slack / 2 for _, slack in self._ends))
+        for time in np.arange(begin, min(end, arrivals[-1]), TICK):
+            legs = zip(time - arrivals + way.durations, way.durations, strict=True)
+            parts, rates, _ = np.array([ease(*leg) for leg in legs]).T
+            q = way.waypoints[0] + parts @ spans
+            if (
+                self._slack(q, rates @ spans) < least
+                or self._departure.gap(q) < self._lowest
+                or not self._touches_nothing(q)
+            ):
+                return False
+        return True
+
+    def _slack(self, q: Array, v: Array | float = 0.0) -> float:
+        self._state.q[:], self._state.v[:] = q, v
+        self._evaluate()
+        return self._gap() - self._margin.least
+
+    def _load(self) -> float:
+        """That of the pose last given to `_slack`."""
+        return float(np.max(np.abs(self._state.gravity) / self._departure.arm.torque_limit))
+
+    def _touches_nothing(self, q: Array) -> bool:
+        if self._start_clearance < 0 and np.linalg.norm(q - self._start) < LEAVING:
+            return self._collision.clearance(q, 0.0) >= self._start_clearance - 1e-4
+        return self._collision.is_free(q)
