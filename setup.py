@@ -59,6 +59,7 @@ setup(
         "mcap>=1.6",
         "numba",
         "numpy>=1.21",
+        "ompl>=2",
         "pin>=2.6",
         "plotly>=4.14",
         "PyYAML",

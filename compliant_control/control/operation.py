@@ -30,7 +30,7 @@ from compliant_control.task.path import Path, duration, make_path
 MOVED = 0.02
 """rad by which the arm may be pushed while its route is planned."""
 REPLANS = 2
-"""How often a route is planned anew because obstacles changed meanwhile. Then the margin decides."""
+"""How often a route is planned anew as obstacles change meanwhile. Then the margin decides."""
 DETOUR = 120.0
 """Seconds that planning and going around obstacles are given."""
 HIGHEST_TARGET = 0.8

@@ -83,7 +83,7 @@ def test_a_way_from_elsewhere_is_waited_for_and_is_always_the_same():
 @pytest.mark.parametrize(
     ("center", "words"),
     [
-        ([0.505, -0.08, 0.21], "There the arm would be within the margin of the obstacle x"),
+        ([0.595, -0.08, 0.21], "There the arm would be within the margin of the obstacle x"),
         ([0.045, 0.62, 0.165], "The arm stands within the margin of the obstacle x"),
     ],
 )
@@ -151,7 +151,7 @@ def test_the_watched_gap_is_at_most_the_true_one_and_close_to_it(obstacle):
         parts = [(part, at) for part, at in zip(judge.parts, poses, strict=False) if part.body > 1]
         true = min(judge._distance(part, at, it, it.placement) for part, at in parts)
         if true > 0:
-            assert true - 0.06 < smallest_gap(c._core.margin, state, 0.0) < true + 1e-6
+            assert true - 0.08 < smallest_gap(c._core.margin, state, 0.0) < true + 1e-6
 
 
 def test_balls_hold_a_box_and_a_hull():

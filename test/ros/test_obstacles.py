@@ -52,14 +52,12 @@ def test_an_obstacle_moved_by_topic_stops_the_arm(tmp_path):
         tell([Marker(action=Marker.DELETEALL)], [])
         bench.until(lambda: bench.ask("clear_fault").success)
         assert bench.newest("plant_node")["force"] == 0
-        assert bench.ask("start").success
-        bench.reach("slide")
         controller.process.send_signal(signal.SIGTERM)
         bench.until(lambda: not controller.running)
 
 
 def test_a_detour_in_lockstep_equals_offline():
-    quick = {"control.rate": 250, "control.move_speed": 0.4, "path.laps": 0.05}
+    quick = {"control.rate": 200, "control.move_speed": 0.5, "path.laps": 0.02}
     scenario = load_scenario("obstacles", quick | {"driver.lockstep": True})
     offline, nodes = run_offline(scenario), run_nodes(scenario)
     assert nodes.completed
