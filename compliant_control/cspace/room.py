@@ -52,7 +52,7 @@ class Room:
     def hindrance_at(self, q: Array) -> str | None:
         """Likewise, or else the workpiece or a part of the arm."""
         near = next(self._collision.too_near(q), None)
-        return self.obstacle_at(q) or (near and near.other.name)
+        return self.obstacle_at(q) or (near.other.name if near else None)
 
     def is_roomy(self, q: Array) -> bool:
         """Whether a search may use this pose."""
