@@ -4,7 +4,7 @@ import argparse
 import xml.etree.ElementTree as ET
 from typing import NoReturn
 
-from compliant_control.cli import calibrate, compare, replay, report, reproduce, sim, view
+from compliant_control.cli import calibrate, check, compare, replay, report, reproduce, sim, view
 from compliant_control.errors import CompliantControlError, suggest
 from compliant_control.share import share_directory
 
@@ -12,6 +12,7 @@ VERBS = {
     verb.name: verb
     for verb in [
         sim.VERB,
+        check.VERB,
         replay.VERB,
         report.VERB,
         view.VERB,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from compliant_control.cli.check import checked
 from compliant_control.cli.output import output_folder
 from compliant_control.cli.progress import Progress
 from compliant_control.cli.report import reported
@@ -43,6 +44,8 @@ def simulate(arguments: Namespace) -> Outcome:
         view, recording = None, folder / "recording" if arguments.record else None
         if recording:
             check_free(recording)
+        if scenario.check and (refused := _refusal(scenario, folder)):
+            return refused
         if arguments.view:
             view = stack.enter_context(View(scenario, source.name, arguments.port))
         run = _run(scenario, arguments.offline, view, recording)
@@ -54,6 +57,22 @@ def simulate(arguments: Namespace) -> Outcome:
         data = {**outcome.data, "recording": str(recording.resolve())}
         outcome = replace(outcome, data=data, text=f"{outcome.text}\nRecording: {recording}")
     return replace(outcome, succeeded=outcome.succeeded and run.completed)
+
+
+def _refusal(scenario: "Scenario", folder: Path) -> Outcome | None:
+    """The outcome of a run that never starts, if the task fails the check."""
+    from compliant_control.cspace.check import INFEASIBLE, Check
+
+    outcome = checked(Check(scenario), folder, page_if_feasible=False)
+    if outcome.succeeded:
+        for warning in outcome.data["warnings"]:
+            print(f"warning: {warning['message']}", file=sys.stderr)
+        return None
+    message = " ".join(problem["message"] for problem in outcome.data["problems"])
+    data = {"completed": False, "fault": INFEASIBLE, "fault_message": message}
+    data |= dict.fromkeys(("force_rms_error", "path_rms_error", "overshoot"))
+    text = f"{outcome.text}\nNothing was run. To run it anyway, add --set check=false."
+    return Outcome(False, {**data, "cycles": 0, "missed_cycles": 0, **outcome.data}, text)
 
 
 def _run(scenario: "Scenario", offline: bool, view: View | None, recording: Path | None) -> "Run":

@@ -1,0 +1,63 @@
+"""The verb `check`: whether the arm can do the task, before it moves."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from compliant_control.cli.output import output_folder
+from compliant_control.cli.verb import Outcome, Verb, add_scenario_arguments, chosen_scenario
+
+if TYPE_CHECKING:
+    from compliant_control.cspace.check import Check
+    from compliant_control.cspace.findings import Finding
+
+
+def checked(check: "Check", folder: Path, *, page_if_feasible: bool = True) -> Outcome:
+    """Run the check and write its page. It succeeds if the task is feasible."""
+    from compliant_control.cspace.findings import listed
+
+    verdict = check.verdict()
+    other = None if verdict.feasible else check.other_start()
+    count = len(verdict.problems)
+    headline = f"Not feasible: {count} problem{'s' * (count > 1)}." if count else "Feasible."
+    posture = None if other is None else other[check.arm.order].round(3).tolist()
+    if posture:
+        headline += f" It passes from another pose: start at robot.posture: {listed(posture)}."
+    data = {
+        "feasible": verdict.feasible,
+        "problems": [_plain(problem) for problem in verdict.problems],
+        "warnings": [_plain(warning) for warning in verdict.warnings],
+        "suggested_posture": posture,
+    }
+    lines = [
+        headline,
+        *(f"  {problem.kind}: {problem.message}" for problem in verdict.problems),
+        *(f"  warning: {warning.message}" for warning in verdict.warnings),
+    ]
+    if page_if_feasible or not verdict.feasible:
+        from compliant_control.report.check_page import write_check_page
+
+        page = write_check_page(check, verdict, headline, folder)
+        data["report"] = str(page.resolve())
+        lines.append(f"Report: {page}")
+    text = "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+    return Outcome(verdict.feasible, data, text)
+
+
+def _plain(found: "Finding") -> dict[str, Any]:
+    place = found.place
+    where = {"distance": place and float(place.s), "point": place and list(map(float, place.point))}
+    return {"kind": found.kind, "message": found.message, **where}
+
+
+def run(arguments: Namespace) -> Outcome:
+    from compliant_control.cspace.check import Check
+
+    scenario = chosen_scenario(arguments)
+    with output_folder(arguments.out, f"{Path(scenario.source).stem}-check") as folder:
+        return checked(Check(scenario), folder)
+
+
+VERB = Verb(
+    "check", "Say whether the arm can do the task, before it moves.", add_scenario_arguments, run
+)

@@ -1,0 +1,113 @@
+"""Of the ways in which an arm can stand at the start of a path, the one a person would choose."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix
+from compliant_control.kernels.vec import Vec, as_vec
+from compliant_control.model.arm import Arm
+from compliant_control.model.inverse_kinematics import LEVER, finish, seeds, solve
+from compliant_control.task.path import Path, sample
+from compliant_control.task.surface import Surface, probe
+
+Waypoint = tuple[Vec, Vec]
+"""Where the tool's origin is, and where its axis points."""
+
+SEEDS, MORE_SEEDS = 12, 48
+WAYPOINT_SPACING = 0.04
+LARGEST_JUMP = 1.2
+"""Radians between two waypoints. More is a change of branch."""
+
+
+def waypoints_of(path: Path) -> list[Waypoint]:
+    length = min(path.lap_length, path.length)
+    count = int(np.clip(length / WAYPOINT_SPACING, 12, 40))
+    return [sample(path, float(s)) for s in np.linspace(0, length, count)]
+
+
+def best_branch(arm: Arm, surface: Surface, waypoints: list[Waypoint]) -> list[Array]:
+    """The poses at the waypoints whose worst merit is the best.
+
+    If no branch reaches them all, those of the one that gets furthest, which may be none.
+    """
+    best: list[Array] = []
+    best_merit = -np.inf
+    for batch in candidates(arm, waypoints[0]):
+        rated = [(_merit(arm, surface, q), q) for q in batch]
+        for first_merit, first in sorted(rated, key=lambda pair: -pair[0]):
+            if first_merit <= best_merit + 0.01:
+                break
+            poses = _follow(arm, first, waypoints[1:])
+            if len(poses) < len(waypoints):
+                best = max(best, poses, key=len)
+            elif (merit := min(_merit(arm, surface, q) for q in poses[::2])) > best_merit:
+                best, best_merit = poses, merit
+        if len(best) == len(waypoints):
+            break
+    return best
+
+
+def task_rows(arm: Arm, rotation: Matrix, jacobian: Matrix) -> Matrix:
+    """The rows of J that the task fixes: the tool's position, and its axis if that is aligned."""
+    if not arm.aligns_tool:
+        return jacobian[:3]
+    return np.vstack([jacobian[:3], LEVER * rotation[:, :2].T @ jacobian[3:]])
+
+
+def candidates(arm: Arm, waypoint: Waypoint) -> Iterator[list[Array]]:
+    """Poses at a waypoint, in batches. A later batch is only for when the earlier ones fail."""
+    if arm.posture is not None:
+        yield _solutions(arm, waypoint, [arm.posture])
+    guesses = list(seeds(arm, arm.middle if arm.posture is None else arm.posture, MORE_SEEDS))
+    yield _solutions(arm, waypoint, guesses[:SEEDS])
+    yield _solutions(arm, waypoint, guesses[SEEDS:])
+
+
+def _solutions(arm: Arm, waypoint: Waypoint, guesses: list[Array]) -> list[Array]:
+    found: list[Array] = []
+    for guess in guesses:
+        q = finish(solve(arm, *waypoint, guess, iterations=40))
+        if q is not None:
+            q = _unwound(arm, q)
+            if all(np.abs(q - other).max() > 0.1 for other in found):
+                found.append(q)
+    return found
+
+
+def _unwound(arm: Arm, q: Array) -> Array:
+    """The same pose, less any whole turns away from the posture or the middle of the ranges."""
+    home = arm.middle if arm.posture is None else arm.posture
+    unwound = q - 2 * np.pi * np.round((q - home) / (2 * np.pi))
+    return np.where(arm.revolute & (arm.lower < unwound) & (unwound < arm.upper), unwound, q)
+
+
+def _follow(arm: Arm, first: Array, waypoints: list[Waypoint]) -> list[Array]:
+    """`first`, and the poses at as many waypoints as its branch reaches."""
+    poses = [first]
+    for waypoint in waypoints:
+        q = move(arm, poses[-1], waypoint)
+        if q is None:
+            break
+        poses.append(q)
+    return poses
+
+
+def move(arm: Arm, origin: Array, waypoint: Waypoint) -> Array | None:
+    q = finish(solve(arm, *waypoint, origin, iterations=25))
+    return q if q is not None and np.abs(q - origin).max() < LARGEST_JUMP else None
+
+
+def _merit(arm: Arm, surface: Surface, q: Array) -> float:
+    """High if the joints are clear of the workpiece, of singularities and of their limits."""
+    pose, jacobian = arm.tool_pose_and_jacobian(q)
+    reach, tool = arm.reach, pose.translation
+    _, normal = probe(surface, as_vec(tool))
+    offsets = (arm.joint_origins(q) - tool) / reach
+    clearance = np.minimum(offsets @ tuple(normal), 0.25).sum()
+    elbow_up = -(offsets @ arm.model.gravity.linear).sum() / 9.81
+
+    rows = task_rows(arm, pose.rotation, jacobian)
+    agility = min(np.linalg.svd(rows, compute_uv=False)[-1] / (0.1 * reach), 1.0)
+    room = np.minimum(q - arm.lower, arm.upper - q) / np.minimum(arm.upper - arm.lower, 4.0)
+    return float(4 * clearance + elbow_up + 2 * agility + min(6 * room.min(), 1.0))

@@ -1,0 +1,43 @@
+"""What the check can find, and how it says where."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from compliant_control.kernels import Array
+
+KINDS = ("reach", "joint_limit", "speed", "torque", "singularity", "curvature", "collision")
+
+
+@dataclass(frozen=True)
+class Place:
+    s: float
+    """Metres along the path."""
+    point: tuple[float, ...]
+    """Where the tool touches the surface, or would."""
+    height: float = 0.0
+    """Metres above that, in the approach and the retreat."""
+
+    def __str__(self) -> str:
+        if self.height > 0:
+            end = "end" if self.s else "start"
+            return f"{1e3 * self.height:.0f} mm above the {end} of the path, {listed(self.point)}"
+        return f"{self.s:.3f} m along the path, at {listed(self.point)}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    message: str
+    """Where, what, and what would mend it."""
+    place: Place | None = None
+
+
+def finding(kind: str, place: Place, what: str, mend: str) -> Finding:
+    return Finding(kind, f"{place}: {what}. {mend}", place)
+
+
+def listed(values: Iterable[float] | Array) -> str:
+    """Numbers as a scenario would hold them."""
+    return f"[{', '.join(f'{np.round(value, 3) + 0:g}' for value in values)}]"

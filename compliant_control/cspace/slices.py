@@ -1,0 +1,36 @@
+"""Planes through configuration space, in which two joints move and the others stand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from compliant_control.cspace.collision import Collision
+from compliant_control.kernels import Array, Matrix
+from compliant_control.model.arm import Arm
+
+CELLS = 19
+AROUND = 0.2
+"""The share of a joint's range, up to 1.5 π, that is shown on each side of the path."""
+WITHIN = 0.08
+"""Metres of clearance up to which it is measured."""
+
+
+@dataclass(frozen=True)
+class Slice:
+    joints: tuple[int, int]
+    x: Array
+    y: Array
+    clearance: Matrix
+    """A row for each y. Negative where the arm is within a margin."""
+
+
+def cut(collision: Collision, arm: Arm, poses: Matrix, at: Array, joints: tuple[int, int]) -> Slice:
+    """The slice through the pose `at`, around all the poses."""
+    around = AROUND * np.minimum(arm.upper - arm.lower, np.pi * 1.5)
+    low = np.maximum(poses.min(axis=0) - around, arm.lower)
+    high = np.minimum(poses.max(axis=0) + around, arm.upper)
+    x, y = (np.union1d(np.linspace(low[i], high[i], CELLS), at[i]) for i in joints)
+    grid = np.tile(at, (len(y), len(x), 1))
+    grid[..., joints[0]], grid[..., joints[1]] = np.meshgrid(x, y)
+    clearance = [[collision.clearance(q, WITHIN) for q in row] for row in grid]
+    return Slice(joints, x, y, np.array(clearance))
