@@ -143,6 +143,10 @@ class Operation:
 
     def path_through(self, points: Any) -> Path:
         """One pass along points in the root frame, for `follow`. Slow; any thread may ask."""
+        return make_path(self.scenario_through(points), self._core.surface)
+
+    def scenario_through(self, points: Any) -> Scenario:
+        """The scenario with that pass for its path."""
         old = self.scenario.path
         try:
             given = np.asarray(points).tolist()
@@ -151,8 +155,7 @@ class Operation:
             raise Refused(f"The new path {error}") from None
         shared = {name: getattr(old, name) for name in declarations(task.PathSettings)}
         settings = replace(task.Polyline(**shared, waypoints=waypoints), laps=1.0)
-        scenario = replace(self.scenario, path=settings, source="The new path")
-        return make_path(scenario, self._core.surface)
+        return replace(self.scenario, path=settings, source="The new path")
 
     def follow(self, path: Path) -> None:
         """Replace the path. A task under way retracts and goes there; an arm that holds stays."""

@@ -8,10 +8,10 @@ from compliant_control.cspace.collision import Collision
 from compliant_control.kernels import Array, Matrix
 from compliant_control.model.arm import Arm
 
-CELLS = 19
+CELLS = 17
 AROUND = 0.2
 """The share of a joint's range, up to 1.5 π, that is shown on each side of the path."""
-WITHIN = 0.08
+WITHIN = 0.025
 """Metres of clearance up to which it is measured."""
 
 

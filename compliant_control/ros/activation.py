@@ -11,6 +11,7 @@ from rclpy.node import Node
 from compliant_control.control.controller import Controller
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.telemetry import FAULT
+from compliant_control.cspace.check import INFEASIBLE
 from compliant_control.errors import Refused
 from compliant_control.recording.format import Outcome
 from compliant_control.ros.events import EventLog
@@ -18,6 +19,7 @@ from compliant_control.ros.link import DriverLink
 from compliant_control.ros.loop import LockstepLoop, Loop, RealTimeLoop
 from compliant_control.ros.markers import Markers
 from compliant_control.ros.options import ControllerOptions
+from compliant_control.ros.preflight import Preflight
 from compliant_control.ros.process import Process
 from compliant_control.ros.replay_loop import ReplayLoop
 from compliant_control.ros.service import Sink
@@ -35,7 +37,11 @@ class Activation:
     """The loop's thread calls `drive`; other threads call `send`."""
 
     def __init__(
-        self, process: Process, controller: Controller, options: ControllerOptions
+        self,
+        process: Process,
+        controller: Controller,
+        options: ControllerOptions,
+        preflight: Preflight,
     ) -> None:
         self.controller, self._process, self._options = controller, process, options
         self.finished = threading.Event()
@@ -51,6 +57,10 @@ class Activation:
         node = process.node
         link = DriverLink(node, scenario, controller.joint_names, commanding=not options.dry_run)
         self.loop = _make_loop(node, controller, link)
+        self._preflight = preflight
+        self._infeasible: str | None = None
+        if options.autostart and scenario.check and not options.dry_run:
+            self.loop.before_first = self._check_autostart
         if options.dry_run:
             log.warning("Dry run: no commands are sent.")
         else:
@@ -69,6 +79,10 @@ class Activation:
             raise Refused(
                 f"No joint states come on {self.loop.link.states.topic}. Check the driver."
             )
+        if name == "start":
+            self._check(self.scenario)
+        if name == "path" and self.scenario.check:
+            self._check(self.controller.scenario_through(value))
         self.loop.mailbox.send(name, value)
         with self._lock:
             if name == "path":
@@ -91,6 +105,19 @@ class Activation:
             self.loop.mailbox.close()
             self.finished.set()
 
+    def _check(self, scenario: Scenario) -> None:
+        link = self.loop.link
+        positions = None if link.state_stamp_ns is None else link.joints.positions.copy()
+        self._preflight.from_pose(scenario, positions)
+
+    def _check_autostart(self) -> None:
+        try:
+            self._check(self.scenario)
+        except Refused as refusal:
+            self._infeasible = str(refusal)
+            log.error("Refusing to start: %s", refusal)
+            self.loop.mailbox.apply("stop")
+
     def _attempt(self, job: Callable[[], None]) -> None:
         try:
             job()
@@ -108,6 +135,7 @@ class Activation:
             if loop.rate.refusal and not refused:
                 refused = True
                 log.error("Refusing to start, for slow_input: %s", loop.rate.refusal)
+            refused = refused or self._infeasible is not None
         while loop.live and not (process.stop_reason or self.ending or (finite and self._done())):
             loop.cycle()
 
@@ -128,6 +156,8 @@ class Activation:
 
     def _finish(self) -> Outcome:
         """The outcome of a loop that ended by itself."""
+        if not self.loop.live and self._infeasible:
+            return self._outcome(INFEASIBLE, self._infeasible)
         if not self.loop.live:
             return self._outcome("slow_input", self.loop.rate.refusal)
         if self._fault or self.controller.completed:

@@ -23,6 +23,7 @@ from compliant_control.ros.lifecycle import ManagedNode
 from compliant_control.ros.obstacles import Obstacles
 from compliant_control.ros.options import ControllerOptions
 from compliant_control.ros.parameters import Parameters
+from compliant_control.ros.preflight import Preflight
 from compliant_control.ros.process import DONE, FAULTED, Process
 from compliant_control.ros.record import Recordings
 from compliant_control.ros.robot_description import with_description
@@ -33,7 +34,18 @@ from compliant_control.scenario import Scenario
 from compliant_control.scenario.live import with_live
 from compliant_control.scenario.plant import PlantSettings
 
-SETTINGS = ("robot.", "surface.", "path.", "force.", "control.", "limits.", "sensor.", "driver.")
+SETTINGS = (
+    "robot.",
+    "surface.",
+    "path.",
+    "force.",
+    "control.",
+    "limits.",
+    "sensor.",
+    "driver.",
+    "margins.",
+    "check",
+)
 SERVICES = {
     "start": "Starting the task.",
     "stop": "Stopping: the tool retracts, and the arm holds.",
@@ -106,6 +118,8 @@ class ControllerNode:
         """Read the scenario and the URDF, check them, and compile."""
         self.parameters.reload()
         self.parameters.adopt(with_description(self.node, self.parameters.scenario))
+        self._preflight = Preflight(self.parameters.scenario, self.options.dry_run)
+        self._preflight.from_anywhere()
         if not self.options.activate:
             self._new_controller()
         self._configured = True
@@ -119,7 +133,7 @@ class ControllerNode:
         controller, node = self._new_controller(), self.node
         with ExitStack() as stack:
             stack.callback(node.destroy_all_but, node.entities())
-            active = Activation(self.process, controller, self.options)
+            active = Activation(self.process, controller, self.options, self._preflight)
             if self.options.trace and not self._trace:
                 self._trace = TraceWriter(self.options.trace, active.loop.ring.dtype)
             recording = self._record(active, stack)

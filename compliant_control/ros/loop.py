@@ -1,6 +1,7 @@
 """The fast loop: a state in, Controller.step, a command out. It touches neither disk nor log."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import partial
 from time import monotonic_ns, sleep
 
@@ -32,6 +33,8 @@ class Loop(ABC):
         self.rate = RateCheck(scenario.control.rate, trusted=scenario.driver.lockstep)
         self.mailbox = Mailbox(controller)
         self.guard: GuardWatch | None = None
+        self.before_first: Callable[[], None] | None = None
+        """A slow job, done once when the driver is all there and nothing has been commanded."""
         self.live = False
         """Whether a command has gone out."""
         self.time = 0.0
@@ -71,6 +74,10 @@ class Loop(ABC):
         now_ns, stamp_ns = monotonic_ns(), link.read_state()
         link.read_wrench()
         if stamp_ns is not None and self.rate.passed and not self._lacking() and self._paired():
+            if (job := self.before_first) is not None:
+                self.before_first = None
+                job()
+                return  # This state is old by now.
             self._first_stamp_ns, self._woke_ns = stamp_ns, now_ns - self.pacer.period_ns
             self._answer(stamp_ns, now_ns)
             self.live = True

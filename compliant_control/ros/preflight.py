@@ -1,0 +1,64 @@
+"""The check, as the node runs it: once on its scenario, and then from where the arm really is."""
+
+import logging
+import threading
+from dataclasses import replace
+
+import numpy as np
+
+from compliant_control.cspace.check import Check, Verdict
+from compliant_control.errors import Refused
+from compliant_control.kernels import Array
+from compliant_control.scenario import Scenario
+from compliant_control.scenario.plant import PlantSettings
+
+log = logging.getLogger(__name__)
+
+
+class Preflight:
+    """Raises Refused for a task that fails, or in a dry run only warns. Any thread may ask."""
+
+    def __init__(self, scenario: Scenario, dry_run: bool) -> None:
+        self._scenario, self._dry_run = scenario, dry_run
+        # Of the plant, only its friction says something about a real task.
+        self._plant = PlantSettings(friction=scenario.plant.friction)
+        self._lock = threading.Lock()
+        self._last: tuple[Scenario, Check] | None = None
+        self._warned: set[str] = set()
+
+    def from_anywhere(self) -> None:
+        """Before the arm has been heard: it is enough that some pose of it can do the task."""
+        if not self._scenario.check:
+            return
+        with self._lock:
+            check = self._check(self._scenario)
+            verdict = check.verdict()
+            if verdict.feasible or check.other_start() is None:
+                self._heed(verdict)
+
+    def from_pose(self, scenario: Scenario, positions: Array | None) -> None:
+        """`positions` are in the order of `joint_names`, or None if the arm is not heard yet."""
+        if not scenario.check:
+            return
+        with self._lock:
+            check = self._check(scenario)
+            start = None
+            if positions is not None and np.isfinite(positions).all():
+                start = check.arm.to_chain(positions.tolist())
+            self._heed(check.verdict(start))
+
+    def _check(self, scenario: Scenario) -> Check:
+        """Only the task changes while a node is configured, so the arm is loaded once."""
+        scenario = replace(scenario, plant=self._plant)
+        if self._last is None or self._last[0] != scenario:
+            self._last = scenario, Check(scenario, self._last[1].arm if self._last else None)
+        return self._last[1]
+
+    def _heed(self, verdict: Verdict) -> None:
+        if not verdict.feasible and not self._dry_run:
+            raise Refused(verdict.refusal)
+        messages = [f"Check: {found.message}" for found in verdict.problems + verdict.warnings]
+        for message in messages:
+            if message not in self._warned:
+                log.warning(message)
+        self._warned = set(messages)
