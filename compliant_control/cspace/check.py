@@ -96,7 +96,7 @@ class Check:
             return verdict
         # An arm that runs out of reach is singular and fast just before, which is no news.
         ends_stretched = course.obstruction is not None and course.obstruction.kind != "joint_limit"
-        if not ends_stretched:
+        if "reach" not in [problem.kind for problem in problems]:
             problems += rules.singularities(stations)
         if all(problem.kind not in ("singularity", "reach") for problem in problems):
             verdict.warnings += rules.ill_conditioning(stations)

@@ -33,6 +33,8 @@ FAR = 0.25
 """Metres of clearance beyond which it is not measured."""
 TIP = 0.01
 """Metres around the tool's ball. A shape of the last link that reaches in is part of the tip."""
+MOUNT = 0.15
+"""The radius, over the arm's reach, of the room that its base and shoulder take."""
 TRIAL_POSES = 9
 CELLS = 20
 
@@ -149,15 +151,23 @@ class Collision:
         return distance if distance > 1e-9 else min(max(distance, -1.0), -1e-9)
 
     def _workpiece(self, scenario: Scenario, surface: Surface, path: Path) -> Solid:
-        """The part of the surface around the path, or all of a ball that stands off the arm."""
-        settings = scenario.surface
+        """The surface around the path, or all of a ball that stands off the arm.
+
+        A formula's surface runs on through the arm's mount, where no real workpiece can be.
+        """
+        settings, arm = scenario.surface, self._arm
+        foot, shoulder = arm.joint_origins(arm.middle)[:2]
+        mount = np.vstack([np.linspace(0 * foot, foot, 8), np.linspace(foot, shoulder, 8)])
         if isinstance(settings, task.Sphere) and not settings.concave:
             center = np.array(settings.center)
-            mount = np.vstack([np.zeros(3), self._arm.joint_origins(self._arm.middle)[:2]])
-            gap = np.linalg.norm(mount - center, axis=1).min() - settings.radius
-            if gap > 0.1 * self._arm.reach:
+            if np.linalg.norm(mount - center, axis=1).min() > settings.radius + MOUNT * arm.reach:
                 return ball(WORKPIECE, center, settings.radius)
-        return triangle_solid(WORKPIECE, *surface_mesh(surface, path, CELLS))
+        vertices, triangles = surface_mesh(surface, path, CELLS)
+        if settings.type != "mesh":
+            off = np.linalg.norm(vertices[:, None] - mount, axis=2).min(axis=1) > MOUNT * arm.reach
+            kept = off[triangles].all(axis=1)
+            triangles = triangles[kept] if kept.any() else triangles
+        return triangle_solid(WORKPIECE, vertices, triangles)
 
     def _watched_pairs(self) -> Iterator[tuple[int, int, float]]:
         """Two solids and their margin, which shrinks for those that are near by design."""

@@ -23,7 +23,7 @@ class Demands:
     velocities: Matrix
     tool_speeds: Array
     torques: Matrix
-    """Magnitudes of M v̇ + h − JᵀW, with friction in W."""
+    """Magnitudes of M v̇ + h − JᵀW, with friction in W, or with no W if that takes more."""
     unloaded: Matrix
     """The part of those that holds the arm's own weight."""
 

@@ -59,7 +59,8 @@ def test_torques_and_speeds_are_those_of_the_simulation():
     scenario = load_scenario("default", {"force.target": 60, "path.speed": 0.2})
     demands, rows = Check(scenario).verdict().demands, run_offline(scenario).telemetry
     rows = rows[(rows["progress"] > 0.1) & (rows["progress"] < 0.9)]
-    assert demands.torques.max(axis=0) == pytest.approx(np.abs(rows["torque"]).max(axis=0), rel=0.1)
+    most = np.maximum(np.abs(rows["torque"]).max(axis=0), demands.unloaded.max(axis=0))
+    assert demands.torques.max(axis=0) == pytest.approx(most, rel=0.1)
     fastest = np.abs(rows["velocities"]).max(axis=0)
     assert np.abs(demands.velocities).max(axis=0) == pytest.approx(fastest, rel=0.05)
 

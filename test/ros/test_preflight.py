@@ -1,9 +1,6 @@
 """The node refuses what the arm cannot do from where it is."""
 
 import pytest
-
-pytest.importorskip("rclpy")
-
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from support.nodes import QUICK, node_bench
