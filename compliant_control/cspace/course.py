@@ -120,9 +120,7 @@ class Tracer:
 
     def _why_no_start(self, start: Array | None) -> Finding:
         travel = 0.0 if start is None else -self._clearance
-        free, arm = copy(self._unbounded), self._arm
-        free.posture = arm.middle if start is None else start
-        found = next(filter(None, candidates(free, self.place(travel)[1])), [])
+        found = self._anyhow(travel, self._arm.middle if start is None else start)
         if not found:
             return self._out_of_reach(travel)
         return self._past_limit(travel, min(found, key=lambda q: self._excess(q).sum()))
@@ -131,10 +129,16 @@ class Tracer:
         q = self._solve(self._unbounded, travel, last, 60)
         if q is not None and self._excess(q).any():
             return self._past_limit(travel, q)
-        if q is None:
+        if q is None and not self._anyhow(travel, last):
             return self._out_of_reach(travel)
-        what = "the arm is singular, and its joints would have to jump to go on"
+        what = "the arm meets a singular pose, and its joints would have to jump to go on"
         return finding("singularity", self.place(travel)[0], what, f"{ELSEWHERE}.")
+
+    def _anyhow(self, travel: float, near: Array) -> list[Array]:
+        """Poses that would get there, if the joints had no limits."""
+        free = copy(self._unbounded)
+        free.posture = near
+        return next(filter(None, candidates(free, self.place(travel)[1])), [])
 
     def _excess(self, q: Array) -> Array:
         arm = self._arm

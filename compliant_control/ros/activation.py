@@ -82,7 +82,7 @@ class Activation:
         if name == "start":
             self._check(self.scenario)
         if name == "path" and self.scenario.check:
-            self._check(self.controller.scenario_through(value))
+            self._check(replace(self.scenario, path=self.controller.scenario_through(value).path))
         self.loop.mailbox.send(name, value)
         with self._lock:
             if name == "path":
