@@ -24,9 +24,10 @@ from conditions import ROUGH, SURFACE_OFFSETS, build_scenario, joint_friction
 from freeform import write_panel
 
 from compliant_control import Controller
+from compliant_control.control.phases import SLIDE
 from compliant_control.plant.offline import run_offline
 from compliant_control.plant.plant import Plant
-from compliant_control.report.metrics import summarize
+from compliant_control.report.metrics import at_full_speed, summarize
 from compliant_control.scenario import Scenario, changed
 
 TRIANGLES = 100_000
@@ -75,6 +76,32 @@ def mesh_accuracy(arm: str, engine: str, folder: Path) -> list[Figure]:
     ]
 
 
+def unknown_accuracy(arm: str, engine: str, _: Path) -> list[Figure]:
+    """Waves with slopes up to 30°, at 5 cm/s."""
+    unknown = {"surface": {"type": "unknown", "approach": [0, 0, -1]}, "path.speed": 0.05}
+    runs = [run_offline(s) for s in roughened(build_scenario(arm, "plane", unknown), arm, engine)]
+    angles, lost = [], 0
+    for run in runs:
+        alike = np.sum(run.telemetry["normal"] * run.truth["normal"], axis=1)[at_full_speed(run)]
+        angles.append(math.degrees(math.acos(alike.min(initial=1.0))))
+        lost += np.sum(run.truth["force"][run.telemetry["phase"] == SLIDE] <= 0)
+    return [
+        Figure("force, N", worst([summarize(run) for run in runs], "force_rms_error"), 1.0),
+        Figure("normal at most, °", max(angles), 3.0),
+        Figure("cycles off the surface", lost, 0),
+    ]
+
+
+def misplaced_accuracy(arm: str, engine: str, _: Path) -> list[Figure]:
+    """A plane and a sphere that are 10 mm too high or too low, and turned by 5°."""
+    runs = []
+    for shape, height, scale in product(("plane", "sphere"), (0.01, -0.01), (1.2, 0.8)):
+        off = {"plant.surface_offset": [0, 0, height], "plant.surface_rpy": [0.0873, 0, 0]}
+        rough = next(roughened(build_scenario(arm, shape), arm, engine))
+        runs.append(summarize(run_offline(changed(rough, off | {"plant.mass_scale": scale}))))
+    return [Figure("force, N", worst(runs, "force_rms_error"), 0.5)]
+
+
 def mesh_cost(folder: Path) -> list[Figure]:
     """Median times while sliding, over those on a mesh a hundred times smaller, taken in turns."""
     scenarios = [on_panel(folder, "six_joint", count) for count in (TRIANGLES, TRIANGLES // 100)]
@@ -101,6 +128,11 @@ ROWS = [
         for arm, engine in product(("three_joint", "six_joint"), ("pinocchio", "mujoco"))
     ),
     Row("mesh cost", mesh_cost),
+    *(
+        Row(f"{name} {arm} {engine}", partial(measure, arm, engine))
+        for name, measure in (("unknown", unknown_accuracy), ("misplaced", misplaced_accuracy))
+        for arm, engine in (("three_joint", "pinocchio"), ("panda", "mujoco"))
+    ),
 ]
 
 

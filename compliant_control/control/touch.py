@@ -20,6 +20,7 @@ from compliant_control.kernels.linalg import clip, share
 from compliant_control.kernels.vec import ZERO, Vec, cross, dot, norm, tangent, unit
 from compliant_control.model.dynamics import Dynamics
 from compliant_control.scenario import Scenario
+from compliant_control.scenario.rivals import OWN_LAW
 
 SLIPPING = 0.001
 """m/s, above which friction is taken to oppose the motion."""
@@ -49,7 +50,8 @@ def make_touch(scenario: Scenario) -> Touch:
     """A drawing that is roughly right is corrected gently, and not at all where it is right."""
     if scenario.surface.type == "unknown":
         return Touch(explores=True, length=0.0005, bandwidth=80.0, least_tilt=0.0, most_tilt=1.1)
-    most = 0.3 if scenario.control.feels_surface and scenario.sensor.present else 0.0
+    ours = scenario.control.law == OWN_LAW  # The rivals are tuned on the described normal.
+    most = 0.3 if ours and scenario.control.feels_surface and scenario.sensor.present else 0.0
     return Touch(explores=False, length=0.005, bandwidth=10.0, least_tilt=0.01, most_tilt=most)
 
 

@@ -5,6 +5,7 @@ It is compiled apart from the usual cycle, and only when a rival is chosen.
 
 import numpy as np
 
+from compliant_control.control.contact import feel_compliance
 from compliant_control.control.cycle import (
     command,
     decide,
@@ -88,6 +89,8 @@ def _measure(core: Core, r: Rival) -> None:
     r.error, r.error_rate = error, (error - r.error) / r.dt
     r.height, r.speed = contact.height - r.touch_gap, dot(contact.normal, core.dynamics.velocity)
     r.mass, r.touching = 1 / contact.mobility, contact.force > touch_force(core)
+    swing, sliding = max(0.15 * core.force_loop.goal, 0.5), core.progress.phase == SLIDE
+    feel_compliance(contact, swing, sliding, r.dt)  # For feeling an unknown surface.
     r.most_integral, r.saturated = 2 * core.limits.force, core.output.saturated_joint >= 0
 
 
