@@ -110,7 +110,7 @@ class Collision:
     def nearest(self, q: Array, within: float = FAR) -> Proximity | None:
         """The pair with the least clearance, if that is below `within`."""
         best, (poses, bounds) = None, self._place(q)
-        for pair in np.argsort(bounds):
+        for pair in np.argsort(bounds).tolist():
             if bounds[pair] >= within:
                 break
             if (found := self._measure(pair, poses)).clearance < within:
@@ -120,7 +120,7 @@ class Collision:
     def too_near(self, q: Array) -> Iterator[Proximity]:
         """Each pair that is within its margin."""
         poses, bounds = self._place(q)
-        measured = (self._measure(pair, poses) for pair in np.flatnonzero(bounds < 0))
+        measured = (self._measure(pair, poses) for pair in np.flatnonzero(bounds < 0).tolist())
         return (found for found in measured if found.clearance < 0)
 
     def _poses(self, q: Array) -> Array:

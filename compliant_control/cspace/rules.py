@@ -57,7 +57,7 @@ def joint_limits(arm: Arm, path: Path, demands: Demands) -> Iterator[Finding]:
     first, last = demands.stations[0].place, demands.stations[-1].place
     if last.s < path.lap_length or not np.allclose(first.point, last.point, atol=1e-4):
         return
-    for i in np.flatnonzero(arm.revolute & (np.abs(q[-1] - q[0]) > 1.5 * np.pi)):
+    for i in np.flatnonzero(arm.revolute & (np.abs(q[-1] - q[0]) > 1.5 * np.pi)).tolist():
         left = arm.upper[i] - q[:, i].max() if q[-1, i] > q[0, i] else q[:, i].min() - arm.lower[i]
         if (laps := 1 + USABLE * left / (2 * np.pi)) < path.length / path.lap_length:
             what = f"{arm.chain[i]} turns once more with every lap, and runs out of range"
