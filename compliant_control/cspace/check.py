@@ -11,6 +11,7 @@ from compliant_control.cspace.collision import WORKPIECE, Collision
 from compliant_control.cspace.course import Course, Tracer
 from compliant_control.cspace.demands import Demands, demands_of
 from compliant_control.cspace.findings import Finding, Place, finding, listed
+from compliant_control.cspace.stopping import room_to_stop
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
@@ -104,7 +105,8 @@ class Check:
             verdict.demands = demands = demands_of(scenario, arm, path, sliding)
             problems += [] if course.obstruction else rules.joint_limits(arm, path, demands)
             problems += [*rules.speeds(scenario, arm, demands), *rules.torques(arm, demands)]
-        problems += rules.collisions(self.collision, stations)
+        hits = list(rules.collisions(self.collision, stations))
+        problems += hits or room_to_stop(scenario, arm, stations, verdict.demands)
         return verdict
 
     def _stuck(self, start: Array) -> list[Finding]:

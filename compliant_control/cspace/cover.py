@@ -10,8 +10,8 @@ import pinocchio as pin
 
 from compliant_control.control.gains import latency
 from compliant_control.control.margin import BOX, CYLINDER, SPHERE, WIDTH, Margin
-from compliant_control.cspace.collision import total_margin
-from compliant_control.cspace.solids import arm_solids, coal, obstacle_solid
+from compliant_control.cspace.collision import Pose, total_margin
+from compliant_control.cspace.solids import Solid, arm_solids, coal, obstacle_solid
 from compliant_control.kernels import Array, Matrix
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
@@ -19,6 +19,10 @@ from compliant_control.scenario.obstacles import Obstacle
 
 MOST_SLICES = 16
 THINNEST_SLICE = 0.01
+FOOTING = 0.02
+"""Metres from the root's origin within which an obstacle is what the arm stands on."""
+SPARE = 0.01
+"""Metres beyond the margin that a ball at the shoulder leaves above that."""
 
 
 class Cover:
@@ -27,9 +31,8 @@ class Cover:
     def __init__(self, scenario: Scenario, arm: Arm) -> None:
         self._least, self._latency = total_margin(scenario), latency(scenario)
         data = arm.model.createData()
-        linear, axis = np.split(
-            np.array(pin.computeJointJacobians(arm.model, data, np.zeros(arm.size)))[:, 0], 2
-        )
+        twists = np.array(pin.computeJointJacobians(arm.model, data, np.zeros(arm.size))).T
+        linear, axis = np.split(twists[0], 2)
         links: list[list[Array]] = [[] for _ in range(arm.size + 1)]
         for solid in arm_solids(arm, scenario.robot.urdf)[0]:
             pose = data.oMi[solid.body].homogeneous @ solid.placement
@@ -40,16 +43,41 @@ class Cover:
                     links[solid.body].append(np.append(center, radius))
         self.balls = np.array([ball for link in links[1:] for ball in link])
         self._ends = np.cumsum([len(link) for link in links[1:]], dtype=np.int64)
+        self._shoulder = list(self._at_shoulder(*np.split(twists[1], 2)))
 
     def margin(self, obstacles: Mapping[str, Obstacle]) -> Margin:
         rows = np.array([_row(obstacle) for obstacle in obstacles.values()], float)
         return Margin(
             obstacles=rows.reshape(-1, WIDTH),
-            balls=self.balls,
+            balls=self._clear_of_footing(obstacles),
             ends=self._ends,
             least=self._least,
             latency=self._latency,
         )
+
+    def _at_shoulder(self, linear: Array, axis: Array) -> Iterator[tuple[int, Array, float]]:
+        """The balls of the first link, and around the second axis: index, hub, and sway from it."""
+        for i, (*center, radius) in enumerate(self.balls[: self._ends[1]]):
+            inward = np.cross(axis, linear + np.cross(axis, center)) * (i >= self._ends[0])
+            if (sway := float(np.linalg.norm(inward))) < radius:
+                yield i, center + inward, sway
+
+    def _clear_of_footing(self, obstacles: Mapping[str, Obstacle]) -> Matrix:
+        """A low shoulder is near the table by design, and its balls must not bulge into that."""
+        balls = self.balls.copy()
+        for obstacle in obstacles.values():
+            solid = obstacle_solid("", obstacle)
+            if _distance(np.zeros(3), solid) < FOOTING:
+                for i, hub, sway in self._shoulder:
+                    room = _distance(hub, solid) - sway - self._least - SPARE
+                    balls[i, 3] = min(balls[i, 3], room)
+        return balls
+
+
+def _distance(point: Array, solid: Solid) -> float:
+    there = Pose(solid.placement[:3, :3].copy(), solid.placement[:3, 3].copy())
+    shapes = coal.Sphere(1e-6), Pose(np.eye(3), point), solid.shape, there
+    return max(coal.distance(*shapes, coal.DistanceRequest(), coal.DistanceResult()), 0.0)
 
 
 def balls_around(shape: Any) -> Iterator[tuple[Array, float]]:

@@ -12,6 +12,7 @@ from compliant_control import CompliantControlError, Controller, load_scenario
 from compliant_control.control.margin import smallest_gap
 from compliant_control.control.planning import to_request
 from compliant_control.control.requests import prepare
+from compliant_control.cspace.check import Check
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.cover import balls_around
 from compliant_control.cspace.solids import coal
@@ -116,6 +117,15 @@ def test_an_obstacle_moved_into_the_way_stops_the_arm_short_of_it(phase, speed):
     ask(loop, "obstacles", {"hand": None})
     assert loop.controller.fault_message.endswith("The obstacle is hand.")
     assert ask(ask(loop, "clear_fault"), "start").run(0.01).until_rest().controller.completed
+
+
+def test_the_check_foresees_a_stop_at_an_obstacle_that_nothing_touches():
+    outcomes = []
+    for y in (-0.15, -0.162):
+        scenario = load_scenario("default", {"obstacles.it": ball([0.8, y, 0.505])})
+        messages = [problem.message for problem in Check(scenario).verdict().problems]
+        outcomes.append((["room to stop" in m for m in messages], Loop(scenario).until_fault()))
+    assert outcomes == [([True], "obstacle"), ([], None)]
 
 
 def test_a_bad_obstacle_is_refused_and_changes_nothing():

@@ -1,0 +1,37 @@
+"""The check's rule that the margin watched at run time lets the arm follow its course."""
+
+from collections.abc import Iterator
+
+from compliant_control.control.gains import make_gains
+from compliant_control.control.margin import smallest_gap, stopping_time
+from compliant_control.cspace.course import Station
+from compliant_control.cspace.cover import Cover
+from compliant_control.cspace.demands import Demands
+from compliant_control.cspace.findings import Finding, finding
+from compliant_control.cspace.room import TRACKING
+from compliant_control.kernels import bind
+from compliant_control.model.arm import Arm
+from compliant_control.model.dynamics import make_dynamics
+from compliant_control.scenario import Scenario
+
+
+def room_to_stop(
+    scenario: Scenario, arm: Arm, stations: list[Station], demands: Demands | None
+) -> Iterator[Finding]:
+    """The first place where the fault `obstacle` would latch, though nothing touches."""
+    if not scenario.obstacles:
+        return
+    margin, (state, evaluate) = Cover(scenario, arm).margin(scenario.obstacles), make_dynamics(arm)
+    gap = bind(smallest_gap, margin, state, stopping_time(margin, make_gains(scenario).motion))
+    ways = (1, -1) if scenario.path.laps > 1 else (1,)
+    sliding = zip(demands.stations, demands.velocities, strict=True) if demands else ()
+    moving = [(station, way * v) for station, v in sliding for way in ways]
+    for station, v in [*moving, *((station, 0 * station.q) for station in stations)]:
+        state.q[:], state.v[:] = station.q, v
+        evaluate()
+        if gap() < margin.least + TRACKING:
+            name = list(scenario.obstacles)[margin.nearest]
+            what = f"the arm passes the obstacle {name} with too little room to stop"
+            mend = f"Move the obstacle {name} or the path, or lower path.speed."
+            yield finding("collision", station.place, what, mend)
+            return
