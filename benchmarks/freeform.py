@@ -1,6 +1,6 @@
 """Writes a freeform panel as a mesh in millimetres: a dome with a twist and two swells.
 
-python benchmarks/freeform.py config/meshes/panel.ply 7200
+python benchmarks/freeform.py config/meshes/panel.ply 20000
 """
 
 import argparse

@@ -108,7 +108,7 @@ def mesh_cost(folder: Path) -> list[Figure]:
     loops = [_timed_cycles(scenario) for scenario in scenarios]
     large, small = np.median([[next(loop) for loop in loops] for _ in range(TIMED_STEPS)], axis=0)
     step, plant = large / small
-    return [Figure("controller, ratio", step, 1.2), Figure("plant, ratio", plant, 1.5)]
+    return [Figure("controller, ratio", step, 1.2), Figure("plant, ratio", plant, 2.0)]
 
 
 def _timed_cycles(scenario: Scenario) -> Iterator[tuple[float, float]]:
@@ -120,6 +120,7 @@ def _timed_cycles(scenario: Scenario) -> Iterator[tuple[float, float]]:
         plant.advance(command.torque)
         if command.phase == "slide":
             yield stepped - start, time.perf_counter() - stepped
+    raise SystemExit(f"The run ended too soon to be timed. {controller.fault_message}")
 
 
 ROWS = [

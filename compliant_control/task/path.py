@@ -21,6 +21,8 @@ MAX_ROWS = 200_000
 MAX_LAP = 1000.0
 PROJECTIONS = 8
 """Steps onto a mesh, whose smooth field is only nearly a distance."""
+AXIS_BLUR = 0.008
+"""Metres of path over which the tool's axis is averaged on a mesh."""
 POSITION, NORMAL, AXIS = 0, 3, 6
 """Columns: the tool's origin, the outward normal, and the direction of the tool's +z."""
 
@@ -45,6 +47,8 @@ def make_path(scenario: Scenario, surface: Surface) -> Path:
     toward = direction(settings.tilt_toward)
     bind(_place_tool, surface, points, scenario.robot.tool_radius, settings.tilt, toward, rows)()
     _check_tool_fits(scenario, rows, points)
+    if surface.kind == MESH:
+        rows[:, AXIS:] = _steadied(rows[:, AXIS:], AXIS_BLUR / step, curve.closed)
     lap_length = step * (len(rows) - 1)
 
     repeats = curve.closed or settings.laps > 1
@@ -125,6 +129,15 @@ def _at_equal_steps(curve: Curve, surface: Surface) -> tuple[Matrix, float]:
     steps = int(np.clip(math.ceil(s[-1] / STEP), 32, MAX_ROWS))
     even = np.interp(np.linspace(0, s[-1], steps + 1), s, fine)
     return _projected(surface, curve.points(even)), s[-1] / steps
+
+
+def _steadied(axes: Matrix, width: float, closed: bool) -> Matrix:
+    """Without this, the wrist would flick at every edge of a coarse mesh."""
+    from scipy.ndimage import gaussian_filter1d
+
+    lap, mode = (axes[:-1], "wrap") if closed else (axes, "nearest")
+    mean = np.resize(gaussian_filter1d(lap, width, axis=0, mode=mode), axes.shape)
+    return np.array(mean / np.maximum(np.linalg.norm(mean, axis=1, keepdims=True), 1e-9))
 
 
 def _check_tool_fits(scenario: Scenario, rows: Matrix, points: Matrix) -> None:

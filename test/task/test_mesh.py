@@ -8,7 +8,7 @@ from compliant_control.kernels.vec import as_vec
 from compliant_control.task.facets import make_facets, probe_facets
 from compliant_control.task.mesh_file import MAX_TRIANGLES
 from compliant_control.task.outline import surface_mesh
-from compliant_control.task.path import make_path
+from compliant_control.task.path import AXIS, make_path
 from compliant_control.task.surface import make_surface, normal_rate, probe
 
 
@@ -121,9 +121,13 @@ def test_facets_give_the_nearest_of_all_triangles():
         assert abs(in_torus) < 0.025 or distance * in_torus > 0
 
 
-def test_normal_and_curvature_are_smooth_across_long_facets(tmp_path):
+def test_normal_curvature_and_axis_are_smooth_across_long_facets(tmp_path):
     rod = trimesh.creation.cylinder(0.15, segment=[[0, -0.2, -0.15], [0, 0.2, -0.15]], sections=48)
-    surface, step = make_surface(on_mesh(tmp_path / "rod.stl", rod)), 2e-4
+    scenario = on_mesh(tmp_path / "rod.stl", rod)
+    surface, step = make_surface(scenario), 2e-4
+    path = make_path(scenario, surface)
+    turning = np.linalg.norm(np.diff(path.rows[:, AXIS:], axis=0), axis=1) / path.step
+    assert turning.max() < 1.2 / 0.15
     points = [as_vec([x, 0.01, 0.5]) for x in np.arange(0.77, 0.83, step)]
     normals = np.array([probe(surface, x)[1] for x in points])
     rates = np.array([normal_rate(surface, x, as_vec([1, 0, 0])) for x in points])
