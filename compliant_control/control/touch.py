@@ -24,6 +24,8 @@ from compliant_control.scenario.rivals import OWN_LAW
 
 SLIPPING = 0.001
 """m/s, above which friction is taken to oppose the motion."""
+LEAST_FORCE = 1.0
+"""Newtons. The direction of a smaller force says too little to overrule a description."""
 FRICTION_LENGTH, FRICTION_BANDWIDTH = 0.01, 5.0
 USUAL_DRAG, GUESS_LENGTH = 0.2, 0.0002
 """The first guess of sin γ, and the metres of sliding that it counts for on a hard surface."""
@@ -51,7 +53,8 @@ def make_touch(scenario: Scenario) -> Touch:
     if scenario.surface.type == "unknown":
         return Touch(explores=True, length=0.0005, bandwidth=80.0, least_tilt=0.0, most_tilt=1.1)
     ours = scenario.control.law == OWN_LAW  # The rivals are tuned on the described normal.
-    most = 0.3 if ours and scenario.control.feels_surface and scenario.sensor.present else 0.0
+    able = scenario.sensor.present and scenario.force.peak >= LEAST_FORCE
+    most = 0.3 if ours and able and scenario.control.feels_surface else 0.0
     return Touch(explores=False, length=0.005, bandwidth=10.0, least_tilt=0.01, most_tilt=most)
 
 

@@ -44,7 +44,7 @@ def demands_of(scenario: Scenario, arm: Arm, path: Path, stations: list[Station]
         heading = rows @ slopes[i]
         stretch = max(float(np.linalg.norm(heading)), 1e-9)
         moving = pin.rnea(arm.model, data, q[i], v[i], a[i]) + arm.rotor_inertia * a[i]
-        drag = scenario.plant.friction * heading / stretch
+        drag = scenario.margins.friction * heading / stretch
         loads = [force * (station.normal - way * drag) @ rows for way in ways]
         torques.append(np.abs(moving - np.array([0 * moving, *loads])).max(axis=0))
         tool_speeds.append(stretch * speed[i])

@@ -11,11 +11,12 @@ from compliant_control.cspace.course import ELSEWHERE, Station
 from compliant_control.cspace.demands import Demands
 from compliant_control.cspace.findings import Finding, Place, finding
 from compliant_control.kernels import Array
-from compliant_control.kernels.vec import Vec, as_vec, cross, dot, perpendicular
+from compliant_control.kernels.vec import as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
+from compliant_control.task.hollows import hollowness
 from compliant_control.task.path import Path
-from compliant_control.task.surface import Surface, normal_rate, probe
+from compliant_control.task.surface import Surface, probe
 
 USABLE = 0.95
 """The share of a speed or torque limit that the task may take. The rest is for feedback."""
@@ -102,7 +103,7 @@ def ill_conditioning(stations: list[Station]) -> Iterator[Finding]:
 def curvature(scenario: Scenario, surface: Surface, places: list[Place]) -> Iterator[Finding]:
     """The ball must fit every hollow, and have room to hover over both ends of the path."""
     radius, clearance = scenario.robot.tool_radius, scenario.control.clearance
-    hollows = [_hollowness(surface, as_vec(place.point)) for place in places]
+    hollows = hollowness(surface, np.array([place.point for place in places]))
     if radius * max(hollows) >= 1:
         tightest = 1 / max(hollows)
         what = f"the tool's radius of {_mm(radius)} does not fit a hollow of {_mm(tightest)}"
@@ -147,15 +148,6 @@ def _make_room(near: Proximity) -> str:
     else:
         mend = f"Move {near.other.name} or the path"
     return f"{mend}, or lower the margins." if near.distance > 0 else f"{mend}."
-
-
-def _hollowness(surface: Surface, point: Vec) -> float:
-    """The largest concave principal curvature, in 1/m."""
-    normal = probe(surface, point)[1]
-    axes = (perpendicular(normal), cross(normal, perpendicular(normal)))
-    rates = [normal_rate(surface, point, axis) for axis in axes]
-    (a, b), (c, d) = ([dot(axis, rate) for axis in axes] for rate in rates)
-    return float(np.hypot(a - d, b + c) - a - d) / 2
 
 
 def _beyond(needed: Array, limits: Array) -> Iterator[tuple[int, int]]:

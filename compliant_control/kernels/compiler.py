@@ -60,7 +60,7 @@ def bind(function: Callable[..., Result], *arguments: Any) -> Callable[[], Resul
 
 @cache
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
-    folder = _cache_folder(function.__module__)
+    folder = cache_folder(function.__module__)
     if folder is None or not any(folder.glob(f"*/*.{function.__name__}-*.nbi")):
         _say_once("Compiling the real-time kernels. This takes a while, on the first run only.")
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -78,7 +78,7 @@ def _say_once(message: str) -> None:
 
 
 @cache
-def _cache_folder(module: str) -> Path | None:
+def cache_folder(module: str) -> Path | None:
     """A folder named after all the source that a module's kernels can reach.
 
     numba watches only a kernel's own file, and would keep old code after a callee changes.

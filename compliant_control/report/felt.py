@@ -26,8 +26,9 @@ def felt_section(timeline: Timeline, scenario: Scenario) -> list[Html]:
         return []
     rows, time = rows[sliding], time[sliding]
     friction, stiffness = np.median(rows["friction"]), np.median(rows["stiffness"])
+    kilo = float(f"{stiffness / 1e3:.2g}")
     lead = (
-        f"Friction {friction:.2f}, and a stiffness of about {stiffness / 1e3:.2g} kN/m. "
+        f"Friction {friction:.2f}, and a stiffness of about {kilo:g} kN/m. "
         "The ribbon is where the tool touched, and lies across the normal that it felt there."
     )
     scene = {f"{name}axis": axis(f"{name} (m)", nticks=5) for name in "xyz"}

@@ -20,8 +20,6 @@ class Preflight:
 
     def __init__(self, scenario: Scenario, dry_run: bool) -> None:
         self._scenario, self._dry_run = scenario, dry_run
-        # Of the plant, only its friction says something about a real task.
-        self._plant = PlantSettings(friction=scenario.plant.friction)
         self._lock = threading.Lock()
         self._last: tuple[Scenario, Check] | None = None
         self._warned: set[str] = set()
@@ -49,7 +47,7 @@ class Preflight:
 
     def _check(self, scenario: Scenario) -> Check:
         """Only the task changes while a node is configured, so the arm is loaded once."""
-        scenario = replace(scenario, plant=self._plant)
+        scenario = replace(scenario, plant=PlantSettings())
         if self._last is None or self._last[0] != scenario:
             self._last = scenario, Check(scenario, self._last[1].arm if self._last else None)
         return self._last[1]

@@ -78,10 +78,13 @@ def _obstacle(name: str, keys: Any, folder: Path) -> Obstacle:
 
 @dataclass(frozen=True, kw_only=True)
 class MarginSettings:
-    """The arm keeps the sum of these from obstacles, from the workpiece and from itself."""
+    """The arm keeps the sum of the three distances from obstacles, the workpiece and itself."""
 
     sensor: float = setting(Real(0, 1), 0.002, "m", "How well the arm and the cell are measured.")
     thermal: float = setting(Real(0, 1), 0.001, "m", "How far they drift as they warm up.")
     latency: float | None = setting(
         Real(0, 1), None, "m", "Travel during the loop's delay. Default: that at limits.speed."
+    )
+    friction: float = setting(
+        Real(0, 2), 0.3, "", "The friction of tool on surface that the check allows torque for."
     )

@@ -14,7 +14,7 @@ from compliant_control.scenario import task
 from compliant_control.task.curves import make_curve
 from compliant_control.task.facets import Facets, make_facets, nearest
 from compliant_control.task.field import Field
-from compliant_control.task.field_fit import fit_field
+from compliant_control.task.field_cache import fitted
 from compliant_control.task.mesh_file import read_mesh
 from compliant_control.task.mesh_repair import oriented
 
@@ -57,7 +57,8 @@ class Workpiece:
         if key not in self._fitted:
             with self._named():
                 laid = self._lay(points, tool_radius)
-            self._fitted = {key: fit_field(self.facets, *laid, tool_radius)}
+            mesh = self.vertices.tobytes() + self.faces.tobytes()
+            self._fitted = {key: fitted(self.facets, mesh, *laid, tool_radius)}
         return self._fitted[key]
 
     def _lay(self, points: Matrix, tool_radius: float) -> tuple[Matrix, Matrix]:

@@ -1,0 +1,28 @@
+"""How tightly a surface curves toward the tool."""
+
+import math
+
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix, bind, kernel
+from compliant_control.kernels.vec import cross, dot, load, perpendicular
+from compliant_control.task.surface import Surface, normal_rate, probe
+
+
+def hollowness(surface: Surface, points: Matrix) -> Array:
+    """The largest concave principal curvature at each point, in 1/m."""
+    curvatures = np.empty(len(points))
+    bind(_fill, surface, np.array(points, float, order="C"), curvatures)()
+    return curvatures
+
+
+@kernel
+def _fill(surface: Surface, points: Matrix, curvatures: Array) -> None:
+    for i in range(len(points)):
+        x = load(points[i], 0)
+        normal = probe(surface, x)[1]
+        u = perpendicular(normal)
+        v = cross(normal, u)
+        along_u, along_v = normal_rate(surface, x, u), normal_rate(surface, x, v)
+        a, b, c, d = dot(u, along_u), dot(v, along_u), dot(u, along_v), dot(v, along_v)
+        curvatures[i] = (math.hypot(a - d, b + c) - a - d) / 2
