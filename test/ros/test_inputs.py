@@ -16,7 +16,7 @@ from compliant_control.scenario import load_scenario
 from compliant_control.share import share_directory
 
 PATIENT = {"sensor.present": False, "limits.timeout": 10, "limits.missed_share": 1}
-PATIENT |= {"control.rate": 200, "control.move_speed": 0.1}
+PATIENT |= {"check": False, "control.rate": 200, "control.move_speed": 0.1}
 MILLISECOND = 1_000_000
 
 

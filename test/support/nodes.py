@@ -15,7 +15,7 @@ from compliant_control.control.phases import PHASES
 from compliant_control.ros.children import Sandbox
 from compliant_control.ros.trace import read_trace
 
-PATIENCE = 240
+PATIENCE = 150
 """Only ends a test that hangs. It allows for compiling the kernels."""
 QUICK = {
     "driver.lockstep": True,
