@@ -2,13 +2,36 @@
 
 from dataclasses import dataclass
 
-from compliant_control.scenario.declare import one_of, setting
+from compliant_control.scenario.declare import one_of, section, setting
 from compliant_control.scenario.kinds import POINT, Choice, Flag, ListOf, Names, PerJoint, Real
 from compliant_control.scenario.task import KNOWN_SURFACES, Point, SurfaceSettings, Waves
 
 ORIGIN = (0.0, 0.0, 0.0)
 SIGN = Choice("on_tool", "by_tool")
 WRENCH = ListOf(Real(), "[fx, fy, fz, mx, my, mz]", 6, 6)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SwellSettings:
+    """How a base that moves sways about the root's origin, and how well that is measured."""
+
+    translation: float = setting(Real(0, 1), 0.02, "m", "RMS, along each axis.")
+    rotation: float = setting(Real(0, 0.3), 0.02, "rad", "RMS, about each axis.")
+    lowest: float = setting(Real(0.01, 10), 0.1, "Hz", "The slowest wave.")
+    highest: float = setting(Real(0.01, 10), 1.0, "Hz", "The fastest wave.")
+    rise_time: float = setting(Real(0.1, 100), 2.0, "s", "From rest to the full swell.")
+    rate: float | None = setting(
+        Real(1, 10000), None, "Hz", "Measurements a second, in whole cycles. Default: control.rate."
+    )
+    position_noise: float = setting(Real(0, 1), 2e-5, "m", "Standard deviation on each axis.")
+    orientation_noise: float = setting(Real(0, 1), 2e-5, "rad", "Likewise.")
+    velocity_noise: float = setting(Real(0, 1), 5e-4, "m/s", "Likewise.")
+    gyro_noise: float = setting(Real(0, 1), 5e-4, "rad/s", "Likewise, on the angular velocity.")
+    accelerometer_noise: float = setting(Real(0, 10), 0.01, "m/s²", "On the specific force.")
+
+    def __post_init__(self) -> None:
+        if self.lowest > self.highest:
+            raise ValueError("plant.swell.lowest must not be above plant.swell.highest.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +101,8 @@ class PlantSettings:
         Names(), None, "", "The joints that plant_node reports, in order. Others may be among them."
     )
     best_effort: bool = setting(Flag(), False, "", "plant_node publishes best-effort.")
-    seed: int = setting(Real(0, whole=True), 0, "", "Seed of the noise.")
+    seed: int = setting(Real(0, whole=True), 0, "", "Seed of the noise and the swell.")
+    swell: SwellSettings = section(SwellSettings)
 
     def __post_init__(self) -> None:
         if self.contact == "spring" and self.stiffness < 10:
