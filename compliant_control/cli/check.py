@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from compliant_control.cli.output import output_folder
 from compliant_control.cli.verb import Outcome, Verb, add_scenario_arguments, chosen_scenario
+from compliant_control.errors import CompliantControlError
 
 if TYPE_CHECKING:
     from compliant_control.cspace.check import Check
@@ -54,6 +55,10 @@ def run(arguments: Namespace) -> Outcome:
     from compliant_control.cspace.check import Check
 
     scenario = chosen_scenario(arguments)
+    if scenario.application is not None:
+        raise CompliantControlError(
+            f"{scenario.source}: check is for an arm on a surface. Try an application with sim."
+        )
     with output_folder(arguments.out, f"{Path(scenario.source).stem}-check") as folder:
         return checked(Check(scenario), folder)
 

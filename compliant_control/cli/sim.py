@@ -82,9 +82,9 @@ def _run(scenario: "Scenario", offline: bool, view: View | None, recording: Path
 
             return record_offline(scenario, recording, progress)
         if offline:
-            from compliant_control.plant.offline import run_offline
+            from compliant_control.applications.offline import simulate
 
-            return run_offline(scenario, progress)
+            return simulate(scenario, progress)
         from compliant_control.ros.simulation import run_nodes
 
         return run_nodes(scenario, progress, watch=view.watch if view else None, record=recording)

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from compliant_control.control.rivals.cycle import act_as_rival
 from compliant_control.control.rivals.state import make_rival
 from compliant_control.control.state import make_core
 from compliant_control.control.telemetry import row_dtype
+from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, bind
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
@@ -37,6 +39,15 @@ class Command:
     """The name of the fault that has latched, if one has."""
 
 
+def copy_inputs(targets: Sequence[Array], values: Sequence[Any]) -> None:
+    """Copy them one by one, with NaN for whatever is missing or misshapen."""
+    for target, value in zip(targets, values, strict=True):
+        try:
+            target[:] = math.nan if value is None else np.reshape(value, target.shape)
+        except Exception:
+            target[:] = math.nan
+
+
 class Controller(Operation):
     """Presses the scenario's tool on its surface and slides it along its path.
 
@@ -49,6 +60,11 @@ class Controller(Operation):
     """
 
     def __init__(self, scenario: Scenario, autostart: bool = True, shadow: bool = False) -> None:
+        if scenario.application is not None:
+            raise ScenarioError(
+                f"{scenario.source}: describes a {scenario.application.type}, and this takes an "
+                "arm on a surface. Run it with sim, or the two nodes."
+            )
         arm = Arm(scenario)
         core, self._evaluate = make_core(scenario, arm, shadow)
         super().__init__(scenario, arm, core)
@@ -64,6 +80,8 @@ class Controller(Operation):
             self._act = bind(act_as_rival, core, make_rival(scenario, arm.size))
         self._inputs = (core.joints.positions, core.joints.velocities, core.sensor.reading)
         self._torque, self._size = core.torque, arm.size
+        self._motion = core.row.view(row_dtype(arm.size))[0]["motion"]
+        self._noted = np.full(len(self._motion), np.nan) if scenario.watches else None
         if autostart:
             self.start()
 
@@ -80,7 +98,9 @@ class Controller(Operation):
                 raise ValueError
             self.telemetry[0], q[:], v[:], w[:] = time, positions, velocities, wrench
         except Exception:
-            self._salvage(time, positions, velocities, wrench)
+            copy_inputs((self.telemetry[:1], q, v, w), (time, positions, velocities, wrench))
+        if self._noted is not None:
+            self._motion[:], self._noted[:] = self._noted, math.nan
         try:
             self._sense()
             self._evaluate()
@@ -92,6 +112,11 @@ class Controller(Operation):
         except Exception:
             return self._survive()
         return Command(self._torque.copy(), phase, fault)
+
+    def note_motion(self, motion: Any) -> None:
+        """Give the next step a new measurement of a moving base: see `telemetry.MOTION`."""
+        if self._noted is not None:
+            copy_inputs((self._noted,), (motion,))
 
     def note_applied(self, torque: Any) -> None:
         """Say which command the driver really got in answer to the last step, if it was another's.
@@ -130,16 +155,6 @@ class Controller(Operation):
             log.warning("Joint velocities are missing or zero. They are estimated from positions.")
         if core.shadow.on and core.clock.jumped and core.clock.interval < 0 and self._started:
             self._set_off()
-
-    def _salvage(self, time: Any, *measurements: Any) -> None:
-        """Copy the inputs one by one, with NaN for whatever is missing or misshapen."""
-        for target, value in zip(
-            (self.telemetry[:1], *self._inputs), (time, *measurements), strict=True
-        ):
-            try:
-                target[:] = math.nan if value is None else np.reshape(value, target.shape)
-            except Exception:
-                target[:] = math.nan
 
     def _survive(self) -> Command:
         """After an exception: fault, and move the last command toward gravity compensation."""

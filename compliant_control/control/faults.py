@@ -91,6 +91,18 @@ EXPLANATIONS = {
         "The arm was about to come within {value:.3f} m of an obstacle.",
         "Move the obstacle or the path, or lower path.speed.",
     ),
+    "stroke_limit": (
+        "Leg {value:.0f} was about to run out of stroke.",
+        "Use longer legs, or wait for the base to move less.",
+    ),
+    "ball_lost": (
+        "The ball was not seen, or could not be reached.",
+        "Check the ball's topic and its noise, or lower the height.",
+    ),
+    "grip_lost": (
+        "The grip on the load was about to fail.",
+        "Check the load's mass and the sensors, raise the squeeze, or move more slowly.",
+    ),
 }
 
 FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
@@ -120,6 +132,9 @@ FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
     SHUTDOWN,
     INTERNAL_ERROR,
     OBSTACLE,
+    STROKE_LIMIT,
+    BALL_LOST,
+    GRIP_LOST,
 ) = range(len(FAULTS))
 
 

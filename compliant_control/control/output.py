@@ -29,13 +29,17 @@ class Output(Struct):
 def make_output(scenario: Scenario, arm: Arm) -> Output:
     usual = DEFAULT_RATE * arm.torque_limit
     rate = arm.per_joint(scenario.limits.torque_rate, "limits.torque_rate", usual)
+    return make_output_for(scenario, arm.torque_limit, rate)
+
+
+def make_output_for(scenario: Scenario, limit: Array, rate: Array | None) -> Output:
     return Output(
-        limit=arm.torque_limit,
-        most_change=rate / scenario.control.rate,
+        limit=np.array(limit, float),
+        most_change=(DEFAULT_RATE * limit if rate is None else rate) / scenario.control.rate,
         driver_adds_gravity=scenario.driver.adds_gravity,
-        command=np.zeros(arm.size),
-        total=np.zeros(arm.size),
-        step=np.zeros(arm.size),
+        command=np.zeros(len(limit)),
+        total=np.zeros(len(limit)),
+        step=np.zeros(len(limit)),
     )
 
 

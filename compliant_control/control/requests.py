@@ -24,12 +24,15 @@ REQUESTS = (
     "obstacles",
     "route",
 )
+FOR_APPLICATIONS = ("start", "stop", "clear_fault", "trip", "note_applied", "set")
 
 
 def prepare(controller: Controller, name: str, value: Any = None) -> Callable[[], None]:
     """`trip` and `take_over` take a fault's name, `set` live settings by their dotted keys,
     `force` newtons, `path` a list of [x, y, z] in the root frame, `note_applied` torques,
     `obstacles` shapes by name (None removes one), and `route` what `planning.to_request` makes."""
+    if controller.scenario.application is not None and name not in FOR_APPLICATIONS:
+        raise Refused(f"An application takes no request {name}.")
     if name in PLAIN:
         return getattr(controller, name)
     if name in ("trip", "take_over", "note_applied"):

@@ -13,6 +13,12 @@ TIME, PHASE, FAULT, FORCE_TARGET, FORCE, SPEED, PROGRESS, FRICTION, STIFFNESS = 
 VECTORS = ("position_target", "position", "normal")
 POSITION_TARGET, POSITION, NORMAL = range(len(SCALARS), len(SCALARS) + 3 * len(VECTORS), 3)
 PER_JOINT = ("positions", "velocities", "torque", "force_torque", "motion_torque", "disturbance")
+MOTION = (
+    *("x", "y", "z", "qx", "qy", "qz", "qw"),
+    *("vx", "vy", "vz", "wx", "wy", "wz", "ax", "ay", "az"),
+)
+"""Of a base or a ball: its pose, then in its own axes its twist and its specific force."""
+EXTRAS = 12
 
 
 def row_dtype(joints: int) -> np.dtype[Any]:
@@ -23,13 +29,15 @@ def row_dtype(joints: int) -> np.dtype[Any]:
     of the tool frame's origin, in the root frame. `speed` and `progress` (0 to 1) are those of the
     reference on the path. `force_torque` and `motion_torque` are the law's two terms, before any
     limit and with gravity. `disturbance` is the observer's r. `normal`, `friction` and `stiffness`
-    are the surface's, as felt. Joints are in `joint_names` order.
+    are the surface's, as felt. Joints are in `joint_names` order. `motion` is as given to
+    `note_motion`, and `extra` is an application's own.
     """
     return np.dtype(
         [(name, float) for name in SCALARS]
         + [(name, float, (3,)) for name in VECTORS]
         + [("wrench", float, (6,))]
         + [(name, float, (joints,)) for name in PER_JOINT]
+        + [("motion", float, (len(MOTION),)), ("extra", float, (EXTRAS,))]
     )
 
 
@@ -40,4 +48,6 @@ def column_names(joint_names: Sequence[str]) -> list[str]:
         *(f"{name}.{axis}" for name in VECTORS for axis in "xyz"),
         *(f"wrench.{kind}{axis}" for kind in "fm" for axis in "xyz"),
         *(f"{name}.{joint}" for name in PER_JOINT for joint in joint_names),
+        *(f"motion.{name}" for name in MOTION),
+        *(f"extra.{index}" for index in range(EXTRAS)),
     ]

@@ -28,7 +28,16 @@ def run_offline(
     scenario: Scenario, progress: Progress | None = None, sink: Sink | None = None
 ) -> Run:
     """Run the task until it is done, or has faulted and come to rest, or has taken too long."""
-    plant, controller = Plant(scenario), Controller(scenario)
+    return run_loop(scenario, Plant(scenario), Controller(scenario), progress, sink)
+
+
+def run_loop(
+    scenario: Scenario,
+    plant: Plant,
+    controller: Controller,
+    progress: Progress | None,
+    sink: Sink | None,
+) -> Run:
     dtype = row_dtype(len(plant.joint_names))
     telemetry, truth, over = [], [], False
     remaining = math.ceil(controller.longest_run / plant.period)
@@ -70,7 +79,10 @@ def _run_chunk(controller: Controller, plant: Plant, cycles: int) -> tuple[Matri
         plant.truth,
     )
     positions, velocities, wrench = plant.positions, plant.velocities, plant.wrench
+    watches = controller.scenario.watches
     for i in range(cycles):
+        if watches:
+            controller.note_motion(plant.motion)
         command = step(plant.time, positions, velocities, wrench)
         rows[i], true_rows[i] = telemetry, truth
         if (

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 import numpy as np
 from numpy.typing import ArrayLike
 
+from compliant_control.control.telemetry import MOTION
 from compliant_control.errors import CompliantControlError, ScenarioError
 from compliant_control.kernels import bind
 from compliant_control.model.arm import Arm
@@ -34,6 +35,8 @@ class Plant:
         self.velocities = rig.velocities
         self.wrench = rig.force_sensor.wrench
         """Force then moment, as the sensor reports them."""
+        self.motion = np.full(len(MOTION), np.nan)
+        """A moving base, as it is measured."""
         self.truth = rig.truth
         """The present instant, as one flat row of `TRUTH_DTYPE`."""
 

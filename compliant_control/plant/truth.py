@@ -10,6 +10,7 @@ TRUTH_DTYPE = np.dtype(
         ("position", float, 3),  # m, the tool's origin in the root frame.
         ("normal", float, 3),  # Of the true surface, out of the material.
         ("speed", float),  # m/s, of the tool's origin.
+        ("extra", float, 24),  # An application's own.
     ]
 )
 TRUTH_WIDTH = TRUTH_DTYPE.itemsize // 8

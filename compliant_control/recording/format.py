@@ -41,10 +41,9 @@ LATCHED = (MANIFEST, DESCRIPTION)
 
 CYCLE_COLUMNS = ("cycle", "stamp.sec", "stamp.nanosec", "period", "latency", "missed")
 """What a message on TELEMETRY holds before the controller's own row."""
+_AXES: dict[Any, Any] = {(): [""], (3,): [".x", ".y", ".z"], (24,): [f".{i}" for i in range(24)]}
 TRUTH_COLUMNS = tuple(
-    name + axis
-    for name in TRUTH_DTYPE.names or ()
-    for axis in ((".x", ".y", ".z") if TRUTH_DTYPE[name].shape else ("",))
+    name + axis for name in TRUTH_DTYPE.names or () for axis in _AXES[TRUTH_DTYPE[name].shape]
 )
 """What a message on TRUTH holds after `cycle`."""
 

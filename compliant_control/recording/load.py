@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from compliant_control.applications import joint_names
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.telemetry import PER_JOINT
-from compliant_control.model.arm import Arm
 from compliant_control.plant.run import TIMING_DTYPE, Run
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.recording import format as fmt
@@ -42,7 +42,7 @@ def load_run(
 
 
 def _own_run(bag: Bag, recording: Recording, scenario: Scenario, progress: Progress | None) -> Run:
-    names = tuple(Arm(scenario).joint_names)
+    names = joint_names(scenario)
     places = joint_places(bag, recording, names)
     if len(places) != len(recording.manifest.joint_names):
         raise BagError(f"{bag.path}: the scenario lacks recorded joints. Leave --scenario out.")

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from compliant_control.control.controller import Controller
+from compliant_control.applications import make_controller
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.requests import prepare
 from compliant_control.control.telemetry import row_dtype
@@ -75,7 +75,7 @@ def replay(source: Source, folder: Path, progress: Progress | None = None) -> Re
 class _Stepper:
     def __init__(self, source: Source) -> None:
         manifest, self._source = source.manifest, source
-        self._controller = Controller(manifest.scenario, manifest.autostart, manifest.dry_run)
+        self._controller = make_controller(manifest.scenario, manifest.autostart, manifest.dry_run)
         self._dtype = row_dtype(len(manifest.joint_names))
         self.cycles, self._start, self._refused, self._completed = 0, 0.0, 0, False
 
@@ -83,8 +83,14 @@ class _Stepper:
         """The telemetry, and the requests that were accepted."""
         controller, samples = self._controller, stretch.samples
         rows = np.empty((len(samples.time), len(controller.telemetry)))
+        motions = [None] * len(rows) if stretch.motion is None else stretch.motion
         inputs = zip(
-            rows, samples.time.tolist(), *samples[1:4], samples.command.tolist(), strict=True
+            rows,
+            samples.time.tolist(),
+            *samples[1:4],
+            samples.command.tolist(),
+            motions,
+            strict=True,
         )
         accepted, done = [], 0
         for index, request in stretch.requests:
@@ -116,7 +122,9 @@ class _Stepper:
     def _step(self, inputs: Iterator[Any]) -> None:
         controller, informs = self._controller, self._source.informs
         step, telemetry = controller.step, controller.telemetry
-        for row, time, positions, velocities, wrench, command in inputs:
+        for row, time, positions, velocities, wrench, command, motion in inputs:
+            if motion is not None:
+                controller.note_motion(motion)
             step(time, positions, velocities, wrench)
             row[:] = telemetry
             if informs:

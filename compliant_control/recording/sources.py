@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from compliant_control.applications import joint_names
 from compliant_control.control.gains import make_gains
 from compliant_control.errors import ScenarioError
 from compliant_control.messages.commands import CommandCodec
@@ -26,7 +27,7 @@ RATES = (100.0, 10_000.0)
 """The range of control.rate."""
 OTHER_RATE = 0.1
 """The share by which a bag's rate must differ from control.rate to take its place."""
-NOT_THE_LAWS = ("plant.", "robot.urdf", "robot.xacro_args", "driver.lockstep")
+NOT_THE_LAWS = ("application.plant.", "plant.", "robot.urdf", "robot.xacro_args", "driver.lockstep")
 """Settings that the controller's torques do not depend on, given the URDF's text."""
 
 
@@ -35,6 +36,8 @@ class Stretch(NamedTuple):
     stamps_ns: Any
     requests: Sequence[tuple[int, Request]] = ()
     """Each with the index of the sample that it comes before."""
+    motion: Any = None
+    """A row for each sample, if the controller watches a base or a ball."""
 
 
 @dataclass
@@ -69,6 +72,11 @@ def open_source(
             f"{bag.path}: this bag does not describe its arm and task. Give --scenario FILE, for "
             f"an arm with the joints {printable(', '.join(names))}."
         )
+    if scenario.application is not None or scenario.watches:
+        raise BagError(
+            f"{bag.path}: an application or a moving base replays only from its own recording. "
+            "Make one with --record."
+        )
     names = tuple(Arm(scenario).joint_names)
     found = find_topics(bag, choice, names, scenario.driver)
     period, order = 1 / scenario.control.rate, CommandCodec(scenario, names).names
@@ -79,7 +87,7 @@ def open_source(
 
 
 def _own(bag: Bag, recording: Recording, scenario: Scenario) -> Source:
-    recorded, names = recording.manifest, tuple(Arm(scenario).joint_names)
+    recorded, names = recording.manifest, joint_names(scenario)
     places, notes = joint_places(bag, recording, names), []
     changes = _changes(recorded.scenario, scenario)
     if changes:
@@ -91,7 +99,10 @@ def _own(bag: Bag, recording: Recording, scenario: Scenario) -> Source:
             q, v, torque = (rows[name][:, places] for name in ("positions", "velocities", "torque"))
             requests = [(int(batch.cycles.searchsorted(r.cycle)), r) for r in batch.requests]
             yield Stretch(
-                Samples(rows["time"], q, v, rows["wrench"], torque), batch.stamps_ns, requests
+                Samples(rows["time"], q, v, rows["wrench"], torque),
+                batch.stamps_ns,
+                requests,
+                rows["motion"] if scenario.watches else None,
             )
         notes.extend(recording_notes(bag, recording))
         if recording.lost_cycles:

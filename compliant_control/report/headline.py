@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from compliant_control.plant.run import Run
+from compliant_control.report.applications import reporter
 
 NONE = "–"
 
@@ -35,6 +36,8 @@ def verdict(run: Run) -> str:
         return f"Fault: {run.fault}. {run.fault_message or ''}".rstrip()
     if run.replayed:
         return "Replayed to the end of the bag."
+    if run.scenario is not None and run.scenario.application is not None:
+        return "Completed." if run.completed else "Stopped before the end."
     if run.completed:
         return "Completed: the tool traced its path, lifted off and holds."
     if is_foreign(run):
@@ -53,6 +56,8 @@ def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
         remark = f"at most {worst} {'in contact' if foreign else 'at full speed'}"
         return Figure(label, shown(f"{name}_rms_error", unit, scale), remark)
 
+    if own := reporter(run.scenario):
+        return own.headline(run, summary)
     foreign = is_foreign(run)
     touched = summary["overshoot"] is not None
     peak = f"{shown('peak_force', 'N', decimals=1)} peak in the run"

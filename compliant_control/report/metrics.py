@@ -4,6 +4,7 @@ from typing import Any
 
 from compliant_control.plant.run import Run, Totals
 from compliant_control.recording.tally import FULL_SPEED, Tally, sliding_speed
+from compliant_control.report.applications import reporter
 
 
 def summarize(run: Run) -> dict[str, Any]:
@@ -13,6 +14,7 @@ def summarize(run: Run) -> dict[str, Any]:
         "fault": run.fault,
         "fault_message": run.fault_message,
         **totals(run).figures,
+        **(own.figures(run) if (own := reporter(run.scenario)) else {}),
         "missed_cycles": int(run.missed_cycles),
     }
 

@@ -10,6 +10,7 @@ import yaml
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
+from compliant_control.report.applications import reporter
 from compliant_control.report.felt import felt_section
 from compliant_control.report.files import write_new
 from compliant_control.report.frame import Html
@@ -86,6 +87,8 @@ def _plots(run: Run, arm: Arm | None) -> list[Html]:
     if not len(run.telemetry):
         return [frame.section("Nothing to plot", "The run ended before its first cycle.")]
     timeline = Timeline(run)
+    if own := reporter(run.scenario):
+        return [*own.sections(timeline), timeline.phases_section(), timing_section(timeline)]
     if arm is None or run.scenario is None:
         measured = [wrench_section(timeline), joints_section(timeline, run.joint_names)]
         return [*measured, timing_section(timeline)]
@@ -101,6 +104,9 @@ def _plots(run: Run, arm: Arm | None) -> list[Html]:
 
 
 def _task(scenario: Scenario, arm: Arm) -> str:
+    if scenario.application is not None:
+        name = scenario.application.type.replace("_", " ").capitalize()
+        return f"{name}, controlled at {scenario.control.rate:g} Hz."
     force = f"{'up to ' if scenario.force.profile else ''}{scenario.force.peak:g} N"
     kind = scenario.surface.type
     surface = "an unknown surface" if kind == "unknown" else f"a {kind}"

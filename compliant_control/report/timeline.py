@@ -13,7 +13,13 @@ from compliant_control.report import charts, frame
 from compliant_control.report.charts import Spec
 from compliant_control.report.frame import Html
 
-SHADES = {"approach": "#fff7e3", "press": "#ffeccf", "slide": "#edf5fd", "fault": "#fde4e4"}
+SHADES = {
+    "approach": "#fff7e3",
+    "press": "#ffeccf",
+    "slide": "#edf5fd",
+    "work": "#edf5fd",
+    "fault": "#fde4e4",
+}
 MOST_SPANS = 60
 """The most stretches that are shaded and listed. The plot of phases shows all."""
 

@@ -63,11 +63,11 @@ class Activation:
             self.loop.before_first = self._check_autostart
         if options.dry_run:
             log.warning("Dry run: no commands are sent.")
-        else:
+        elif scenario.application is None:
             self.loop.heed_guard(node, required=options.require_guard)
         self.sinks: list[Sink] = [
             TelemetryTopics(node, controller),
-            Markers(node, controller),
+            *([] if scenario.application else [Markers(node, controller)]),
             EventLog(controller, options.fault_folder),
         ]
 
@@ -88,6 +88,8 @@ class Activation:
             if name == "path":
                 self._waypoints = tuple(map(tuple, value))
             self.scenario = _through(self.controller.scenario, self._waypoints)
+            if self.scenario.application is not None:
+                return
             if (obstacles := self.controller.cell.obstacles) != (self.scenario.obstacles or {}):
                 self.scenario = replace(self.scenario, obstacles=obstacles)
 
@@ -128,8 +130,9 @@ class Activation:
     def _control(self) -> None:
         process, loop, finite = self._process, self.loop, self._options.exit_when_done
         refused = False
-        loop.mailbox.after["obstacles"] = self._keep_planning_off_the_loop
-        self._keep_planning_off_the_loop()
+        if self.scenario.application is None:
+            loop.mailbox.after["obstacles"] = self._keep_planning_off_the_loop
+            self._keep_planning_off_the_loop()
         while not (process.stop_reason or self.ending or loop.live or (finite and refused)):
             loop.connect()
             if loop.rate.refusal and not refused:

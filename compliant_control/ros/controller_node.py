@@ -14,6 +14,7 @@ from typing import Any
 
 from std_srvs.srv import Trigger
 
+from compliant_control.applications import make_controller, without_truth
 from compliant_control.control.controller import Controller
 from compliant_control.errors import CompliantControlError, Refused
 from compliant_control.recording.format import Manifest, Outcome
@@ -32,7 +33,6 @@ from compliant_control.ros.streams import Streams
 from compliant_control.ros.trace import TraceWriter
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.live import with_live
-from compliant_control.scenario.plant import PlantSettings
 
 SETTINGS = (
     "robot.",
@@ -44,6 +44,7 @@ SETTINGS = (
     "sensor.",
     "driver.",
     "margins.",
+    "application.",
     "check",
 )
 SERVICES = {
@@ -125,8 +126,8 @@ class ControllerNode:
         self._configured = True
 
     def _new_controller(self) -> Controller:
-        scenario = replace(self.parameters.scenario, plant=PlantSettings())
-        return Controller(scenario, self.options.autostart, shadow=self.options.dry_run)
+        scenario = without_truth(self.parameters.scenario)
+        return make_controller(scenario, self.options.autostart, shadow=self.options.dry_run)
 
     def _activate(self) -> None:
         """Each activation has a controller of its own, which starts from where the arm is."""
@@ -137,16 +138,21 @@ class ControllerNode:
             if self.options.trace and not self._trace:
                 self._trace = TraceWriter(self.options.trace, active.loop.ring.dtype)
             recording = self._record(active, stack)
-            streams = Streams(node, controller.arm.root_frame, active.send)
-            self.service.every(DRAIN_PERIOD, streams.poll)
-            obstacles = Obstacles(node, controller, active.send)
-            stack.callback(obstacles.close)
-            self.service.every(DRAIN_PERIOD, obstacles.poll)
+            if controller.scenario.application is None:
+                self._take_task_topics(active, stack)
             self._entities = stack.pop_all()
         trace = [self._trace] if self._trace else []
         self.service.feed(active.loop.ring, [self.health, *trace, *recording, *active.sinks])
         self.health.watch(active.loop)
         self._active = active
+
+    def _take_task_topics(self, active: Activation, stack: ExitStack) -> None:
+        node, controller = self.node, active.controller
+        streams = Streams(node, controller.arm.root_frame, active.send)
+        self.service.every(DRAIN_PERIOD, streams.poll)
+        obstacles = Obstacles(node, controller, active.send)
+        stack.callback(obstacles.close)
+        self.service.every(DRAIN_PERIOD, obstacles.poll)
 
     def _record(self, active: Activation, stack: ExitStack) -> list[Sink]:
         if self._recordings is None:

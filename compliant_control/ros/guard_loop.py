@@ -112,6 +112,8 @@ class GuardLoop:
         if link.read_wrench():
             self._wrench_time = time
         wrench = link.wrench if abs(time - self._wrench_time) <= self._timeout else None
+        if link.motion.parts:
+            self.controller.note_motion(link.motion.take())
         torque = self.controller.step(time, positions, velocities, wrench).torque
         if self.engaged:
             self._torque = torque

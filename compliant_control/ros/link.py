@@ -12,6 +12,7 @@ from compliant_control.errors import suggest
 from compliant_control.messages.cdr import decode_wrench
 from compliant_control.messages.joint_states import JointStateDecoder
 from compliant_control.ros.commands import CommandFormat
+from compliant_control.ros.motion import MotionReader
 from compliant_control.ros.topics import driver_topics
 from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription, sensor_qos
 from compliant_control.scenario import Scenario
@@ -34,6 +35,7 @@ class DriverLink:
         self.wrench_stamp_ns: int | None = None
         self.states = RawSubscription(node, JointState, topics.state, sensor_qos(STATE_DEPTH))
         self.wrenches = RawSubscription(node, WrenchStamped, topics.wrench, sensor_qos(1))
+        self.motion = MotionReader(node, scenario.watches)
         self.commands = (
             RawPublisher(node, command.message_type, topics.command, COMMAND_QOS)
             if commanding
@@ -75,6 +77,8 @@ class DriverLink:
                 f"a wrench on {self.wrenches.topic}. Start the sensor, or set driver.wrench_topic, "
                 "or sensor.present: false."
             )
+        if unheard := self.motion.behind():
+            return f"a message on {unheard.topic}. Start what measures it, or remap the topic."
         if self.commands and not self.commands.heard:
             return (
                 f"a subscriber to {self.commands.topic}. Activate the driver's effort controller, "

@@ -73,6 +73,7 @@ class Loop(ABC):
             return
         now_ns, stamp_ns = monotonic_ns(), link.read_state()
         link.read_wrench()
+        link.motion.read()
         if stamp_ns is not None and self.rate.passed and not self._lacking() and self._paired():
             if (job := self.before_first) is not None:
                 self.before_first = None
@@ -141,6 +142,8 @@ class Loop(ABC):
                 self._wrench_time = time
             if abs(time - self._wrench_time) <= self._timeout:
                 wrench = link.wrench
+        if link.motion.parts:
+            self.controller.note_motion(link.motion.take())
         if self.guard:
             self.guard.look()
         command = self.controller.step(time, positions, velocities, wrench)
@@ -211,17 +214,20 @@ class LockstepLoop(Loop):
             self.mailbox.serve()
             link.read_state()
             link.read_wrench()
+            link.motion.read()
             if link.state_stamp_ns is None or link.state_stamp_ns == self.pacer.stamp_ns:
                 link.states.wait(IDLE_NS)
             elif not self._paired():
-                link.wrenches.wait(IDLE_NS)
+                (link.motion.behind(link.state_stamp_ns) or link.wrenches).wait(IDLE_NS)
             else:
                 self._answer(link.state_stamp_ns, now_ns)
                 return True
         return False
 
     def _paired(self) -> bool:
-        return not self.link.has_sensor or self.link.wrench_stamp_ns == self.link.state_stamp_ns
+        link, stamp_ns = self.link, self.link.state_stamp_ns
+        has_wrench = not link.has_sensor or link.wrench_stamp_ns == stamp_ns
+        return has_wrench and link.motion.behind(stamp_ns) is None
 
     def _step(self, stamp_ns: int, woke_ns: int, positions: Array, velocities: Array) -> float:
         self._wrench_time = (stamp_ns - self._first_stamp_ns) * 1e-9

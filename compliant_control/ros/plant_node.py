@@ -11,12 +11,14 @@ from geometry_msgs.msg import WrenchStamped
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 
+from compliant_control.applications import make_plant
 from compliant_control.errors import ScenarioError
 from compliant_control.messages.cdr import JointStateEncoder, WrenchEncoder
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.ros import realtime
 from compliant_control.ros.commands import CommandFormat
+from compliant_control.ros.motion import motion_writer
 from compliant_control.ros.options import PlantOptions
 from compliant_control.ros.parameters import configure
 from compliant_control.ros.process import DONE, FAULTED, Process
@@ -28,7 +30,16 @@ from compliant_control.ros.truth_pipe import TruthSender
 from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription, sensor_qos
 from compliant_control.scenario import Scenario
 
-SETTINGS = ("robot.", "surface.", "path.", "control.rate", "sensor.", "driver.", "plant.")
+SETTINGS = (
+    "robot.",
+    "surface.",
+    "path.",
+    "control.rate",
+    "sensor.",
+    "driver.",
+    "plant.",
+    "application.",
+)
 RESEND_NS = 50_000_000
 STATE_QOS = QoSProfile(depth=1)
 
@@ -44,7 +55,7 @@ class PlantNode:
     def __init__(self, process: Process) -> None:
         self.process, node = process, process.node
         self.options, scenario = configure(node, PlantOptions, SETTINGS)
-        self.plant = plant = Plant(scenario)
+        self.plant = plant = make_plant(scenario)
         self.lockstep = scenario.driver.lockstep
         self._period_ns = round(1e9 / scenario.control.rate)
         topics = driver_topics(node, scenario.driver, simulated=True)
@@ -53,6 +64,7 @@ class PlantNode:
         self._states = RawPublisher(node, JointState, topics.state, qos)
         self._wrenches = RawPublisher(node, WrenchStamped, topics.wrench, qos)
         self._commands = RawSubscription(node, command.message_type, topics.command, COMMAND_QOS)
+        self._publish_motion = motion_writer(node, scenario.watches, self.lockstep)
         self._encode_state = _state_encoder(scenario, plant)
         self._encode_wrench = WrenchEncoder(
             scenario.sensor.frame or scenario.robot.tool_frame
@@ -110,6 +122,7 @@ class PlantNode:
     def _publish(self) -> None:
         """The wrench goes first, so that it is there when the joint state wakes the controller."""
         plant, stamp_ns = self.plant, self._stamp_ns
+        self._publish_motion(stamp_ns, plant.motion)
         self._wrenches.publish(self._encode_wrench(stamp_ns, plant.wrench))
         self._states.publish(self._encode_state(stamp_ns))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from compliant_control.errors import ScenarioError, suggest
+from compliant_control.scenario.applications import NO_TASK
 from compliant_control.scenario.declare import Section, Setting, declarations
 from compliant_control.scenario.kinds import Choice
 from compliant_control.scenario.reader import Mapping, Origin, read_file, read_text
@@ -158,6 +159,9 @@ def _finish(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> Scen
         for part in reversed(key.split(".")):
             nested = {part: nested}
         _merge(tree, _located(nested, Origin(f"{source} (override)", Path.cwd())), Scenario)
+    if tree.get("application") is not None:
+        for key in NO_TASK.keys() - {key for key in tree if tree[key] is not None}:
+            tree.put(key, _located(NO_TASK[key], tree.origin), tree.origin)
     scenario: Scenario = _build(Scenario, tree, "")
     return replace(scenario, source=source)
 

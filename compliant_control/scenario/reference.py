@@ -50,7 +50,7 @@ one; for an unknown one, waves through the path's first point. The type `waves` 
 def render() -> str:
     parts = [LEAD, _table(Scenario, "", _settings(Scenario))]
     for name, declared in declarations(Scenario).items():
-        if isinstance(declared, Section):
+        if isinstance(declared, Section) and declared.variants:
             parts += _section(name, declared.variants)
     return "\n".join(parts)
 
@@ -70,6 +70,9 @@ def _section(name: str, variants: dict[str, type]) -> list[str]:
     for variant, cls in variants.items():
         if own := {key: value for key, value in _settings(cls).items() if key not in shared}:
             parts += [f"### {name}.type: {variant}\n", _table(cls, f"{name}.", own)]
+        for key, inner in declarations(cls).items():
+            if isinstance(inner, Section) and key not in declarations(common):
+                parts += _section(f"{name}.{key}", inner.variants)
     for key, inner in declarations(common).items():
         if isinstance(inner, Section) and key == "surface":
             waves = inner.variants["waves"]

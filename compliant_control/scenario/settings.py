@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from compliant_control.scenario import rivals, task
+from compliant_control.scenario.applications import ApplicationSettings
 from compliant_control.scenario.declare import REQUIRED, one_of, section, setting
 from compliant_control.scenario.kinds import (
     POINT,
@@ -60,6 +61,9 @@ class RobotSettings:
         "The pose that spare joints stay near. Default: the one that the task starts from.",
     )
     gravity: Point = setting(POINT, (0.0, 0.0, -9.81), "m/s²", "Gravity in the root frame.")
+    base_moves: bool = setting(
+        Flag(), False, "", "The base moves in the world, and is measured. See moving_base.md."
+    )
     coordinates: str = setting(
         Choice("tool", "joints"),
         "tool",
@@ -196,6 +200,9 @@ class Scenario:
         Obstacles(), None, "", "What the arm must not touch, in the root frame. See check.md."
     )
     check: bool = setting(Flag(), True, "", "sim and the node refuse a task that fails the check.")
+    application: ApplicationSettings | None = one_of(
+        default=None,
+    )
     margins: MarginSettings = section(MarginSettings)
     control: ControlSettings = section(ControlSettings)
     limits: LimitSettings = section(LimitSettings)
@@ -207,6 +214,13 @@ class Scenario:
     """The file that it came from, for messages."""
     description: str | None = field(default=None, repr=False)
     """URDF text that stands in for `robot.urdf`."""
+
+    @property
+    def watches(self) -> str | None:
+        """What is measured beyond the joints and the wrench: "base", "ball" or nothing."""
+        if self.application is not None:
+            return self.application.watches
+        return "base" if self.robot.base_moves else None
 
     def __post_init__(self) -> None:
         if self.limits.force is not None and self.force.peak >= self.limits.force:
