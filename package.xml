@@ -26,7 +26,7 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>xacro</exec_depend>
 
-  <!-- rosdep has no keys for plotly (reports) and mcap (recordings): take them from pip. -->
+  <!-- rosdep has no keys for plotly, mcap and Python's ompl: take them from pip. -->
   <exec_depend>casadi-pip</exec_depend>
   <exec_depend>pinocchio</exec_depend>
   <exec_depend>python3-numba</exec_depend>
