@@ -13,7 +13,8 @@ from compliant_control.plant.offline import run_offline
 from compliant_control.scenario import load_scenario
 from compliant_control.share import share_directory
 
-SHIPPED = sorted(file.stem for file in (share_directory() / "config").glob("*.yaml"))
+NAMES = sorted(file.stem for file in (share_directory() / "config").glob("*.yaml"))
+SHIPPED = [name for name in NAMES if load_scenario(name).application is None]
 
 
 def verdict_on(settings, name="default"):

@@ -1,0 +1,79 @@
+"""The scene of a Stewart platform: its base, six legs, top and payload."""
+
+from typing import Any
+
+import numpy as np
+import pinocchio as pin
+import trimesh
+
+from compliant_control.applications.stewart_platform.mechanism import Mechanism, settings_of
+from compliant_control.applications.stewart_platform.poses import BASE, TOP, read_pose
+from compliant_control.plant.run import Run
+from compliant_control.report import scene
+from compliant_control.report.arm_shapes import DARK, GREY, arm_shapes
+from compliant_control.report.headline import verdict
+from compliant_control.report.scene import Colour, Film, Frame, Shape
+from compliant_control.report.task_scene import WORKPIECE
+from compliant_control.report.timeline import elapsed
+from compliant_control.scenario import Scenario
+
+
+class Scene:
+    def __init__(self, scenario: Scenario) -> None:
+        settings, self._mechanism = settings_of(scenario), Mechanism(scenario)
+        leg, height = self._mechanism.leg, self._mechanism.home.translation[2]
+        self._data, thickness = leg.model.createData(), 0.04 * height
+        parts, _ = arm_shapes(leg, None if scenario.description else scenario.robot.urdf)
+        shapes = [part._replace(body=f"leg{k}_{part.body}") for k in range(6) for part in parts]
+        payload = trimesh.creation.box([settings.payload_size] * 3)
+        shapes += [
+            _solid(_disc(settings.base_radius, -thickness), DARK, "base"),
+            _solid(_disc(settings.top_radius, thickness), GREY, "top"),
+            _solid(payload.apply_translation(settings.payload_center), WORKPIECE, "top"),
+        ]
+        size = 2 * max(height, settings.base_radius)
+        self.scene = scene.Scene(shapes, [], np.array([0, 0, 0.7 * height]), size)
+
+    def frame(self, row: Any, actual: Any | None = None) -> Frame:
+        """A row of telemetry. The poses are those of `actual`, a row of the truth, if given."""
+        extra = (row if actual is None else actual)["extra"]
+        top, base = read_pose(extra[TOP]), read_pose(extra[BASE])
+        if not np.isfinite(extra[: BASE.stop]).all() or not extra[TOP].any():
+            return Frame({})
+        self._mechanism.place(base.actInv(top))
+        closure, poses = self._mechanism.closure, {"base": base, "top": top}
+        for k, q in enumerate(closure.positions.reshape(6, 3)):
+            pin.forwardKinematics(self._mechanism.leg.model, self._data, q)
+            foot = base * pin.SE3(np.eye(3), closure.feet[k])
+            poses |= {f"leg{k}_{i}": foot * pose for i, pose in enumerate(self._data.oMi)}
+        readouts = {
+            "Base's tilt": f"{np.degrees(np.hypot(*extra[BASE][3:5])):.2f}°",
+            "Top's tilt": f"{np.degrees(np.hypot(*extra[TOP][3:5])):.3f}°",
+            "Largest force": f"{abs(row['torque']).max():.0f} N",
+        }
+        return Frame(
+            {k: np.array(pose.homogeneous) for k, pose in poses.items()}, readouts=readouts
+        )
+
+    def film(self, run: Run) -> Film:
+        rows = run.telemetry
+        actual = rows if run.truth is None else run.truth
+        shift = 1e3 * np.linalg.norm(actual["position"] - actual["position"][0], axis=1)
+        caption = " ".join([verdict(run), *run.notes])
+        return Film(
+            elapsed(run),
+            lambda i: self.frame(rows[i], actual[i]),
+            "Top's shift (mm)",
+            shift,
+            caption,
+        )
+
+
+def _disc(radius: float, height: float) -> Any:
+    """From z = 0 to `height`, and a little wider than the circle of joints."""
+    return trimesh.creation.cylinder(1.1 * radius, segment=[[0, 0, 0], [0, 0, height]], sections=48)
+
+
+def _solid(mesh: Any, colour: Colour, body: str) -> Shape:
+    mesh.unmerge_vertices()  # So that edges are shaded sharp.
+    return Shape(np.array(mesh.vertices), np.array(mesh.faces), colour, body)
