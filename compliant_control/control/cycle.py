@@ -174,8 +174,9 @@ def _wanted_velocity(core: Core, v_ref: float) -> Array:
     """The joint velocities that the task asks for, less the force loop's quick corrections."""
     d, ref = core.dynamics, core.reference
     rising = core.force_loop.surface_speed if core.progress.phase == SLIDE else v_ref
-    linear = ref.velocity + rising * core.contact.normal
-    return shortest_motion(core.space, task_vector(core.space, d, linear, ref.angular_velocity))
+    linear = ref.velocity + rising * core.contact.normal - d.carried_velocity
+    angular = ref.angular_velocity - d.carried_spin
+    return shortest_motion(core.space, task_vector(core.space, d, linear, angular))
 
 
 @kernel

@@ -9,12 +9,15 @@ from compliant_control.control.ringing import listen
 from compliant_control.control.sequence import has_settled, near_surface, touch_force
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
+from compliant_control.control.sway import discount
 from compliant_control.control.task_space import force_at_tool, mobility_along, update
 from compliant_control.control.touch import feel_slide, felt_normal, forget, turn_to
 from compliant_control.kernels import kernel
 from compliant_control.kernels.linalg import share, times
-from compliant_control.kernels.vec import ZERO, dot, unit
+from compliant_control.kernels.vec import ZERO, dot, load, store, unit
+from compliant_control.model.base import carry
 from compliant_control.model.dynamics import derive, joint_torque
+from compliant_control.sensing.base_motion import read_base
 from compliant_control.sensing.wrench import read_wrench
 from compliant_control.task.surface import probe
 
@@ -26,7 +29,10 @@ SLOW_GAIN = 0.2
 def estimate(core: Core) -> None:
     d, sensor, contact, observer = core.dynamics, core.sensor, core.contact, core.observer
     derive(d)
-    update(core.space, d)
+    if core.base.moves:
+        _ride(core)
+    else:
+        update(core.space, d)
     read_wrench(sensor, d.rotation, core.clock.dt)
 
     # Away from the surface no law relies on the sensor, so a broken one cannot move the arm.
@@ -36,9 +42,9 @@ def estimate(core: Core) -> None:
     k_o = _observer_bandwidth(core)
     observe(observer, d, joint_torque(d, force, moment), k_o, core.clock.dt)
     observer.primed = core.joints.fresh
-    load = times(d.mass, core.joints.expected_acceleration) + d.bias
+    needed = times(d.mass, core.joints.expected_acceleration) + d.bias
     sure = core.joints.fresh and (core.sensor.present or core.progress.phase == MOVE)
-    learn(core.friction, d, load, observer.disturbance, k_o if sure else 0.0, core.clock.dt)
+    learn(core.friction, d, needed, observer.disturbance, k_o if sure else 0.0, core.clock.dt)
 
     _locate(core)
     contact.mobility = mobility_along(core.space, contact.normal)
@@ -49,6 +55,19 @@ def estimate(core: Core) -> None:
     pressing = sensor.present and core.progress.phase in (PRESS, SLIDE) and not core.shadow.on
     error = contact.force - core.force_loop.target if pressing else 0.0
     listen(core.ringing, error, core.force_loop.goal, core.clock.dt)
+
+
+@kernel
+def _ride(core: Core) -> None:
+    """Put the arm in the world, where its base is measured to be, and report that pose."""
+    d, base = core.dynamics, core.base
+    read_base(core.base_sensor, base, core.clock.dt)
+    carry(d, base)
+    update(core.space, d)
+    discount(core.sway, d, base, core.space, core.route, core.base_sensor.jumped)
+    store(core.base_pose, 0, base.position)
+    for i in range(3):
+        store(core.base_pose, 3 + 3 * i, load(base.rotation[i], 0))
 
 
 @kernel

@@ -103,6 +103,11 @@ EXPLANATIONS = {
         "The grip on the load was about to fail.",
         "Check the load's mass and the sensors, raise the squeeze, or move more slowly.",
     ),
+    "base_lost": (
+        "The base's odometry or IMU was missing, jumped or was out of range for {value:.3g} s.",
+        "Check base_motion and base_imu, and that the base is near the odometry's origin; or "
+        "raise limits.timeout.",
+    ),
 }
 
 FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
@@ -135,6 +140,7 @@ FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
     STROKE_LIMIT,
     BALL_LOST,
     GRIP_LOST,
+    BASE_LOST,
 ) = range(len(FAULTS))
 
 

@@ -46,9 +46,9 @@ def make_route(joints: int) -> Route:
 @kernel
 def brake(route: Route, d: Dynamics, shift: Array, duration: float, w: float) -> None:
     """Make the route one that comes to rest from the present state, and shifts on the way."""
-    assign(route.waypoints[0], d.q)
-    assign(route.waypoints[1], d.q + shift)
-    assign(route.coasting, d.v)
+    assign(route.waypoints[0], d.steady_q)
+    assign(route.waypoints[1], d.steady_q + shift)
+    assign(route.coasting, d.steady_v)
     route.count, route.leg, route.braking_time = 2, 0, BRAKING / w
     route.arrivals[1] = duration
 
@@ -64,7 +64,10 @@ def give_way(route: Route, d: Dynamics, torque_limit: Array, w: float) -> None:
     rest = route.waypoints[route.count - 1]
     for i in range(len(rest)):
         slack = clip(GIVE * torque_limit[i] / (d.mass[i, i] * w**2), 0.001, 0.1)
-        rest[i] += clip(route.positions[i], d.q[i] - slack, d.q[i] + slack) - route.positions[i]
+        rest[i] += (
+            clip(route.positions[i], d.steady_q[i] - slack, d.steady_q[i] + slack)
+            - route.positions[i]
+        )
 
 
 @kernel
@@ -75,12 +78,12 @@ def joint_acceleration(route: Route, d: Dynamics, elapsed: float, w: float) -> A
     part, rate, bend = _ease_leg(route, route.leg, elapsed)
     t_b = route.braking_time
     left = math.exp(-elapsed / t_b)
-    a = np.empty(len(d.q))
+    a = np.empty(len(start))
     for i in range(len(a)):
         span, v_0 = end[i] - start[i], route.coasting[i]
         q_ref = route.positions[i] = start[i] + part * span + (1 - left) * t_b * v_0
         v_ref, a_ref = rate * span + left * v_0, bend * span - left / t_b * v_0
-        a[i] = a_ref + 2 * w * (v_ref - d.v[i]) + w**2 * (q_ref - d.q[i])
+        a[i] = a_ref + 2 * w * (v_ref - d.steady_v[i]) + w**2 * (q_ref - d.steady_q[i])
     if route.leg < route.count - 2 and route.overlaps[route.leg + 1] > 0:
         part, rate, bend = _ease_leg(route, route.leg + 1, elapsed)
         for i in range(len(a)):

@@ -51,6 +51,10 @@ def _check_inputs(core: Core) -> Finding:
         return faults.SLOW_INPUT, 1 / clock.interval
     if moving and clock.jumped:
         return faults.TIME_JUMP if clock.interval < 0 else faults.STALE_INPUT, clock.interval
+    if core.base.moves:
+        age = max(core.base_sensor.odometry_age, core.base_sensor.force_age)
+        if age > clock.timeout:
+            return faults.BASE_LOST, age
     if moving and core.joints.jumped:
         return faults.POSITION_JUMP, 0.0
     if moving and clock.missed_share > core.limits.missed_share:
@@ -95,7 +99,7 @@ def _check_move(core: Core) -> Finding:
         return faults.UNEXPECTED_CONTACT, felt
     if hidden > max(limits.force, 25.0):
         return faults.UNEXPECTED_CONTACT, hidden
-    error = norm(load(times(d.jacobian, core.route.positions - d.q), 0))
+    error = norm(load(times(d.jacobian, core.route.positions - d.steady_q), 0))
     if error > limits.path_error and core.progress.elapsed > 0:
         return faults.PATH_ERROR, error
     return NONE, 0.0

@@ -203,13 +203,13 @@ class Operation:
             if p.phase != HOLD or not core.joints.known:
                 yield
                 continue
-            core.path, start = self.path, core.dynamics.q.copy()
+            core.path, start = self.path, core.dynamics.steady_q.copy()
             rewind(core.feed)
             obstacles = self.cell.obstacles
             way = yield from self._way_from(start)
             while not (p.at_rest or p.fault):
                 yield
-            moved = not core.shadow.on and np.abs(core.dynamics.q - start).max() > MOVED
+            moved = not core.shadow.on and np.abs(core.dynamics.steady_q - start).max() > MOVED
             if p.fault or moved:
                 continue
             if self.cell.obstacles != obstacles and (replans := replans + 1) <= REPLANS:
@@ -217,7 +217,7 @@ class Operation:
             if isinstance(way, str):
                 p.trip, self.cell.why_not = UNREACHABLE, way
             else:
-                way.install(core.route, core.dynamics.q)
+                way.install(core.route, core.dynamics.steady_q)
                 p.depart = True
             return
 

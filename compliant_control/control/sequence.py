@@ -3,7 +3,7 @@
 import math
 
 from compliant_control.control.contact import STIFFEST, mark
-from compliant_control.control.faults import GRAVITY_MISMATCH, NONE, UNEXPECTED_CONTACT
+from compliant_control.control.faults import BASE_LOST, GRAVITY_MISMATCH, NONE, UNEXPECTED_CONTACT
 from compliant_control.control.force_loop import blend_to, profile_at
 from compliant_control.control.joint_law import BRAKING, arrival, brake
 from compliant_control.control.phases import APPROACH, FAULT, HOLD, MOVE, PRESS, RETRACT, SLIDE
@@ -24,6 +24,8 @@ STILL = 0.05
 UNLOAD = 0.25
 """Seconds for which the force falls before the tool lifts."""
 LIFT_SPEED = 0.04
+ESCAPE = 0.6
+"""Seconds in which the tool leaves the surface, once the base's motion is unknown."""
 LARGEST_RETREAT = 0.2
 """rad or m that a joint moves, at most, to unload the tool after a fault."""
 STOP_SHORT = 0.02
@@ -132,7 +134,11 @@ def latch(core: Core, fault: int, value: float, pressing: bool) -> None:
     if fault != GRAVITY_MISMATCH and (p.phase != HOLD or pressing):
         assign(core.observer.disturbance, core.observer.baseline)
     p.fault, p.fault_value, p.depart = fault, value, False
+    if fault == BASE_LOST:  # From here on the tool sways with the base, and must stay clear.
+        retreat += max(2 * core.sway.widest - contact.gap, 0.0) * contact.normal
     hold(core, FAULT, retreat)
+    if fault == BASE_LOST:
+        core.route.arrivals[1] = min(core.route.arrivals[1], ESCAPE)
 
 
 @kernel
@@ -147,7 +153,7 @@ def enter(core: Core, phase: int) -> None:
 @kernel
 def _idle(core: Core, stop: bool) -> None:
     p = core.progress
-    p.at_rest = has_settled(core) and (core.shadow.on or within(core.dynamics.v, STILL))
+    p.at_rest = has_settled(core) and (core.shadow.on or within(core.dynamics.steady_v, STILL))
     if p.resume:
         p.phase, p.fault, p.resume = HOLD, NONE, False
     elif p.depart and stop:

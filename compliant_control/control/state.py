@@ -19,13 +19,16 @@ from compliant_control.control.output import Output, make_output
 from compliant_control.control.phases import HOLD
 from compliant_control.control.ringing import Ringing
 from compliant_control.control.shadow import Shadow, make_shadow
+from compliant_control.control.sway import Sway, make_sway
 from compliant_control.control.task_space import TaskSpace, make_task_space
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.control.touch import Touch, make_touch
 from compliant_control.kernels import Array, Struct
 from compliant_control.model.arm import Arm
+from compliant_control.model.base import Base, make_base
 from compliant_control.model.dynamics import Dynamics, make_dynamics
 from compliant_control.scenario import Scenario
+from compliant_control.sensing.base_motion import BaseSensor
 from compliant_control.sensing.clock import Clock
 from compliant_control.sensing.joints import Joints
 from compliant_control.sensing.velocity import make_velocity_filter
@@ -76,6 +79,9 @@ class Core(Struct):
     clock: Clock
     joints: Joints
     sensor: Sensor
+    base_sensor: BaseSensor
+    base: Base
+    sway: Sway
     dynamics: Dynamics
     space: TaskSpace
     observer: Observer
@@ -113,6 +119,7 @@ class Core(Struct):
     force_torque: Array
     motion_torque: Array
     disturbance: Array
+    base_pose: Array
 
 
 def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callable[[], None]]:
@@ -121,11 +128,14 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
     row = np.zeros(row_dtype(n).itemsize // 8)
     named = row.view(row_dtype(n))[0]
     dynamics, evaluate = make_dynamics(arm)
+    if scenario.robot.base_moves:
+        dynamics.steady_q, dynamics.steady_v = dynamics.q.copy(), dynamics.v.copy()
+    space, timeout = make_task_space(arm), max(scenario.limits.timeout, 3 * period)
     surface = make_surface(scenario)
     fractions, forces = np.array(scenario.force.rows).T.copy()
     filter_lag = period / math.expm1(2 * math.pi * scenario.sensor.filter * period)
     core = Core(
-        clock=Clock(period=period, timeout=max(scenario.limits.timeout, 3 * period)),
+        clock=Clock(period=period, timeout=timeout),
         joints=Joints(
             positions=named["positions"],
             velocities=named["velocities"],
@@ -137,8 +147,11 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
             filter=make_velocity_filter(n),
         ),
         sensor=make_sensor(scenario, arm, named["wrench"]),
+        base_sensor=BaseSensor(reading=named["motion"], timeout=timeout, farthest=arm.reach / 2),
+        base=make_base(arm.model, scenario.robot.base_moves),
+        sway=make_sway(space),
         dynamics=dynamics,
-        space=make_task_space(arm),
+        space=space,
         observer=make_observer(arm.torque_limit, round(driver_delay(scenario) / period)),
         friction=make_joint_friction(arm.torque_limit),
         contact=Contact(),
@@ -172,6 +185,7 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
         force_torque=named["force_torque"],
         motion_torque=named["motion_torque"],
         disturbance=named["disturbance"],
+        base_pose=named["extra"],
     )
     return core, evaluate
 

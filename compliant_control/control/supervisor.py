@@ -41,7 +41,7 @@ def _stand_by(core: Core, requested: int) -> None:
     p.fault = (NONE if p.resume else p.fault) or requested
     hold(core, HOLD if p.fault == NONE else FAULT, ZERO)
     p.resume = p.depart = p.stop = False
-    p.at_rest = core.joints.known and within(core.dynamics.v, STILL)
+    p.at_rest = core.joints.known and within(core.dynamics.steady_v, STILL)
 
 
 @kernel

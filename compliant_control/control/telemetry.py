@@ -30,7 +30,8 @@ def row_dtype(joints: int) -> np.dtype[Any]:
     reference on the path. `force_torque` and `motion_torque` are the law's two terms, before any
     limit and with gravity. `disturbance` is the observer's r. `normal`, `friction` and `stiffness`
     are the surface's, as felt. Joints are in `joint_names` order. `motion` is as given to
-    `note_motion`, and `extra` is an application's own.
+    `note_motion`, and `extra` is an application's own. On a moving base it holds the base's
+    estimated position, then its rotation matrix by rows, and positions are in the world's frame.
     """
     return np.dtype(
         [(name, float) for name in SCALARS]

@@ -22,6 +22,8 @@ class Dynamics(Struct):
 
     q: Array
     v: Array
+    steady_q: Array  # As they would be, for the same tool pose, if the base stood still.
+    steady_v: Array
 
     # Written by pinocchio.
     bias: Array  # h: gravity, Coriolis and centrifugal torques.
@@ -50,6 +52,10 @@ class Dynamics(Struct):
     drift: Vec = ZERO  # J̇v: the classical acceleration of the tool's origin when v̇ = 0.
     angular_drift: Vec = ZERO
 
+    # Written by `base.carry`: the tool's twist when v = 0.
+    carried_velocity: Vec = ZERO
+    carried_spin: Vec = ZERO
+
 
 def make_dynamics(arm: Arm, model: Any = None) -> tuple[Dynamics, Callable[[], None]]:
     """The struct, and the call that has pinocchio evaluate its q and v. Keep both alive.
@@ -58,9 +64,12 @@ def make_dynamics(arm: Arm, model: Any = None) -> tuple[Dynamics, Callable[[], N
     """
     model = arm.model if model is None else model
     data, n = model.createData(), arm.size
+    q, v = arm.middle, np.zeros(n)
     dynamics = Dynamics(
-        q=arm.middle,
-        v=np.zeros(n),
+        q=q,
+        v=v,
+        steady_q=q,
+        steady_v=v,
         bias=data.nle,
         gravity=data.g,
         upper_mass=data.M,

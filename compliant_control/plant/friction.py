@@ -26,6 +26,8 @@ class Friction(Struct):
     slip_mobility: Matrix  # T M⁻¹ Tᵀ
     first: float = 0.0  # The force on the tool along each tangent.
     second: float = 0.0
+    first_carried: float = 0.0  # The slip along each tangent that a moving base adds to T v.
+    second_carried: float = 0.0
 
 
 def make_friction(joint_bound: Array) -> Friction:
@@ -80,7 +82,8 @@ def _sweep_joints(friction: Friction, inverse_mass: Matrix, dt: float, v: Array)
 def _sweep_contact(friction: Friction, bound: float, dt: float, v: Array) -> float:
     """Stick if that takes no more than the bound. Else step against the slip, within the disc."""
     w = friction.slip_mobility
-    slip_1, slip_2 = inner(friction.slip_rows[0], v), inner(friction.slip_rows[1], v)
+    slip_1 = inner(friction.slip_rows[0], v) + friction.first_carried
+    slip_2 = inner(friction.slip_rows[1], v) + friction.second_carried
     trace = w[0, 0] + w[1, 1] + 1e-12
     scale = 1 / (dt * max(w[0, 0] * w[1, 1] - w[0, 1] * w[1, 0], 1e-9 * trace * trace))
     first = friction.first - scale * (w[1, 1] * slip_1 - w[0, 1] * slip_2)

@@ -6,11 +6,13 @@ f comes from contact_models.py, by the depth δ of the ball tip in the surface.
 
 A control period is cut into segments of at most 1 ms. M, h and J change slowly, so pinocchio
 evaluates them once a segment, at its predicted midpoint, which is accurate to second order. The
-contact is fast, so leapfrog substeps resolve it, with δ expanded about that midpoint.
+contact is fast, so leapfrog substeps resolve it, with δ expanded about that midpoint. A moving
+base is taken at the midpoint too.
 """
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -26,10 +28,12 @@ from compliant_control.kernels.vec import (
     store,
 )
 from compliant_control.model.arm import Arm
+from compliant_control.model.base import Base, carry, make_base
 from compliant_control.model.dynamics import Dynamics, derive, make_dynamics
 from compliant_control.plant.contact_models import rigid_force, yielding_force
 from compliant_control.plant.friction import Friction, add_scaled, make_friction, rub
 from compliant_control.plant.rig import Rig, begin_cycle, read_out
+from compliant_control.plant.swell import Swell
 from compliant_control.plant.world import World, contact_pace, touch, true_model
 from compliant_control.scenario import Scenario
 from compliant_control.task.surface import MESH, normal_rate
@@ -44,6 +48,7 @@ class Segment(Struct):
     """What stays frozen for one segment."""
 
     dynamics: Dynamics  # At the midpoint.
+    base: Base
     friction: Friction
     duration: float
     per_cycle: int
@@ -55,6 +60,7 @@ class Segment(Struct):
     done: int = 0  # Segments of this cycle.
     depth: float = 0.0  # δ at the midpoint.
     lift: float = 0.0  # −δ̈ when v̇ = 0: J̇v and the curvature of the surface.
+    carried: float = 0.0  # −δ̇ when v = 0: the motion of the base.
     rubbing: float = 0.0  # The part of δ̈ that friction last caused.
     first_tangent: Vec = ZERO
     second_tangent: Vec = ZERO
@@ -62,11 +68,13 @@ class Segment(Struct):
 
 def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], bool]:
     """The call that runs one cycle of the rig. It returns False if the command was refused."""
-    dynamics, evaluate = make_dynamics(arm, true_model(scenario, arm))
+    model = true_model(scenario, arm)
+    dynamics, evaluate = make_dynamics(arm, model)
     dynamics.q[:] = rig.world.q
     count, n = math.ceil(rig.period_ns / LONGEST_SEGMENT_NS), arm.size
     segment = Segment(
         dynamics=dynamics,
+        base=make_base(model, scenario.robot.base_moves),
         friction=make_friction(rig.world.joint_friction),
         duration=rig.period_ns * 1e-9 / count,
         per_cycle=count,
@@ -77,12 +85,20 @@ def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], bool]:
         first_velocity=np.zeros(n),
     )
     integrate = bind(run_segment, segment, rig)
+    if scenario.robot.base_moves:
+        integrate = partial(_on_swell, Swell(scenario), segment, rig, integrate)
 
     def one_segment() -> bool:
         evaluate()
         return integrate()
 
     return one_segment if count == 1 else lambda: all(one_segment() for _ in range(count))
+
+
+def _on_swell(swell: Swell, segment: Segment, rig: Rig, integrate: Callable[[], bool]) -> bool:
+    done = (rig.cycle - (segment.done > 0)) * segment.per_cycle + segment.done
+    swell.at((done + 0.5) * segment.duration).write(segment.base)
+    return integrate()
 
 
 @kernel
@@ -105,6 +121,8 @@ def run_segment(segment: Segment, rig: Rig) -> bool:
 def _freeze(segment: Segment, world: World) -> None:
     d, friction = segment.dynamics, segment.friction
     derive(d)
+    if segment.base.moves:
+        carry(d, segment.base)
     distance, normal = touch(world.surface, d.position)
     faceted = world.surface.kind == MESH
     turning = ZERO if faceted else normal_rate(world.surface, d.position, d.velocity)
@@ -112,6 +130,9 @@ def _freeze(segment: Segment, world: World) -> None:
     segment.lift = dot(normal, d.drift) + dot(turning, d.velocity)
     first = segment.first_tangent = perpendicular(normal)
     second = segment.second_tangent = cross(normal, first)
+    segment.carried = dot(normal, d.carried_velocity)
+    slip = d.carried_velocity + cross(d.carried_spin, -world.tool_radius * normal)
+    friction.first_carried, friction.second_carried = dot(first, slip), dot(second, slip)
     for i in range(len(d.q)):
         linear, angular = load(d.jacobian.T[i], 0), load(d.jacobian.T[i], 3)
         at_contact = linear + cross(angular, -world.tool_radius * normal)
@@ -153,8 +174,8 @@ def _integrate(segment: Segment, world: World) -> None:
 
 @kernel
 def _normal_force(segment: Segment, world: World, since_midpoint: float, dt: float) -> float:
-    depth = segment.depth - segment.lift * since_midpoint**2 / 2
-    rate = -segment.lift * since_midpoint
+    depth = segment.depth - segment.lift * since_midpoint**2 / 2 - segment.carried * since_midpoint
+    rate = -segment.lift * since_midpoint - segment.carried
     for i in range(len(world.q)):
         depth -= segment.normal_row[i] * (world.q[i] - segment.dynamics.q[i])
         rate -= segment.normal_row[i] * world.v[i]
@@ -169,8 +190,9 @@ def _normal_force(segment: Segment, world: World, since_midpoint: float, dt: flo
 def _place_tool(segment: Segment, world: World) -> None:
     """The tool's pose and velocity at the end of the segment, from those at its midpoint."""
     d, half = segment.dynamics, segment.duration / 2
-    position, velocity = d.position + half * half / 2 * d.drift, half * d.drift
-    turn = half * half / 2 * d.angular_drift
+    position = d.position + half * d.carried_velocity + half * half / 2 * d.drift
+    velocity = d.carried_velocity + half * d.drift
+    turn = half * d.carried_spin + half * half / 2 * d.angular_drift
     for i in range(len(d.q)):
         linear, angular = load(d.jacobian.T[i], 0), load(d.jacobian.T[i], 3)
         position += (world.q[i] - d.q[i]) * linear

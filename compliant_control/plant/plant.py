@@ -14,6 +14,7 @@ from compliant_control.kernels import bind
 from compliant_control.model.arm import Arm
 from compliant_control.plant.rig import NOISE_ROWS, Rig, make_rig, read_out
 from compliant_control.plant.start import start_positions
+from compliant_control.plant.swell import Swell
 from compliant_control.scenario import Scenario
 
 
@@ -47,6 +48,9 @@ class Plant:
         self._blind_below = scenario.plant.sensor_blind_below
         bind(read_out, rig)()
         self._blank_near_singularity()
+        self._swell = Swell(scenario) if scenario.robot.base_moves else None
+        if self._swell:
+            self._swell.measure(0, self.motion)
 
     @property
     def time_ns(self) -> int:
@@ -67,6 +71,8 @@ class Plant:
                 f"The plant was sent the torque {self._command.tolist()}. Send finite numbers."
             )
         self.cycle = cycle
+        if self._swell:
+            self._swell.measure(cycle, self.motion)
         if self._blind_below:
             self._blank_near_singularity()
 

@@ -11,6 +11,8 @@ import numpy as np
 import pinocchio as pin
 
 from compliant_control.kernels import Array, Matrix
+from compliant_control.kernels.vec import Vec
+from compliant_control.model.base import Base
 from compliant_control.scenario import Scenario
 
 WAVES = 5
@@ -26,6 +28,13 @@ class BaseState(NamedTuple):
     angular_velocity: Array
     acceleration: Array  # Classical, of the frame's origin, without gravity.
     angular_acceleration: Array
+
+    def write(self, base: Base) -> None:
+        """Hand it to the kernels."""
+        base.rotation[:], base.position = self.rotation, Vec(*self.position.tolist())
+        base.velocity, base.angular_velocity, base.acceleration, base.angular_acceleration = (
+            Vec(*vector.tolist()) for vector in self[2:]
+        )
 
 
 class Swell:

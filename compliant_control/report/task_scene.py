@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pinocchio as pin
+import trimesh
 
 from compliant_control.control.phases import PHASES, PRESS, SLIDE
 from compliant_control.model.arm import Arm
@@ -20,6 +21,9 @@ from compliant_control.task.path import make_path
 from compliant_control.task.surface import make_surface
 
 WORKPIECE = (150, 112, 48)
+DECK = (112, 124, 138)
+DECK_CORNERS = ((-0.25, -0.25, -0.03), (0.25, 0.25, 0.0))
+"""Of the slab under a base that moves, as shares of the arm's reach."""
 ARROW = 0.16
 """The length of the arrow at the target force, as a share of the arm's reach."""
 LONGEST_ARROW = 4.0
@@ -36,7 +40,13 @@ class TaskScene:
         points = path_points(path, arm.tool_radius)
         # A URDF that came as text, as from a bag, does not get to name files on this machine.
         shapes, missing = arm_shapes(arm, None if scenario.description else scenario.robot.urdf)
-        shapes += obstacle_shapes(scenario)
+        self._base_moves = scenario.robot.base_moves
+        if self._base_moves:
+            deck = trimesh.creation.box(bounds=arm.reach * np.array(DECK_CORNERS))
+            deck.unmerge_vertices()
+            shapes.append(Shape(np.array(deck.vertices), np.array(deck.faces), DECK, "0"))
+        on_base = "0" if self._base_moves else ""
+        shapes += [shape._replace(body=on_base) for shape in obstacle_shapes(scenario)]
         shapes.append(Shape(*surface_mesh(surface, path), WORKPIECE, opacity=0.5))
         note = f"{missing} of the URDF's shapes could not be loaded, and are drawn as sticks."
         if scenario.description:
@@ -61,7 +71,7 @@ class TaskScene:
         arrows = [arrow] if abs(share) > 0.02 and np.isfinite(arrow).all() else []
         if self._arm.in_joint_space:
             arrows, trail = [], None
-        return Frame(self._poses(row["positions"]), arrows, trail, readouts)
+        return Frame(self._poses(row), arrows, trail, readouts)
 
     def film(self, run: Run) -> Film:
         rows = run.telemetry
@@ -81,11 +91,14 @@ class TaskScene:
     def _tip(self, actual: Any) -> Any:
         return actual["position"] - self._arm.tool_radius * actual["normal"]
 
-    def _poses(self, positions: Any) -> dict[str, Any]:
+    def _poses(self, row: Any) -> dict[str, Any]:
+        positions, base = row["positions"], np.eye(4)
+        if self._base_moves and row["extra"][3] > 0:  # A bag from elsewhere has no such pose.
+            base[:3, 3], base[:3, :3] = row["extra"][:3], row["extra"][3:].reshape(3, 3)
         if not np.isfinite(positions).all():
             return {}
         pin.forwardKinematics(self._arm.model, self._data, self._arm.to_chain(positions))
-        return {str(i): np.array(pose.homogeneous) for i, pose in enumerate(self._data.oMi)}
+        return {str(i): base @ pose.homogeneous for i, pose in enumerate(self._data.oMi)}
 
 
 def _newtons(value: float) -> str:

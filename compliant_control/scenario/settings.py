@@ -232,6 +232,11 @@ class Scenario:
             )
         if self.robot.coordinates == "joints" and self.plant.engine == "mujoco":
             raise ValueError("robot.coordinates: joints needs plant.engine: pinocchio.")
+        if self.watches == "base" and self.application is None:
+            if self.plant.engine == "mujoco":
+                raise ValueError("robot.base_moves needs plant.engine: pinocchio.")
+            if self.robot.coordinates == "joints":
+                raise ValueError("robot.base_moves needs robot.coordinates: tool.")
         if self.path.speed >= self.limits.speed:
             raise ValueError(
                 f"path.speed ({self.path.speed:g} m/s) must be below limits.speed "

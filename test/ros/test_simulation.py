@@ -34,6 +34,14 @@ def test_lockstep_equals_offline_bit_for_bit():
     assert nodes.truth.tobytes() == offline.truth.tobytes()
 
 
+def test_a_swaying_base_in_lockstep_equals_offline():
+    short = {"path.length": 0.02, "path.width": 0.03, "control.rate": 250, "plant.swell.rate": 125}
+    scenario = load_scenario("swaying_base", short | {"driver.lockstep": True})
+    offline, nodes = run_offline(scenario), run_nodes(scenario)
+    assert nodes.completed
+    assert nodes.telemetry["torque"].tobytes() == offline.telemetry["torque"].tobytes()
+
+
 def test_example_2_runs_through_the_nodes():
     settings = {"driver.lockstep": True, "control.rate": 250, "path.laps": 0.1}
     run = run_nodes(load_scenario("example_2", settings))

@@ -31,7 +31,8 @@ def rough(arm, overrides=None):
 
 
 class Loop:
-    """`meddle` maps (time, positions, velocities, wrench) to what the controller is given.
+    """`meddle` maps (time, positions, velocities, wrench) to what the controller is given, and
+    `measure` does the same for the motion of the base.
 
     `push` is a torque on the joints from outside. `truth` is the plant's scenario, if it differs.
     """
@@ -40,12 +41,14 @@ class Loop:
         self.controller = Controller(scenario, **options)
         self.plant = Plant(truth or scenario)
         self.meddle, self.push = None, 0.0
+        self.measure = lambda motion: motion
         self.command = None
         self._rows, self._truths = [], []
 
     def step(self):
         plant = self.plant
         inputs = plant.time, plant.positions.copy(), plant.velocities.copy(), plant.wrench.copy()
+        self.controller.note_motion(self.measure(plant.motion.copy()))
         self.command = self.controller.step(*(self.meddle(*inputs) if self.meddle else inputs))
         self._rows.append(self.controller.telemetry.copy())
         self._truths.append(plant.truth.copy())
