@@ -27,11 +27,11 @@ class Scene:
         shapes = [part._replace(body=f"leg{k}_{part.body}") for k in range(6) for part in parts]
         payload = trimesh.creation.box([settings.payload_size] * 3)
         shapes += [
-            _solid(_disc(settings.base_radius, -thickness), DARK, "base"),
+            _solid(_disc(settings.base_radius, thickness / 2), DARK, "base"),
             _solid(_disc(settings.top_radius, thickness), GREY, "top"),
             _solid(payload.apply_translation(settings.payload_center), WORKPIECE, "top"),
         ]
-        size = 2 * max(height, settings.base_radius)
+        size = 2.8 * max(height, settings.base_radius)
         self.scene = scene.Scene(shapes, [], np.array([0, 0, 0.7 * height]), size)
 
     def frame(self, row: Any, actual: Any | None = None) -> Frame:
