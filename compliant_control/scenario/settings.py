@@ -5,6 +5,7 @@ from pathlib import Path
 
 from compliant_control.scenario import rivals, task
 from compliant_control.scenario.applications import ApplicationSettings
+from compliant_control.scenario.applications.juggling import Juggling
 from compliant_control.scenario.applications.stewart_platform import StewartPlatform
 from compliant_control.scenario.declare import REQUIRED, one_of, section, setting
 from compliant_control.scenario.kinds import (
@@ -203,6 +204,7 @@ class Scenario:
     check: bool = setting(Flag(), True, "", "sim and the node refuse a task that fails the check.")
     application: ApplicationSettings | None = one_of(
         StewartPlatform,
+        Juggling,
         default=None,
     )
     margins: MarginSettings = section(MarginSettings)
