@@ -1,6 +1,8 @@
 """Tracks the ball, strikes it by the chosen law, and catches it at the end."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -62,14 +64,14 @@ class Controller(ApplicationController):
         )
         self._drive = bind(drive, self._servo)
         self._changes = {int(bounce): height for bounce, height in settings.changes or ()}
-        self._asked = self._height = settings.height
+        self._height = settings.height
         self._catching = self._holds = self._answered = False
         self._lying, self._extra = 0.0, self.row["extra"]
 
     def begin(self) -> None:
         settings = settings_of(self.scenario)
         self._tracker = Tracker(settings, self._g)
-        self._asked = self._height = settings.height
+        self._height = settings.height
         self._catching, self._holds, self._lying = settings.law == "catch", False, 0.0
         self._posture[:] = self._ready
         pose = self.arm.tool_pose(self.arm.to_chain(self.q.tolist()))
@@ -81,8 +83,6 @@ class Controller(ApplicationController):
         before, torque = tracker.bounces, self._control()
         if tracker.bounces > before:
             self._height = self._changes.get(tracker.bounces, self._height)
-        if settings.height != self._asked:
-            self._asked = self._height = settings.height
         if tracker.bounces >= settings.bounces and tracker.ball.velocity.z < 0:
             self._catching = True
         self.row["progress"] = min(tracker.bounces / settings.bounces, 1.0)
@@ -108,6 +108,11 @@ class Controller(ApplicationController):
             self._holds, self._servo.follows, self.output.switching = True, False, True
             self._posture[self.arm.order] = self.q + BRAKING * self.v
         return self._control()
+
+    def change(self, settings: Mapping[str, Any]) -> None:
+        super().change(settings)
+        if "application.height" in settings:
+            self._height = settings_of(self.scenario).height
 
     def is_still(self) -> bool:
         return super().is_still() and (self._holds or self._lying > 0 or not self._tracker.ready)

@@ -21,6 +21,7 @@ from compliant_control.scenario import Scenario
 
 SETTLING = 5
 """Bounces after the start, or a new height, whose apex is not scored."""
+LEARNT = "The estimate takes in the arm's recoil and lag, so it differs a little from the truth."
 BALL_COLOUR, PADDLE_COLOUR = (232, 130, 12), (198, 40, 40)
 THICKNESS = 0.012
 TRAIL_SECONDS = 0.25
@@ -75,7 +76,7 @@ def sections(timeline: Timeline) -> list[Html]:
             "after the start, and after each new height, are not scored.",
             timeline.plot("height", heights, axis("Height (m)"), height=330),
             timeline.plot("apex", [line("scored", time, error, BLUE)], axis("Apex error (%)")),
-            timeline.plot("restitution", learnt, axis("Restitution"), height=220),
+            timeline.plot("restitution", learnt, axis("Restitution"), LEARNT, height=220),
         ),
         frame.section(
             "Centring",
