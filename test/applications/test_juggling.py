@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support.nodes import node_bench
 
 from compliant_control import load_scenario
 from compliant_control.applications import make_controller, make_plant
@@ -100,3 +101,16 @@ def test_lockstep_through_the_nodes_equals_offline():
     offline, nodes = simulate(scenario), run_nodes(scenario)
     assert nodes.completed
     assert nodes.telemetry["torque"].tobytes() == offline.telemetry["torque"].tobytes()
+
+
+def test_the_height_is_a_live_parameter_of_the_node(tmp_path):
+    settings = QUICK | {"scenario": "juggling", "driver.lockstep": True}
+    settings |= {"application.bounces": 100_000, "application.changes": "[]"}
+    with node_bench(tmp_path) as bench:
+        bench.start("plant_node", settings)
+        bench.start("controller_node", settings | {"autostart": True})
+        bench.reach("work")
+        assert bench.set({"application.height": 0.3}).successful
+        assert not bench.set({"application.height": -1}).successful
+        bench.until(lambda: abs(bench.newest()["extra"][columns.APEX] - 0.3) < 0.003)
+        assert bench.newest()["extra"][columns.HEIGHT] == 0.3
