@@ -6,6 +6,7 @@ from pathlib import Path
 from compliant_control.scenario import rivals, task
 from compliant_control.scenario.applications import ApplicationSettings
 from compliant_control.scenario.applications.juggling import Juggling
+from compliant_control.scenario.applications.shared_load import SharedLoad
 from compliant_control.scenario.applications.stewart_platform import StewartPlatform
 from compliant_control.scenario.declare import REQUIRED, one_of, section, setting
 from compliant_control.scenario.kinds import (
@@ -205,6 +206,7 @@ class Scenario:
     application: ApplicationSettings | None = one_of(
         StewartPlatform,
         Juggling,
+        SharedLoad,
         default=None,
     )
     margins: MarginSettings = section(MarginSettings)

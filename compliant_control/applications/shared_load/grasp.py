@@ -1,0 +1,169 @@
+"""A load between two fingers, and the arms that carry them, as one constrained system.
+
+    M v̇ + h = τ + Aᵀs          gap(q) = constant          A = ∂gap/∂q
+
+M and h include the load, whose centre is a function of q. The multiplier s is the squeeze. With
+f₁ and f₂ the fingers' forces on the load, and n the axis from the first finger to the second:
+
+    f₁ + f₂ = m (ẍ − g)          s = n·(f₁ − f₂) / 2
+
+Joints are in chain order: the first arm's, and then the second arm's or the jaw.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+import pinocchio as pin
+
+from compliant_control.kernels import Array, Matrix, bind
+from compliant_control.kernels.vec import as_vec, cross, perpendicular
+from compliant_control.model.arm import Arm
+from compliant_control.model.dynamics import derive, make_dynamics
+from compliant_control.scenario import Scenario
+from compliant_control.scenario.applications.shared_load import SharedLoad
+
+JAW_MASS = 5.0
+"""kg: the fingers and their geared motor, as felt at the opening."""
+JAW_FORCE, JAW_SPEED = 3.0, 1.0
+"""The jaw's limits: in peak targets, and in m/s."""
+
+
+def settings_of(scenario: Scenario) -> SharedLoad:
+    if not isinstance(scenario.application, SharedLoad):
+        raise TypeError(f"{scenario.source} describes no shared load.")
+    return scenario.application
+
+
+class Grasp(ABC):
+    """`update` writes the terms at one state. Vectors are in the root frame, and SI units."""
+
+    center: Array  # x, of the load.
+    center_jacobian: Matrix
+    center_drift: Array  # ẍ when v̇ = 0.
+    axis: Array  # n
+    gap: float
+    gap_jacobian: Array  # A
+    gap_drift = 0.0
+    across: Matrix  # Unit vectors across n, as rows, in which the load turns freely.
+    turn_jacobian: Matrix  # The second finger's velocity from the first, along those.
+    turn_drift: Array
+    turn_share = 0.0  # The load's inertia against turning, as a share of its mass at a finger.
+
+    def __init__(
+        self, arm: Arm, bases: list[Any], names: list[str], grip_gap: float, mass_scale: float
+    ) -> None:
+        size = len(names)
+        self.arm, self.bases, self.size, self.joint_names = arm, bases, size, names
+        self.grip_gap = grip_gap
+        """The gap that the load fills."""
+        self.order = np.append(arm.order, arm.size + arm.order if len(bases) > 1 else arm.size)
+        """As `Arm.order`: `theirs = ours[order]`."""
+        self.models = [_placed(arm, base, mass_scale) for base in bases]
+        made = [make_dynamics(arm, model) for model in self.models]
+        self.arms = [dynamics for dynamics, _ in made]
+        self._calls = [(evaluate, bind(derive, dynamics)) for dynamics, evaluate in made]
+        self._parts = [slice(i * arm.size, (i + 1) * arm.size) for i in range(len(bases))]
+        self.g = np.array(arm.model.gravity.linear)
+        self.arm_mass = JAW_MASS * np.eye(size)
+        self.arm_bias, self.arm_gravity = np.zeros(size), np.zeros(size)
+
+    def per_joint(self, of_arm: Array, of_jaw: float) -> Array:
+        """One arm's values, for all joints."""
+        return np.append(of_arm, of_arm if len(self.bases) > 1 else of_jaw)
+
+    def update(self, q: Array, v: Array) -> None:
+        for d, (evaluate, complete), part in zip(self.arms, self._calls, self._parts, strict=True):
+            d.q[:], d.v[:] = q[part], v[part]
+            evaluate()
+            complete()
+            self.arm_mass[part, part] = d.mass
+            self.arm_bias[part], self.arm_gravity[part] = d.bias, d.gravity
+        self._locate_load(q)
+
+    def with_load(self, mass: float) -> tuple[Matrix, Array]:
+        """M and h, for a load of that mass."""
+        move, turn, turning = self.center_jacobian, self.turn_jacobian, self.turn_share * mass
+        inertia = self.arm_mass + mass * (move.T @ move) + turning * (turn.T @ turn)
+        carried = mass * (self.center_drift - self.g) @ move + turning * self.turn_drift @ turn
+        return inertia, self.arm_bias + carried
+
+    def finger_forces(
+        self, mass: float, acceleration: Array, squeeze: float
+    ) -> tuple[Array, Array]:
+        """f₁ and f₂, at an acceleration of the joints."""
+        half = mass / 2 * (self.center_jacobian @ acceleration + self.center_drift - self.g)
+        turn = (self.turn_jacobian @ acceleration + self.turn_drift) @ self.across
+        opposed = squeeze * self.axis - self.turn_share * mass * turn
+        return half + opposed, half - opposed
+
+    def holding_torque(self, mass: float, squeeze: float) -> Array:
+        """What keeps all still, and the load gripped."""
+        weight = self.arm_gravity - mass * self.g @ self.center_jacobian
+        return np.array(weight - squeeze * self.gap_jacobian)
+
+    @abstractmethod
+    def _locate_load(self, q: Array) -> None: ...
+
+
+class OneArm(Grasp):
+    """System I. A point mass at the tool's origin, in a jaw that closes along the tool's y."""
+
+    def __init__(self, arm: Arm, settings: SharedLoad, mass_scale: float) -> None:
+        size, names = arm.size + 1, [*arm.joint_names, "jaw"]
+        super().__init__(arm, [pin.SE3.Identity()], names, settings.width, mass_scale)
+        self.center_jacobian, self.gap_jacobian = np.zeros((3, size)), np.eye(size)[-1]
+        self.across, self.turn_jacobian = np.zeros((0, 3)), np.zeros((0, size))
+        self.turn_drift = np.zeros(0)
+
+    def _locate_load(self, q: Array) -> None:
+        (d,) = self.arms
+        self.center, self.center_drift = np.array(d.position), np.array(d.drift)
+        self.center_jacobian[:, :-1] = d.jacobian[:3]
+        self.axis, self.gap = d.rotation[:, 1].copy(), float(q[-1])
+
+
+class TwoArms(Grasp):
+    """System III. A solid ball between the tips of two tools, which pivot on it."""
+
+    def __init__(self, arm: Arm, settings: SharedLoad, mass_scale: float) -> None:
+        turned = pin.rpy.rpyToMatrix(0.0, 0.0, settings.second_yaw)
+        second = pin.SE3(turned, np.array(settings.second_base))
+        names = [f"{which}_{name}" for which in ("first", "second") for name in arm.joint_names]
+        gap = settings.width + 2 * arm.tool_radius
+        super().__init__(arm, [pin.SE3.Identity(), second], names, gap, mass_scale)
+        self.turn_share = (settings.width / gap) ** 2 / 10
+        self._signs = np.repeat([-1.0, 1.0], arm.size)
+
+    def _locate_load(self, q: Array) -> None:
+        a, b = self.arms
+        ends = np.array([a.position, b.position, a.velocity, b.velocity, a.drift, b.drift])
+        span, span_rate, span_drift = ends[1::2] - ends[::2]
+        both = np.concatenate([a.jacobian[:3], b.jacobian[:3]], axis=1)
+        span_jacobian = both * self._signs
+        self.center, self.center_drift = (ends[0] + ends[1]) / 2, (ends[4] + ends[5]) / 2
+        self.center_jacobian = both / 2
+        self.gap = max(float(span @ span) ** 0.5, 1e-9)
+        self.axis = span / self.gap
+        axis = as_vec(self.axis.tolist())
+        side = perpendicular(axis)
+        self.across = np.array([side, cross(axis, side)])
+        sideways = self.across @ span_rate
+        self.gap_jacobian = self.axis @ span_jacobian
+        self.gap_drift = float(self.axis @ span_drift + sideways @ sideways / self.gap)
+        self.turn_jacobian, self.turn_drift = self.across @ span_jacobian, self.across @ span_drift
+
+
+def make_grasp(scenario: Scenario, mass_scale: float = 1.0) -> Grasp:
+    arm, settings = Arm(scenario), settings_of(scenario)
+    return (OneArm if settings.arms == 1 else TwoArms)(arm, settings, mass_scale)
+
+
+def _placed(arm: Arm, base: Any, mass_scale: float) -> Any:
+    model = pin.Model(arm.model)
+    model.jointPlacements[1] = base * model.jointPlacements[1]
+    for i, body in enumerate(model.inertias):
+        model.inertias[i] = pin.Inertia(
+            mass_scale * body.mass, body.lever, mass_scale * body.inertia
+        )
+    return model
