@@ -22,7 +22,7 @@ from compliant_control.task.surface import make_surface
 
 WORKPIECE = (150, 112, 48)
 DECK = (112, 124, 138)
-DECK_CORNERS = ((-0.25, -0.25, -0.03), (0.25, 0.25, 0.0))
+DECK_CORNERS = ((-0.16, -0.16, -0.03), (0.16, 0.16, 0.0))
 """Of the slab under a base that moves, as shares of the arm's reach."""
 ARROW = 0.16
 """The length of the arrow at the target force, as a share of the arm's reach."""
