@@ -72,7 +72,7 @@ class Timeline:
             )
             for span in self._listed()
         ]
-        lead = "The shading in every plot: approach and press amber, slide blue, fault red."
+        lead = "The shading in every plot: approach and press amber, slide or work blue, fault red."
         if len(self.spans) > MOST_SPANS:
             lead += f" Of {len(self.spans)} stretches, the first and the last are listed."
         return frame.section(
