@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from compliant_control.applications.juggling import columns
 from compliant_control.applications.juggling.pose import ready_pose, settings_of
 from compliant_control.applications.juggling.world import World
-from compliant_control.errors import CompliantControlError
+from compliant_control.errors import CompliantControlError, ScenarioError
 from compliant_control.kernels.vec import norm
 from compliant_control.model.arm import Arm
 from compliant_control.plant.drive import make_drive, pass_on
@@ -22,6 +22,11 @@ class Plant:
     """The ball is let go at the first `advance`, which overwrites the arrays in place."""
 
     def __init__(self, scenario: Scenario) -> None:
+        if scenario.plant.engine != "pinocchio" or scenario.plant.joint_offsets:
+            raise ScenarioError(
+                f"{scenario.source}: juggling takes neither another plant.engine nor "
+                "plant.joint_offsets. Remove the key."
+            )
         arm = self._arm = Arm(scenario)
         settings = self._settings = settings_of(scenario)
         plant, start = scenario.plant, ready_pose(scenario, arm)
