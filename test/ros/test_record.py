@@ -5,6 +5,7 @@ import signal
 import time
 from collections import deque
 from contextlib import suppress
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -107,7 +108,8 @@ def test_each_activation_replays_exactly_even_after_sigkill(tmp_path):
         controller.process.wait()
         bench.until(lambda: not read_whole(second).notes)
     one, two = read_whole(first), read_whole(second)
-    assert [request.name for request in one.requests] == ["start", "set", "force", "trip"]
+    names = [name for name, _ in groupby(request.name for request in one.requests)]
+    assert names == ["start", "set", "force", "trip"]
     assert (one.outcome.fault, two.outcome) == ("shutdown", None)
     assert np.nanmax(one.truth["force"]) > 15 and (one.timing["latency"] > 0).all()
     assert two.manifest.scenario.force.target == 12

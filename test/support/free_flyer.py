@@ -12,7 +12,9 @@ def floating(arm):
     for i in range(1, arm.size + 1):
         joint = model.addJoint(joint, arm.model.joints[i], arm.model.jointPlacements[i], f"j{i}")
         model.appendBodyToJoint(joint, arm.model.inertias[i], pin.SE3.Identity())
-    return model, model.addFrame(pin.Frame("tip", joint, arm.tool_in_joint, pin.FrameType.OP_FRAME))
+    return model, model.addFrame(
+        pin.Frame("tip", joint, 0, arm.tool_in_joint, pin.FrameType.OP_FRAME)
+    )
 
 
 def floating_state(base, q, v, a):
