@@ -4,7 +4,17 @@ import argparse
 import xml.etree.ElementTree as ET
 from typing import NoReturn
 
-from compliant_control.cli import calibrate, check, compare, replay, report, reproduce, sim, view
+from compliant_control.cli import (
+    calibrate,
+    check,
+    compare,
+    doctor,
+    replay,
+    report,
+    reproduce,
+    sim,
+    view,
+)
 from compliant_control.errors import CompliantControlError, suggest
 from compliant_control.share import share_directory
 
@@ -19,6 +29,7 @@ VERBS = {
         calibrate.VERB,
         compare.VERB,
         reproduce.VERB,
+        doctor.VERB,
     ]
 }
 
