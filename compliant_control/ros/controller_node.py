@@ -149,10 +149,10 @@ class ControllerNode:
     def _take_task_topics(self, active: Activation, stack: ExitStack) -> None:
         node, controller = self.node, active.controller
         streams = Streams(node, controller.arm.root_frame, active.send)
-        self.service.every(DRAIN_PERIOD, streams.poll)
+        self.service.poll(streams.poll, until=stack)
         obstacles = Obstacles(node, controller, active.send)
         stack.callback(obstacles.close)
-        self.service.every(DRAIN_PERIOD, obstacles.poll)
+        self.service.poll(obstacles.poll, until=stack)
 
     def _record(self, active: Activation, stack: ExitStack) -> list[Sink]:
         if self._recordings is None:
@@ -163,7 +163,7 @@ class ControllerNode:
         sink = self._recordings.begin(manifest)
         stack.callback(lambda: sink.close(active.outcome))
         sink.attach(active.loop.ring, active.loop.mailbox.keep_journal())
-        self.service.every(DRAIN_PERIOD, sink.pump)
+        self.service.poll(sink.pump, until=stack)
         return [sink]
 
     def _deactivate(self) -> None:

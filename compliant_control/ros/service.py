@@ -4,6 +4,7 @@ import gc
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
@@ -33,11 +34,17 @@ class ServiceThread(threading.Thread):
         self._executor.add_node(self._node)
         self._clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._serving = True
-        self.every(DRAIN_PERIOD, self.drain)
+        self._polls: list[Callable[[], None]] = []
+        self.every(DRAIN_PERIOD, self._tick)
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """Call back on this thread, by a clock that neither pauses nor jumps."""
         self._node.create_timer(period, callback, clock=self._clock)
+
+    def poll(self, callback: Callable[[], None], until: ExitStack) -> None:
+        """Call back after each drain. A timer of its own would cost a turn of the executor."""
+        self._polls.append(callback)
+        until.callback(self._polls.remove, callback)
 
     def feed(self, ring: Ring | None, sinks: Sequence[Sink] = ()) -> None:
         """Finish with the present ring, and turn to another."""
@@ -64,6 +71,11 @@ class ServiceThread(threading.Thread):
         except Exception:
             log.exception("Internal error on the service thread. Please report it.")
             self._process.stop("internal_error")
+
+    def _tick(self) -> None:
+        self.drain()
+        for callback in self._polls:
+            callback()
 
     def drain(self) -> None:
         """Bring the sinks and the log up to date. Once this thread runs, only it may call."""
