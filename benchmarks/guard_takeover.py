@@ -17,8 +17,8 @@ from time import time_ns
 import numpy as np
 from std_msgs.msg import Float64MultiArray
 
-from compliant_control.ros.guard_protocol import TORQUE
-from compliant_control.ros.wire import RawSubscription, sensor_qos
+from compliant_control.ros.guard.protocol import TORQUE
+from compliant_control.ros.runtime.wire import RawSubscription, sensor_qos
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 from support.guarded import TARGET, GuardedArm, guarded_arm

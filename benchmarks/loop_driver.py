@@ -20,7 +20,12 @@ from compliant_control.machine import real_time_priority
 from compliant_control.messages.cdr import JointStateEncoder, WrenchEncoder, decode_command
 from compliant_control.plant.plant import Plant
 from compliant_control.ros.children import Child
-from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription, sensor_qos
+from compliant_control.ros.runtime.wire import (
+    COMMAND_QOS,
+    RawPublisher,
+    RawSubscription,
+    sensor_qos,
+)
 
 WARM_UP, SECONDS = 4.5, 4.0
 """Ours slides after the first, and is measured over the second."""

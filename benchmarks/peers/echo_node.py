@@ -10,7 +10,7 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
-from compliant_control.ros.realtime import request_priority
+from compliant_control.ros.runtime.realtime import request_priority
 
 pattern, namespace, rate = sys.argv[1:]
 rclpy.init(args=[])

@@ -18,19 +18,20 @@ from compliant_control.applications import make_controller, without_truth
 from compliant_control.control.controller import Controller
 from compliant_control.errors import CompliantControlError, Refused
 from compliant_control.recording.format import Manifest, Outcome
-from compliant_control.ros import diagnostics, realtime
-from compliant_control.ros.activation import Activation
-from compliant_control.ros.lifecycle import ManagedNode
-from compliant_control.ros.obstacles import Obstacles
-from compliant_control.ros.options import ControllerOptions
-from compliant_control.ros.parameters import Parameters
-from compliant_control.ros.preflight import Preflight
-from compliant_control.ros.process import DONE, FAULTED, Process
-from compliant_control.ros.record import Recordings
-from compliant_control.ros.robot_description import with_description
-from compliant_control.ros.service import DRAIN_PERIOD, ServiceThread, Sink
-from compliant_control.ros.streams import Streams
-from compliant_control.ros.trace import TraceWriter
+from compliant_control.ros.controller import diagnostics
+from compliant_control.ros.controller.activation import Activation
+from compliant_control.ros.controller.obstacles import Obstacles
+from compliant_control.ros.controller.preflight import Preflight
+from compliant_control.ros.controller.streams import Streams
+from compliant_control.ros.record.sink import Recordings
+from compliant_control.ros.record.trace import TraceWriter
+from compliant_control.ros.runtime import realtime
+from compliant_control.ros.runtime.lifecycle import ManagedNode
+from compliant_control.ros.runtime.options import ControllerOptions
+from compliant_control.ros.runtime.parameters import Parameters
+from compliant_control.ros.runtime.process import DONE, FAULTED, Process
+from compliant_control.ros.runtime.robot_description import with_description
+from compliant_control.ros.runtime.service import DRAIN_PERIOD, ServiceThread, Sink
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.live import with_live
 

@@ -8,15 +8,15 @@ from time import monotonic
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
 from compliant_control.control.controller import Controller
-from compliant_control.ros import realtime
-from compliant_control.ros.guard_loop import GuardLoop
-from compliant_control.ros.guard_protocol import TIMEOUT, GuardVoice
-from compliant_control.ros.options import NodeOptions
-from compliant_control.ros.parameters import configure
-from compliant_control.ros.process import DONE, FAULTED, Process
-from compliant_control.ros.robot_description import with_description
-from compliant_control.ros.service import ServiceThread
-from compliant_control.ros.trace import TraceWriter
+from compliant_control.ros.guard.loop import GuardLoop
+from compliant_control.ros.guard.protocol import TIMEOUT, GuardVoice
+from compliant_control.ros.record.trace import TraceWriter
+from compliant_control.ros.runtime import realtime
+from compliant_control.ros.runtime.options import NodeOptions
+from compliant_control.ros.runtime.parameters import configure
+from compliant_control.ros.runtime.process import DONE, FAULTED, Process
+from compliant_control.ros.runtime.robot_description import with_description
+from compliant_control.ros.runtime.service import ServiceThread
 from compliant_control.scenario.declare import setting
 from compliant_control.scenario.kinds import Real
 from compliant_control.scenario.plant import PlantSettings

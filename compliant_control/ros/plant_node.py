@@ -16,18 +16,23 @@ from compliant_control.errors import ScenarioError
 from compliant_control.messages.cdr import JointStateEncoder, WrenchEncoder
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.truth import TRUTH_DTYPE
-from compliant_control.ros import realtime
-from compliant_control.ros.commands import CommandFormat
-from compliant_control.ros.motion import motion_writer
-from compliant_control.ros.options import PlantOptions
-from compliant_control.ros.parameters import configure
-from compliant_control.ros.process import DONE, FAULTED, Process
-from compliant_control.ros.ring import Ring
-from compliant_control.ros.service import ServiceThread, Sink
-from compliant_control.ros.topics import driver_topics
-from compliant_control.ros.trace import TraceWriter
-from compliant_control.ros.truth_pipe import TruthSender
-from compliant_control.ros.wire import COMMAND_QOS, RawPublisher, RawSubscription, sensor_qos
+from compliant_control.ros.driver.commands import CommandFormat
+from compliant_control.ros.driver.motion import motion_writer
+from compliant_control.ros.driver.topics import driver_topics
+from compliant_control.ros.record.trace import TraceWriter
+from compliant_control.ros.record.truth_pipe import TruthSender
+from compliant_control.ros.runtime import realtime
+from compliant_control.ros.runtime.options import PlantOptions
+from compliant_control.ros.runtime.parameters import configure
+from compliant_control.ros.runtime.process import DONE, FAULTED, Process
+from compliant_control.ros.runtime.ring import Ring
+from compliant_control.ros.runtime.service import ServiceThread, Sink
+from compliant_control.ros.runtime.wire import (
+    COMMAND_QOS,
+    RawPublisher,
+    RawSubscription,
+    sensor_qos,
+)
 from compliant_control.scenario import Scenario
 
 SETTINGS = (

@@ -20,8 +20,8 @@ from compliant_control.errors import CompliantControlError
 from compliant_control.plant.run import TIMING_DTYPE, Run
 from compliant_control.recording.format import Outcome
 from compliant_control.ros.children import Child, Sandbox
-from compliant_control.ros.ring import Cycles
-from compliant_control.ros.trace import read_outcome, read_trace
+from compliant_control.ros.record.trace import read_outcome, read_trace
+from compliant_control.ros.runtime.ring import Cycles
 from compliant_control.scenario import Scenario, to_dict
 
 Progress = Callable[[float, str], None]

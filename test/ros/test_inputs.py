@@ -8,10 +8,10 @@ from std_msgs.msg import Float64, Float64MultiArray
 from support.nodes import node_bench
 
 from compliant_control.errors import ScenarioError
-from compliant_control.ros.rate_check import RateCheck
-from compliant_control.ros.robot_description import with_description
-from compliant_control.ros.streams import Streams
-from compliant_control.ros.trace import read_trace
+from compliant_control.ros.controller.streams import Streams
+from compliant_control.ros.loop.rate_check import RateCheck
+from compliant_control.ros.record.trace import read_trace
+from compliant_control.ros.runtime.robot_description import with_description
 from compliant_control.scenario import load_scenario
 from compliant_control.share import share_directory
 
@@ -96,7 +96,7 @@ def test_the_rate_is_judged_by_the_usual_interval(intervals, refusal):
 
 
 def test_bad_messages_do_not_flood_the_log(bench, caplog, monkeypatch):
-    monkeypatch.setattr("compliant_control.ros.streams.monotonic", lambda: 0.0)
+    monkeypatch.setattr("compliant_control.ros.controller.streams.monotonic", lambda: 0.0)
     sent = []
 
     def refuse(name, value):

@@ -14,8 +14,8 @@ from support.nodes import node_bench
 from compliant_control.ros import description
 from compliant_control.ros.children import LOOPBACK, WAYS_OUT, Sandbox
 from compliant_control.ros.guard_node import GuardOptions
-from compliant_control.ros.options import ControllerOptions, PlantOptions
-from compliant_control.ros.trace import read_trace
+from compliant_control.ros.record.trace import read_trace
+from compliant_control.ros.runtime.options import ControllerOptions, PlantOptions
 from compliant_control.scenario import flatten, load_scenario
 from compliant_control.scenario.declare import declarations
 from compliant_control.share import PACKAGE, package_directory, share_directory

@@ -11,7 +11,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, String
 from support.nodes import QUICK, node_bench
 
-from compliant_control.ros.trace import read_outcome, read_trace
+from compliant_control.ros.record.trace import read_outcome, read_trace
 
 LOCKSTEP = QUICK | {"autostart": True}
 

@@ -10,8 +10,8 @@ from compliant_control import load_scenario
 from compliant_control.control.phases import PHASES
 from compliant_control.errors import ScenarioError
 from compliant_control.model.arm import Arm
+from compliant_control.ros.record.trace import read_outcome, read_trace
 from compliant_control.ros.simulation import align, run_nodes
-from compliant_control.ros.trace import read_outcome, read_trace
 from compliant_control.scenario import changed, to_dict
 from compliant_control.share import share_directory
 

@@ -18,9 +18,9 @@ from support.recordings import gives_its_torques_back, noise, read_whole
 from compliant_control import CompliantControlError, load_scenario
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.recording.format import Manifest
-from compliant_control.ros import record
-from compliant_control.ros.ring import Ring
-from compliant_control.ros.trace import read_trace
+from compliant_control.ros.record import sink as record
+from compliant_control.ros.record.trace import read_trace
+from compliant_control.ros.runtime.ring import Ring
 
 MANIFEST = Manifest(load_scenario("default"), ["joint_1", "joint_2", "joint_3"])
 

@@ -11,8 +11,8 @@ from support.nodes import node_bench
 
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
-from compliant_control.ros.guard_protocol import ENGAGED, LATCHED
-from compliant_control.ros.trace import read_trace
+from compliant_control.ros.guard.protocol import ENGAGED, LATCHED
+from compliant_control.ros.record.trace import read_trace
 
 TARGET = 20.0
 AT_REST = 1e-3

@@ -13,7 +13,7 @@ from std_srvs.srv import Trigger
 
 from compliant_control.control.phases import PHASES
 from compliant_control.ros.children import Sandbox
-from compliant_control.ros.trace import read_trace
+from compliant_control.ros.record.trace import read_trace
 
 PATIENCE = 150
 """Only ends a test that hangs. It allows for compiling the kernels."""

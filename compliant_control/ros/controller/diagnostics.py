@@ -1,0 +1,94 @@
+"""The loop's health, once a second on /diagnostics."""
+
+import logging
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from compliant_control.control.faults import FAULTS
+from compliant_control.control.phases import PHASES
+from compliant_control.kernels import Array
+from compliant_control.ros.loop.cycle import Loop
+from compliant_control.ros.runtime.ring import Cycles
+
+PERIOD = 1.0
+TOLERATED_MISSES = 0.01
+QUIET_WAIT = 5
+"""Reports before the log, too, says what the loop is waiting for."""
+
+log = logging.getLogger(__name__)
+
+
+class Diagnostics:
+    """A sink, whose `publish` reports on the cycles since the last report."""
+
+    def __init__(self, node: Node) -> None:
+        self.realtime = False
+        """Whether the loop runs under SCHED_FIFO."""
+        self._node = node
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.watch(None)
+
+    def watch(self, loop: Loop | None) -> None:
+        self._loop = loop
+        self._periods: list[Array] = []
+        self._latencies: list[Array] = []
+        self._phase, self._fault = PHASES[0], FAULTS[0]
+        self._missed = self._waits = 0
+
+    def __call__(self, cycles: Cycles) -> None:
+        self._periods.append(cycles["period"])
+        self._latencies.append(cycles["latency"])
+        newest = cycles[-1]["row"]
+        self._phase, self._fault = PHASES[int(newest["phase"])], FAULTS[int(newest["fault"])]
+
+    def publish(self) -> None:
+        status = DiagnosticStatus(name=f"{self._node.get_fully_qualified_name()}: loop")
+        if (loop := self._loop) is None:
+            status.level, status.message = DiagnosticStatus.WARN, "Not active: sends no commands."
+        else:
+            status.level, status.message = self._verdict(loop)
+            status.hardware_id = loop.controller.arm.root_frame
+            status.values = [KeyValue(key=k, value=v) for k, v in self._values(loop).items()]
+            self._periods, self._latencies, self._missed = [], [], loop.pacer.missed
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(report)
+
+    def _verdict(self, loop: Loop) -> tuple[bytes, str]:
+        if not loop.live:
+            if loop.rate.refusal:
+                return DiagnosticStatus.ERROR, f"slow_input: {loop.rate.refusal}"
+            self._waits += 1
+            if self._waits == QUIET_WAIT:
+                log.warning(loop.waiting())
+            return DiagnosticStatus.WARN, loop.waiting()
+        if self._fault is not None:
+            return DiagnosticStatus.ERROR, f"{self._fault}: {loop.controller.fault_message}"
+        missed = loop.pacer.missed - self._missed
+        if missed > TOLERATED_MISSES * PERIOD * loop.controller.scenario.control.rate:
+            return DiagnosticStatus.WARN, f"{self._phase}: {missed} cycles missed in a second"
+        return DiagnosticStatus.OK, self._phase + ("" if loop.link.commands else " (dry run)")
+
+    def _values(self, loop: Loop) -> dict[str, str]:
+        values = {
+            "phase": self._phase,
+            "scheduling": "SCHED_FIFO" if self.realtime else "ordinary",
+            "missed_cycles": str(loop.pacer.missed),
+            "lost_rows": str(loop.ring.lost),
+        }
+        if self._periods:
+            latencies = np.concatenate(self._latencies)
+            values |= _spread("period", np.concatenate(self._periods))
+            values |= _spread("latency", latencies)
+            values["slack_min_us"] = f"{loop.pacer.period_ns * 1e-3 - latencies.max() * 1e6:.0f}"
+        return values
+
+
+def _spread(name: str, seconds: Array) -> dict[str, str]:
+    ordered = np.sort(seconds)
+    return {
+        f"{name}_{label}_us": f"{ordered[round(share * (len(ordered) - 1))] * 1e6:.0f}"
+        for label, share in (("median", 0.5), ("p99", 0.99), ("max", 1.0))
+    }

@@ -1,0 +1,1 @@
+"""The topics that an arm's driver speaks."""

@@ -1,0 +1,138 @@
+"""The guard's loop: it shadows the arm while commands flow, and commands once they stop."""
+
+import logging
+from time import monotonic_ns
+
+import numpy as np
+from rclpy.node import Node
+
+from compliant_control.control.controller import Controller
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.kernels import Array
+from compliant_control.ros.driver.commands import CommandFormat
+from compliant_control.ros.driver.link import DriverLink
+from compliant_control.ros.guard.protocol import GuardVoice, shortest_silence_ns, tolerated_states
+from compliant_control.ros.guard.silence import Silence
+from compliant_control.ros.loop.pacer import Pacer
+from compliant_control.ros.runtime.ring import Ring
+from compliant_control.ros.runtime.wire import RawSubscription, sensor_qos
+
+IDLE_NS = 100_000_000
+"""The longest sleep, so that a signal is noticed."""
+
+log = logging.getLogger(__name__)
+
+
+class GuardLoop:
+    def __init__(
+        self, node: Node, voice: GuardVoice, controller: Controller, timeout: float
+    ) -> None:
+        scenario, names = controller.scenario, controller.joint_names
+        rate, command = scenario.control.rate, CommandFormat(scenario, names)
+        self.controller, self._voice = controller, voice
+        controller.stand_by()
+        self.link = link = DriverLink(node, scenario, names)
+        assert link.commands is not None
+        self._commands, self._decode = link.commands, command.decode
+        # Best-effort, so that a frozen guard can never hold up the controller's writer.
+        self._heard = RawSubscription(
+            node, command.message_type, link.commands.topic, sensor_qos(1)
+        )
+        self.silence = Silence(tolerated_states(rate, timeout), shortest_silence_ns(rate, timeout))
+        self.pacer = Pacer(round(1e9 / rate), round(scenario.limits.timeout * 1e9))
+        self.ring = Ring(controller.telemetry, row_dtype(len(names)))
+        """A row for each command of the guard's own."""
+        self.ready = self.engaged = False
+        self.takeovers = 0
+        self._lockstep, self._timeout = scenario.driver.lockstep, scenario.limits.timeout
+        self._torque, self._unknown = np.zeros(len(names)), np.full(len(names), np.nan)
+        self._first_stamp_ns = self._woke_ns = 0
+        self._wrench_time = -np.inf
+
+    def connect(self) -> None:
+        """Listen once. With a whole joint state the guard can act, and says so."""
+        self.link.states.wait(IDLE_NS)
+        if (stamp_ns := self.link.read_state()) is not None:
+            self._first_stamp_ns, self.ready = stamp_ns, True
+            self._voice.announce(False)
+            log.info("Ready. Watching %s.", self._commands.topic)
+
+    def cycle(self) -> None:
+        """Wait for a state, or for the deadline, and answer whatever has come."""
+        link, pacer = self.link, self.pacer
+        link.states.wait(pacer.deadline_ns - monotonic_ns())
+        now_ns, stamp_ns = monotonic_ns(), link.read_state()
+        self._listen()
+        if stamp_ns is not None and (pacer.wants(stamp_ns) or stamp_ns == pacer.stamp_ns):
+            if not self.engaged and self.silence.too_long(now_ns):
+                self._take_over()
+            if self.silence.armed:
+                self._step(stamp_ns, now_ns, link.joints.positions, link.joints.velocities)
+            pacer.used(stamp_ns, now_ns)
+        elif now_ns >= pacer.deadline_ns:
+            pacer.expired(now_ns)
+            if self.engaged and not self._lockstep:
+                self._bridge(now_ns)
+
+    def leave(self) -> None:
+        """Tell a controller that is still there that the arm is its own again."""
+        if self.engaged:
+            self.engaged = False
+            self._voice.announce(False)
+
+    def _listen(self) -> None:
+        if (let_go := self._voice.request()) is not None:
+            if let_go and self.engaged:
+                self._hand_back()
+            self.silence.sign_of_life()
+            self._voice.announce(self.engaged)
+        taken = self._heard.take()
+        # A driver refuses a misshapen command, and so it is no sign of life.
+        if taken and not self.engaged and (torque := self._decode(taken[0])) is not None:
+            self._torque[:] = torque
+            self.silence.command()
+
+    def _take_over(self) -> None:
+        self.engaged, self.takeovers = True, self.takeovers + 1
+        self._voice.announce(True)
+        self.controller.take_over()
+        log.warning(
+            "No command came for %d joint states. The guard brings the arm to rest and holds it. "
+            "To go on, start the controller if it has ended, and call its clear_fault.",
+            self.silence.states,
+        )
+
+    def _hand_back(self) -> None:
+        self.engaged = False
+        self.controller.stand_by()
+        log.info("The controller has the arm again.")
+
+    def _step(self, stamp_ns: int, woke_ns: int, positions: Array, velocities: Array) -> None:
+        link, time = self.link, (stamp_ns - self._first_stamp_ns) * 1e-9
+        if link.read_wrench():
+            self._wrench_time = time
+        wrench = link.wrench if abs(time - self._wrench_time) <= self._timeout else None
+        if link.motion.parts:
+            self.controller.note_motion(link.motion.take())
+        torque = self.controller.step(time, positions, velocities, wrench).torque
+        if self.engaged:
+            self._torque = torque
+            self._send()
+            period, latency = woke_ns - self._woke_ns, monotonic_ns() - woke_ns
+            self.ring.push(stamp_ns, period * 1e-9, latency * 1e-9, self.pacer.missed)
+        else:
+            self.controller.note_applied(self._torque)
+        self._woke_ns = woke_ns
+
+    def _bridge(self, now_ns: int) -> None:
+        """Repeat the last command; once the input is stale, stop the arm by dead reckoning."""
+        pacer = self.pacer
+        if pacer.stale:
+            stamp_ns = (pacer.stamp_ns or 0) + pacer.silent * pacer.period_ns
+            self._step(stamp_ns, now_ns, self._unknown, self._unknown)
+        else:
+            self._send()
+
+    def _send(self) -> None:
+        self._commands.publish(self.link.encode(self._torque))
+        self._voice.report(self._torque)

@@ -1,0 +1,1 @@
+"""The controller's fast loop, and what paces it."""

@@ -1,0 +1,234 @@
+"""The fast loop: a state in, Controller.step, a command out. It touches neither disk nor log."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from time import monotonic_ns, sleep
+
+import numpy as np
+from rclpy.node import Node
+
+from compliant_control.control.controller import Controller
+from compliant_control.control.telemetry import row_dtype
+from compliant_control.kernels import Array
+from compliant_control.ros.driver.link import STATE_DEPTH, DriverLink
+from compliant_control.ros.guard.protocol import GuardWatch
+from compliant_control.ros.loop.mailbox import Mailbox
+from compliant_control.ros.loop.pacer import Pacer
+from compliant_control.ros.loop.rate_check import RateCheck
+from compliant_control.ros.runtime.ring import Ring
+
+IDLE_NS = 100_000_000
+"""The longest sleep, so that a signal is noticed."""
+WIND_DOWN = 3.0
+"""The most seconds that the arm is given to come to rest."""
+
+
+class Loop(ABC):
+    def __init__(self, controller: Controller, link: DriverLink) -> None:
+        scenario, size = controller.scenario, len(controller.joint_names)
+        self.controller, self.link = controller, link
+        self.pacer = Pacer(round(1e9 / scenario.control.rate), round(scenario.limits.timeout * 1e9))
+        self.ring = Ring(controller.telemetry, row_dtype(size))
+        self.rate = RateCheck(scenario.control.rate, trusted=scenario.driver.lockstep)
+        self.mailbox = Mailbox(controller)
+        self.guard: GuardWatch | None = None
+        self.before_first: Callable[[], None] | None = None
+        """A slow job, done once when the driver is all there and nothing has been commanded."""
+        self.live = False
+        """Whether a command has gone out."""
+        self.time = 0.0
+        """That of the last step, in seconds from the first."""
+        self._timeout = scenario.limits.timeout
+        self._unknown = np.full(size, np.nan)
+        self._command = b""
+        self._yielding = False
+        self._first_stamp_ns = self._woke_ns = 0
+        self._wrench_time = 0.0
+
+    def heed_guard(self, node: Node, *, required: bool) -> None:
+        """Command only while no guard does."""
+        self.guard = guard = GuardWatch(
+            node,
+            self.controller.scenario.control.rate,
+            self._give_way,
+            partial(self.mailbox.apply, "note_applied"),
+            required=required,
+        )
+        self.mailbox.after["clear_fault"] = guard.release
+
+    def waiting(self) -> str:
+        """Why no first command has gone out. Any thread may ask."""
+        return self.rate.refusal or f"Waiting for {self._lacking() or 'the next joint state.'}"
+
+    def connect(self) -> None:
+        """Listen once, and send the first command if the driver is all there, and fast enough."""
+        link = self.link
+        link.states.wait(IDLE_NS)
+        self.mailbox.serve()
+        if self.guard:
+            self.guard.listen()
+        if link.state_stamp_ns is not None and not self.rate.passed:
+            self._measure_rate()
+            return
+        now_ns, stamp_ns = monotonic_ns(), link.read_state()
+        link.read_wrench()
+        link.motion.read()
+        if stamp_ns is not None and self.rate.passed and not self._lacking() and self._paired():
+            if (job := self.before_first) is not None:
+                self.before_first = None
+                job()
+                return  # This state is old by now.
+            self._first_stamp_ns, self._woke_ns = stamp_ns, now_ns - self.pacer.period_ns
+            self._answer(stamp_ns, now_ns)
+            self.live = True
+
+    @abstractmethod
+    def cycle(self) -> bool:
+        """Wait for a state, and send one command. False if none went out."""
+
+    def wind_down(self, fault: str) -> None:
+        """Latch a fault, and keep commanding until the arm is at rest."""
+        self.mailbox.close()
+        self._trip(fault)
+        for _ in range(round(WIND_DOWN * 1e9 / self.pacer.period_ns)):
+            if not self._cycle_somehow() or self.controller.at_rest:
+                return
+
+    def _cycle_somehow(self) -> bool:
+        """The error that is ending the node may recur. If it stops the step, step blind."""
+        before = self.time
+        try:
+            return self.cycle()
+        except Exception:
+            if self.time == before:
+                sleep(self.pacer.period_ns * 1e-9)
+                stamp_ns = self._first_stamp_ns + round(before * 1e9) + self.pacer.period_ns
+                self._step(stamp_ns, monotonic_ns(), self._unknown, self._unknown)
+            return True
+
+    def _lacking(self) -> str | None:
+        link, guard = self.link, self.guard
+        if (lacking := link.lacking()) or not (guard and link.commands):
+            return lacking
+        return guard.lacking(link.commands.topic)
+
+    def _measure_rate(self) -> None:
+        """Every queued state counts, so that a loop that wakes late does not blame the driver."""
+        link = self.link
+        for _ in range(STATE_DEPTH):
+            if (taken := link.states.take()) is None:
+                return
+            if link.joints.decode(taken[0]):
+                self.rate.add(link.joints.stamp_ns or taken[1]["source_timestamp"])
+
+    def _paired(self) -> bool:
+        """Whether the wrench at hand will do for the state at hand."""
+        return True
+
+    def _answer(self, stamp_ns: int, woke_ns: int) -> None:
+        joints = self.link.joints
+        latency = self._step(stamp_ns, woke_ns, joints.positions, joints.velocities)
+        self.pacer.used(stamp_ns, woke_ns)
+        self._record(stamp_ns, woke_ns, latency)
+
+    def _step(self, stamp_ns: int, woke_ns: int, positions: Array, velocities: Array) -> float:
+        """Step and publish. Returns the seconds since waking."""
+        link = self.link
+        self.time = time = (stamp_ns - self._first_stamp_ns) * 1e-9
+        wrench = None
+        if link.has_sensor:
+            if link.read_wrench():
+                self._wrench_time = time
+            if abs(time - self._wrench_time) <= self._timeout:
+                wrench = link.wrench
+        if link.motion.parts:
+            self.controller.note_motion(link.motion.take())
+        if self.guard:
+            self.guard.look()
+        command = self.controller.step(time, positions, velocities, wrench)
+        self.mailbox.cycle = self.ring.pushed + 1
+        self._command = link.encode(command.torque)
+        self._publish()
+        return (monotonic_ns() - woke_ns) * 1e-9
+
+    def _publish(self) -> None:
+        yielded, self._yielding = self._yielding, bool(self.guard and not self.guard.permits())
+        if self.link.commands and not self._yielding:
+            self.link.commands.publish(self._command)
+            if yielded:
+                self.mailbox.apply("take_over")
+
+    def _give_way(self) -> None:
+        self._yielding = True
+        self.mailbox.apply("stand_by")
+        self._trip("guard_takeover")
+
+    def _trip(self, fault: str) -> None:
+        self.mailbox.apply("trip", fault)
+
+    def _record(self, stamp_ns: int, woke_ns: int, latency: float) -> None:
+        self.ring.push(stamp_ns, (woke_ns - self._woke_ns) * 1e-9, latency, self.pacer.missed)
+        self._woke_ns = woke_ns
+        self.mailbox.serve()
+
+
+class RealTimeLoop(Loop):
+    """Wakes on the state, and on the deadline if none comes."""
+
+    def cycle(self) -> bool:
+        link, pacer = self.link, self.pacer
+        while True:
+            link.states.wait(pacer.deadline_ns - monotonic_ns())
+            now_ns, stamp_ns = monotonic_ns(), link.read_state()
+            if stamp_ns is not None and pacer.wants(stamp_ns):
+                self._answer(stamp_ns, now_ns)
+                return True
+            if now_ns >= pacer.deadline_ns:
+                self._bridge(now_ns)
+                return True
+
+    def _bridge(self, now_ns: int) -> None:
+        """Repeat the last command; once the input is stale, stop the arm by dead reckoning."""
+        pacer, known = self.pacer, self.pacer.stale
+        pacer.expired(now_ns)
+        if not pacer.stale:
+            self._publish()
+            self.mailbox.serve()
+            return
+        if not known:
+            self._trip("stale_input")
+        stamp_ns = (pacer.stamp_ns or 0) + pacer.silent * pacer.period_ns
+        self._record(stamp_ns, now_ns, self._step(stamp_ns, now_ns, self._unknown, self._unknown))
+
+
+class LockstepLoop(Loop):
+    """Answers each stamp exactly once, with the wrench of that stamp, however long it takes."""
+
+    PATIENCE_NS = 1_000_000_000
+
+    def cycle(self) -> bool:
+        link = self.link
+        give_up_ns = monotonic_ns() + self.PATIENCE_NS
+        while (now_ns := monotonic_ns()) < give_up_ns:
+            self.mailbox.serve()
+            link.read_state()
+            link.read_wrench()
+            link.motion.read()
+            if link.state_stamp_ns is None or link.state_stamp_ns == self.pacer.stamp_ns:
+                link.states.wait(IDLE_NS)
+            elif not self._paired():
+                (link.motion.behind(link.state_stamp_ns) or link.wrenches).wait(IDLE_NS)
+            else:
+                self._answer(link.state_stamp_ns, now_ns)
+                return True
+        return False
+
+    def _paired(self) -> bool:
+        link, stamp_ns = self.link, self.link.state_stamp_ns
+        has_wrench = not link.has_sensor or link.wrench_stamp_ns == stamp_ns
+        return has_wrench and link.motion.behind(stamp_ns) is None
+
+    def _step(self, stamp_ns: int, woke_ns: int, positions: Array, velocities: Array) -> float:
+        self._wrench_time = (stamp_ns - self._first_stamp_ns) * 1e-9
+        return super()._step(stamp_ns, woke_ns, positions, velocities)

@@ -1,0 +1,1 @@
+"""A node's cycles on their way to disk."""

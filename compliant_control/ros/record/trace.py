@@ -1,0 +1,88 @@
+"""A node's cycles on disk: one line of JSON that gives their dtype, then the rows as they come.
+
+When the controller ends, it writes the outcome beside them, with `.json` added to the name.
+"""
+
+import json
+import logging
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from compliant_control.errors import CompliantControlError
+from compliant_control.recording.format import Outcome
+from compliant_control.ros.runtime.ring import Cycles
+
+log = logging.getLogger(__name__)
+
+
+class TraceWriter:
+    """A sink. If the disk fails, the trace ends and the node goes on."""
+
+    def __init__(self, path: str, dtype: np.dtype[Any]) -> None:
+        self._path, self._failed = Path(path).expanduser().resolve(), False
+        self._dtype = dtype
+        try:
+            if _outcome_path(self._path).exists():
+                raise FileExistsError(0, "File exists")
+            with self._path.open("x") as file:
+                file.write(json.dumps(dtype.descr) + "\n")
+        except OSError as error:
+            raise CompliantControlError(
+                f"The trace {path} cannot be made ({error.strerror}). Name a new file, in a folder "
+                "that you can write to."
+            ) from None
+
+    def __call__(self, cycles: Cycles) -> None:
+        if cycles.dtype != self._dtype and not self._failed:
+            self._failed = True
+            log.warning("The trace %s ends here: the number of joints has changed.", self._path)
+        self._append(self._path, cycles.tobytes())
+
+    def conclude(self, outcome: Outcome) -> None:
+        self._append(_outcome_path(self._path), json.dumps(asdict(outcome)).encode())
+
+    def _append(self, path: Path, data: bytes) -> None:
+        if self._failed:
+            return
+        try:
+            with path.open("ab") as file:
+                file.write(data)
+        except OSError as error:
+            self._failed = True
+            log.error("The trace %s ends here: %s.", path, error.strerror)
+
+
+def read_trace(path: Path, last: int | None = None) -> Cycles | None:
+    """The whole rows written so far, or the `last` few. None if there are none."""
+    if not path.exists():
+        return None
+    with path.open("rb") as file:
+        header = file.readline()
+        if not header.endswith(b"\n"):
+            return None
+        dtype = _dtype(json.loads(header))
+        count = (os.fstat(file.fileno()).st_size - len(header)) // dtype.itemsize
+        skipped = max(0, count - last) if last else 0
+        file.seek(skipped * dtype.itemsize, os.SEEK_CUR)
+        return np.fromfile(file, dtype, count - skipped) if count else None
+
+
+def read_outcome(trace: Path) -> Outcome | None:
+    try:
+        return Outcome(**json.loads(_outcome_path(trace).read_text()))
+    except (OSError, ValueError):
+        return None
+
+
+def _outcome_path(trace: Path) -> Path:
+    return trace.with_name(trace.name + ".json")
+
+
+def _dtype(fields: Any) -> np.dtype[Any]:
+    if isinstance(fields, str):
+        return np.dtype(fields)
+    return np.dtype([(name, _dtype(kind), *map(tuple, shape)) for name, kind, *shape in fields])

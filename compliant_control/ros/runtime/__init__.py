@@ -1,0 +1,1 @@
+"""What every node is made of: its process, parameters, service thread and raw topics."""

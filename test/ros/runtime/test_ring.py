@@ -1,0 +1,19 @@
+import numpy as np
+
+from compliant_control.ros.runtime.ring import Ring
+
+
+def test_rows_come_once_in_order_and_an_overflow_loses_the_oldest():
+    source = np.zeros(2)
+    ring = Ring(source, np.dtype([("x", float, 2)]), capacity=8)
+
+    def through(numbers):
+        for number in numbers:
+            source[:] = number
+            ring.push(number, 0.0, 0.0, 0)
+        cycles = ring.drain()
+        assert cycles["row"]["x"][:, 1].tolist() == cycles["stamp_ns"].tolist()
+        return cycles["stamp_ns"].tolist()
+
+    assert through(range(5)) + through([]) + through(range(5, 11)) == [*range(11)]
+    assert (through(range(11, 31)), ring.lost) == ([*range(24, 31)], 13)
