@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,13 +51,37 @@ def simulate(arguments: Namespace) -> Outcome:
             view = stack.enter_context(View(scenario, source.name, arguments.port))
         run = _run(scenario, arguments.offline, view, recording)
         outcome = reported(run, folder)
+        if not recording and (file := _save_fault(run, scenario, folder)):
+            outcome = _with_path(outcome, "fault_cycles", "Cycles before the fault", file)
         if view is not None:
             print(outcome.text.splitlines()[0], file=sys.stderr)
             view.play(run, at_once=True)
     if recording:
-        data = {**outcome.data, "recording": str(recording.resolve())}
-        outcome = replace(outcome, data=data, text=f"{outcome.text}\nRecording: {recording}")
+        outcome = _with_path(outcome, "recording", "Recording", recording)
     return replace(outcome, succeeded=outcome.succeeded and run.completed)
+
+
+def _with_path(outcome: Outcome, key: str, label: str, path: Path) -> Outcome:
+    data = {**outcome.data, key: str(path.resolve())}
+    return replace(outcome, data=data, text=f"{outcome.text}\n{label}: {path}")
+
+
+def _save_fault(run: "Run", scenario: "Scenario", folder: Path) -> Path | None:
+    """Save the second that led to a latched fault, as the node does. A failure only warns."""
+    from compliant_control.applications import joint_names
+    from compliant_control.control.history import save_cycles
+
+    faulted = run.telemetry["fault"].nonzero()[0]
+    if run.fault is None or not len(faulted):
+        return None
+    rows = run.telemetry[: faulted[0] + 1][-round(scenario.control.rate) :]
+    file = folder / f"{datetime.now():%Y-%m-%d_%H-%M-%S.%f}_{run.fault}.csv"
+    try:
+        save_cycles(rows, joint_names(scenario), file)
+    except OSError as error:
+        print(f"warning: {file}: cannot be written ({error.strerror}).", file=sys.stderr)
+        return None
+    return file
 
 
 def _refusal(scenario: "Scenario", folder: Path) -> Outcome | None:

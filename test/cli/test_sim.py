@@ -8,9 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from compliant_control.applications import make_controller, make_plant
 from compliant_control.cli.main import main
 from compliant_control.cli.output import output_folder
 from compliant_control.cli.progress import Progress
+from compliant_control.control.history import save_cycles
+from compliant_control.scenario import load_scenario
 
 SHORT = ["sim", "--offline", "--set", "path.laps=0.1"]
 
@@ -49,6 +52,37 @@ def test_a_fault_gives_status_1_its_fix_and_a_report(capfd):
     out = capfd.readouterr().out
     assert out.startswith("Fault: contact_not_found.") and "limits.search_depth" in out
     assert Path("out/report.html").is_file()
+    (file,) = Path("out").glob("*_contact_not_found.csv")
+    assert out.splitlines()[-1] == f"Cycles before the fault: {file}"
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value"),
+    [
+        ("default", "plant.surface_offset", [0, 0, -0.1]),
+        ("gripped_load", "application.plant.friction", 0.01),
+    ],
+)
+def test_a_faults_csv_is_what_the_controller_kept(capfd, name, key, value):
+    assert main(["sim", name, "--offline", "--json", "--set", f"{key}={value}"]) == 1
+    saved = Path(json.loads(capfd.readouterr().out)["fault_cycles"])
+    scenario = load_scenario(name, {key: value})
+    plant, controller = make_plant(scenario), make_controller(scenario)
+    while not len(controller.fault_cycles):
+        command = controller.step(plant.time, plant.positions, plant.velocities, plant.wrench)
+        plant.advance(command.torque)
+    save_cycles(controller.fault_cycles, controller.joint_names, "kept.csv")
+    assert saved.read_text().splitlines() == Path("kept.csv").read_text().splitlines()
+
+
+def test_a_faults_csv_that_cannot_be_written_only_warns(capfd, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("compliant_control.control.history.save_cycles", full)
+    assert main([*SHORT, "--json", "--set", "plant.surface_offset=[0, 0, -0.1]"]) == 1
+    out, err = capfd.readouterr()
+    assert "fault_cycles" not in json.loads(out) and "No space left" in err
 
 
 @pytest.mark.parametrize(
