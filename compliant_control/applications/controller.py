@@ -11,6 +11,7 @@ import numpy as np
 from compliant_control.control.controller import Command, copy_inputs
 from compliant_control.control.faults import FAULTS, explain
 from compliant_control.control.history import History, recall, remember
+from compliant_control.control.operation import LATCHED, MOVING, RUNNING, check_fault_name
 from compliant_control.control.output import make_output_for, send
 from compliant_control.control.phases import FAULT, HOLD, PHASES, WORK
 from compliant_control.control.telemetry import row_dtype
@@ -126,9 +127,9 @@ class ApplicationController(ABC):
 
     def start(self) -> None:
         if self._fault:
-            raise Refused(f"The fault {self._fault} is latched. Clear it first.")
+            raise Refused(LATCHED.format(self._fault))
         if self.phase == WORK:
-            raise Refused("The task is already running. Stop it first.")
+            raise Refused(RUNNING)
         self._starting, self._done = True, False
 
     def stop(self) -> None:
@@ -142,8 +143,7 @@ class ApplicationController(ABC):
 
     def trip(self, fault: str, value: float = 0.0) -> None:
         """Latch a fault. In a shadow it is only listed."""
-        if fault is None or fault not in FAULTS:
-            raise Refused(f"There is no fault {fault}.")
+        check_fault_name(fault)
         if self._shadow and fault != "shutdown":
             if all(name != fault for _, name, _ in self.would_be_faults):
                 self.would_be_faults.append((self._clock.last, fault, explain(fault, value)))
@@ -153,7 +153,7 @@ class ApplicationController(ABC):
 
     def clear_fault(self) -> None:
         if self._fault and not self.at_rest:
-            raise Refused("The system is not at rest yet. Wait until it is, and try again.")
+            raise Refused(MOVING.format("system"))
         if self._fault:
             self._fault, self.fault_message, self.phase = None, None, HOLD
 

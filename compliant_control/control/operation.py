@@ -36,6 +36,15 @@ DETOUR = 120.0
 HIGHEST_TARGET = 0.8
 """The share of the force limit up to which the target may be raised."""
 
+LATCHED = "The fault {} is latched. Clear it first."
+RUNNING = "The task is already running. Stop it first."
+MOVING = "The {} is not at rest yet. Wait until it is, and try again."
+
+
+def check_fault_name(fault: str) -> None:
+    if fault is None or fault not in FAULTS:
+        raise Refused(f"There is no fault {fault}. {suggest(str(fault), filter(None, FAULTS))}")
+
 
 class Operation:
     """The half of `Controller` that is not the step. A request that cannot be met is Refused."""
@@ -73,11 +82,11 @@ class Operation:
         """Run the task from the beginning, from wherever the arm is."""
         p = self._progress
         if p.trip or (p.fault and not p.resume):
-            raise Refused(f"The fault {FAULTS[p.fault or p.trip]} is latched. Clear it first.")
+            raise Refused(LATCHED.format(FAULTS[p.fault or p.trip]))
         if self._core.shadow.standing_by:
             raise Refused("Another controller has the arm. Take it over first.")
         if self._is_running():
-            raise Refused("The task is already running. Stop it first.")
+            raise Refused(RUNNING)
         self._set_off()
 
     def stop(self) -> None:
@@ -87,8 +96,7 @@ class Operation:
 
     def trip(self, fault: str) -> None:
         """Latch a fault that was seen from outside. The next steps bring the arm to rest."""
-        if fault is None or fault not in FAULTS:
-            raise Refused(f"There is no fault {fault}. {suggest(str(fault), filter(None, FAULTS))}")
+        check_fault_name(fault)
         if fault == "shutdown" or not self._core.shadow.on:
             self._work = None
         self._progress.trip = self._progress.trip or FAULTS.index(fault)
@@ -98,7 +106,7 @@ class Operation:
         """Go back to `hold`. If the cause is still there, the fault latches again."""
         p = self._progress
         if (p.fault or p.trip) and not self.at_rest:
-            raise Refused("The arm is not at rest yet. Wait until it is, and try again.")
+            raise Refused(MOVING.format("arm"))
         p.resume = bool(p.fault)
 
     def tare(self) -> None:
