@@ -3,9 +3,10 @@
 import numpy as np
 
 from compliant_control.kernels import Array, Indices, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import assign
-from compliant_control.model.arm import Arm
+from compliant_control.kernels.linalg import assign, within
 from compliant_control.scenario import Scenario
+
+LARGEST_TORQUE = 1e12
 
 
 class Drive(Struct):
@@ -15,12 +16,28 @@ class Drive(Struct):
     newest: int = 0
 
 
-def make_drive(scenario: Scenario, arm: Arm, holding_torque: Array) -> Drive:
-    """A drive that applies `holding_torque` until the first command gets through."""
+def period_ns(scenario: Scenario) -> int:
+    return round(1e9 / scenario.control.rate)
+
+
+def adds_gravity(scenario: Scenario) -> bool:
+    """Whether the driver truly does, whatever the controller is told."""
+    truly = scenario.plant.adds_gravity
+    return scenario.driver.adds_gravity if truly is None else truly
+
+
+def make_drive(scenario: Scenario, order: Indices, holding_torque: Array) -> Drive:
+    """Until the first command gets through, it applies `holding_torque`, in chain order."""
     delay = scenario.plant.delay
     cycles = 1 if delay is None else round(delay * scenario.control.rate)
     line = np.tile(holding_torque, (cycles + 1, 1))
-    return Drive(command=np.zeros(arm.size), order=arm.order, line=line)
+    return Drive(command=np.zeros(len(order)), order=order, line=line)
+
+
+@kernel
+def takes_command(drive: Drive) -> bool:
+    """Whether the command is all numbers, and none so large that the physics would overflow."""
+    return within(drive.command, LARGEST_TORQUE)
 
 
 @kernel

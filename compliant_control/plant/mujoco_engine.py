@@ -87,10 +87,9 @@ class MujocoEngine:
         coupling.contact_force[0] = world.normal_force
         self._couple()
 
-    def __call__(self) -> bool:
-        """Run one cycle. False if the command was refused."""
-        if not self._begin():
-            return False
+    def __call__(self) -> None:
+        """Run one cycle."""
+        self._begin()
         model, data, coupling = self._model, self._data, self._coupling
         coupling.applied_torque[:] = self._world.torque
         for _ in self._steps:
@@ -101,7 +100,6 @@ class MujocoEngine:
             self._couple()
         self._weigh_tip()
         self._read_out()
-        return True
 
     def _weigh_tip(self) -> None:
         model, data, c = self._model, self._data, self._coupling
@@ -110,7 +108,7 @@ class MujocoEngine:
         c.mobility = float(np.vdot(c.jacobian, c.response)) + 1e-9
 
 
-def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], bool]:
+def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
     """The call that runs one cycle of the rig. It returns False if the command was refused."""
     return MujocoEngine(scenario, arm, rig)
 

@@ -10,6 +10,7 @@ from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.kernels import Matrix
+from compliant_control.plant.abstract import AbstractPlant
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.run import Run
 from compliant_control.plant.truth import TRUTH_DTYPE, TRUTH_WIDTH
@@ -33,7 +34,7 @@ def run_offline(
 
 def run_loop(
     scenario: Scenario,
-    plant: Plant,
+    plant: AbstractPlant,
     controller: Controller,
     progress: Progress | None,
     sink: Sink | None,
@@ -69,7 +70,9 @@ def run_loop(
     return run
 
 
-def _run_chunk(controller: Controller, plant: Plant, cycles: int) -> tuple[Matrix, Matrix, bool]:
+def _run_chunk(
+    controller: Controller, plant: AbstractPlant, cycles: int
+) -> tuple[Matrix, Matrix, bool]:
     """The telemetry and the truth of up to `cycles` cycles, and whether the run is over."""
     rows, true_rows = np.empty((cycles, len(controller.telemetry))), np.empty((cycles, TRUTH_WIDTH))
     step, advance, telemetry, truth = (

@@ -66,8 +66,8 @@ class Segment(Struct):
     second_tangent: Vec = ZERO
 
 
-def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], bool]:
-    """The call that runs one cycle of the rig. It returns False if the command was refused."""
+def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
+    """The call that runs one cycle of the rig."""
     model = true_model(scenario, arm)
     dynamics, evaluate = make_dynamics(arm, model)
     dynamics.q[:] = rig.world.q
@@ -88,24 +88,25 @@ def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], bool]:
     if scenario.robot.base_moves:
         integrate = partial(_on_swell, Swell(scenario), segment, rig, integrate)
 
-    def one_segment() -> bool:
-        evaluate()
-        return integrate()
+    def run_cycle() -> None:
+        for _ in range(count):
+            evaluate()
+            integrate()
 
-    return one_segment if count == 1 else lambda: all(one_segment() for _ in range(count))
+    return run_cycle
 
 
-def _on_swell(swell: Swell, segment: Segment, rig: Rig, integrate: Callable[[], bool]) -> bool:
+def _on_swell(swell: Swell, segment: Segment, rig: Rig, integrate: Callable[[], None]) -> None:
     done = (rig.cycle - (segment.done > 0)) * segment.per_cycle + segment.done
     swell.at((done + 0.5) * segment.duration).write(segment.base)
-    return integrate()
+    integrate()
 
 
 @kernel
-def run_segment(segment: Segment, rig: Rig) -> bool:
+def run_segment(segment: Segment, rig: Rig) -> None:
     """Integrate a segment whose midpoint pinocchio has evaluated, and predict the next one."""
-    if segment.done == 0 and not begin_cycle(rig):
-        return False
+    if segment.done == 0:
+        begin_cycle(rig)
     world = rig.world
     _freeze(segment, world)
     _integrate(segment, world)
@@ -114,7 +115,6 @@ def run_segment(segment: Segment, rig: Rig) -> bool:
     segment.done = (segment.done + 1) % segment.per_cycle
     if segment.done == 0:
         read_out(rig)
-    return True
 
 
 @kernel

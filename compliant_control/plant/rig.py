@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import within
 from compliant_control.kernels.vec import norm, store
 from compliant_control.model.arm import Arm
-from compliant_control.plant.drive import Drive, make_drive, pass_on
+from compliant_control.plant.drive import Drive, make_drive, pass_on, period_ns
 from compliant_control.plant.force_sensor import ForceSensor, make_force_sensor, sense
 from compliant_control.plant.truth import (
     FORCE,
@@ -23,7 +22,6 @@ from compliant_control.plant.world import World, make_world, touch
 from compliant_control.scenario import Scenario
 
 NOISE_ROWS = 1024
-LARGEST_TORQUE = 1e12
 
 
 class Rig(Struct):
@@ -45,7 +43,7 @@ def make_rig(scenario: Scenario, arm: Arm, start: Array) -> Rig:
     weight = scenario.plant.mass_scale * arm.gravity_torque(start)
     return Rig(
         world=world,
-        drive=make_drive(scenario, arm, 0 * weight if world.adds_gravity else weight),
+        drive=make_drive(scenario, arm.order, 0 * weight if world.adds_gravity else weight),
         force_sensor=make_force_sensor(scenario, arm),
         positions=np.zeros(arm.size),
         velocities=np.zeros(arm.size),
@@ -53,19 +51,16 @@ def make_rig(scenario: Scenario, arm: Arm, start: Array) -> Rig:
         velocity_noise=scenario.plant.velocity_noise,
         noise=np.zeros((NOISE_ROWS, 6 + arm.size)),
         truth=np.zeros(TRUTH_WIDTH),
-        period_ns=round(1e9 / scenario.control.rate),
+        period_ns=period_ns(scenario),
     )
 
 
 @kernel
-def begin_cycle(rig: Rig) -> bool:
-    """Give the motors the torque that is due. False, and no change, if the command is no number."""
-    if not within(rig.drive.command, LARGEST_TORQUE):
-        return False
+def begin_cycle(rig: Rig) -> None:
+    """Give the motors the torque that is due."""
     pass_on(rig.drive, rig.world.torque)
     rig.world.peak_force = 0.0
     rig.cycle += 1
-    return True
 
 
 @kernel

@@ -9,6 +9,7 @@ import pinocchio as pin
 from compliant_control.kernels import Array, Matrix, Struct, kernel
 from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, tangent
 from compliant_control.model.arm import Arm
+from compliant_control.plant.drive import adds_gravity
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.facets import make_facets, probe_facets
 from compliant_control.task.mesh import workpiece
@@ -60,9 +61,7 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
         epsilon=plant.epsilon if plant.contact == "perturbed" else math.inf,
         friction=plant.friction,
         joint_friction=arm.per_joint(plant.joint_friction, "plant.joint_friction"),
-        adds_gravity=scenario.driver.adds_gravity
-        if plant.adds_gravity is None
-        else plant.adds_gravity,
+        adds_gravity=adds_gravity(scenario),
         torque=np.zeros(arm.size),
         q=np.array(start),
         v=np.zeros(arm.size),

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from compliant_control.applications import joint_names
-from compliant_control.applications.offline import simulate
-from compliant_control.plant.offline import Progress
+from compliant_control.applications import make_controller, make_plant
+from compliant_control.plant.offline import Progress, run_loop
 from compliant_control.plant.run import Run
 from compliant_control.recording.format import Manifest, Outcome
 from compliant_control.recording.writer import Recorder
@@ -12,7 +11,15 @@ from compliant_control.scenario import Scenario
 
 
 def record_offline(scenario: Scenario, folder: Path, progress: Progress | None = None) -> Run:
-    with Recorder(folder, Manifest(scenario, joint_names(scenario))) as recorder:
-        run = simulate(scenario, progress, lambda rows, truth: recorder.write(rows, truth=truth))
+    # Built first, so that a scenario which they refuse leaves no recording behind.
+    plant, controller = make_plant(scenario), make_controller(scenario)
+    with Recorder(folder, Manifest(scenario, plant.joint_names)) as recorder:
+        run = run_loop(
+            scenario,
+            plant,
+            controller,
+            progress,
+            lambda rows, truth: recorder.write(rows, truth=truth),
+        )
         recorder.close(Outcome(run.completed, run.fault, run.fault_message, run.missed_cycles))
     return run

@@ -14,7 +14,7 @@ from sensor_msgs.msg import JointState
 from compliant_control.applications import make_plant
 from compliant_control.errors import ScenarioError
 from compliant_control.messages.cdr import JointStateEncoder, WrenchEncoder
-from compliant_control.plant.plant import Plant
+from compliant_control.plant.abstract import AbstractPlant
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.ros.driver.commands import CommandFormat
 from compliant_control.ros.driver.motion import motion_writer
@@ -152,7 +152,7 @@ class PlantNode:
         self._stamp_ns += self._period_ns
 
 
-def _state_encoder(scenario: Scenario, plant: Plant) -> Callable[[int], bytes]:
+def _state_encoder(scenario: Scenario, plant: AbstractPlant) -> Callable[[int], bytes]:
     """From a stamp to the JointState of `plant.state_joints`. Joints off the chain read zero."""
     ours = plant.joint_names
     names = scenario.plant.state_joints or ours

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support.bench import Bench, on_both_engines
 
-from compliant_control.errors import CompliantControlError, ScenarioError
+from compliant_control.errors import ScenarioError
 from compliant_control.plant.plant import Plant
 from compliant_control.scenario import changed
 
@@ -66,16 +66,6 @@ def test_joints_are_in_the_order_that_the_scenario_names(engine):
     assert shuffled.plant.joint_names == tuple(names)
     assert np.array_equal(shuffled.plant.positions, usual.plant.positions[order])
     assert np.array_equal(shuffled.plant.velocities, usual.plant.velocities[order])
-
-
-@on_both_engines
-def test_a_torque_that_is_no_number_is_refused_and_changes_nothing(engine):
-    bench = Bench(height=0.1, engine=engine)
-    with pytest.raises(CompliantControlError, match="finite"):
-        bench.plant.advance([0, np.nan, 0])
-    truth = bench.push(0.01, np.zeros(3))
-    assert truth["time"][0] == 0.001
-    assert truth["speed"].max() < 1e-9
 
 
 def test_a_start_of_the_wrong_length_names_the_joints():

@@ -35,6 +35,13 @@ def settings_of(scenario: Scenario) -> SharedLoad:
     return scenario.application
 
 
+def names_of(arm: Arm, arms: int) -> list[str]:
+    """The joints, as users and drivers see them."""
+    if arms == 1:
+        return [*arm.joint_names, "jaw"]
+    return [f"{which}_{name}" for which in ("first", "second") for name in arm.joint_names]
+
+
 class Grasp(ABC):
     """`update` writes the terms at one state. Vectors are in the root frame, and SI units."""
 
@@ -50,11 +57,9 @@ class Grasp(ABC):
     turn_drift: Array
     turn_share = 0.0  # The load's inertia against turning, as a share of its mass at a finger.
 
-    def __init__(
-        self, arm: Arm, bases: list[Any], names: list[str], grip_gap: float, mass_scale: float
-    ) -> None:
-        size = len(names)
-        self.arm, self.bases, self.size, self.joint_names = arm, bases, size, names
+    def __init__(self, arm: Arm, bases: list[Any], grip_gap: float, mass_scale: float) -> None:
+        self.arm, self.bases, self.joint_names = arm, bases, names_of(arm, len(bases))
+        size = self.size = len(self.joint_names)
         self.grip_gap = grip_gap
         """The gap that the load fills."""
         self.order = np.append(arm.order, arm.size + arm.order if len(bases) > 1 else arm.size)
@@ -110,8 +115,8 @@ class OneArm(Grasp):
     """System I. A point mass at the tool's origin, in a jaw that closes along the tool's y."""
 
     def __init__(self, arm: Arm, settings: SharedLoad, mass_scale: float) -> None:
-        size, names = arm.size + 1, [*arm.joint_names, "jaw"]
-        super().__init__(arm, [pin.SE3.Identity()], names, settings.width, mass_scale)
+        super().__init__(arm, [pin.SE3.Identity()], settings.width, mass_scale)
+        size = self.size
         self.center_jacobian, self.gap_jacobian = np.zeros((3, size)), np.eye(size)[-1]
         self.across, self.turn_jacobian = np.zeros((0, 3)), np.zeros((0, size))
         self.turn_drift = np.zeros(0)
@@ -129,9 +134,8 @@ class TwoArms(Grasp):
     def __init__(self, arm: Arm, settings: SharedLoad, mass_scale: float) -> None:
         turned = pin.rpy.rpyToMatrix(0.0, 0.0, settings.second_yaw)
         second = pin.SE3(turned, np.array(settings.second_base))
-        names = [f"{which}_{name}" for which in ("first", "second") for name in arm.joint_names]
         gap = settings.width + 2 * arm.tool_radius
-        super().__init__(arm, [pin.SE3.Identity(), second], names, gap, mass_scale)
+        super().__init__(arm, [pin.SE3.Identity(), second], gap, mass_scale)
         self.turn_share = (settings.width / gap) ** 2 / 10
         self._signs = np.repeat([-1.0, 1.0], arm.size)
 

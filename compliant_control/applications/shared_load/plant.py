@@ -8,16 +8,14 @@ than its friction: if it would have to, the load falls and the arms are free.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from compliant_control.applications.shared_load.grasp import make_grasp, settings_of
 from compliant_control.applications.shared_load.task import refuse_impossible, start_positions
-from compliant_control.control.telemetry import MOTION
-from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Array, bind
-from compliant_control.plant.drive import Drive, pass_on
+from compliant_control.plant.abstract import AbstractPlant
+from compliant_control.plant.drive import adds_gravity, make_drive, pass_on
 from compliant_control.plant.force_sensor import make_force_sensor
-from compliant_control.plant.truth import TRUTH_DTYPE, TRUTH_WIDTH
+from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.scenario import Scenario
 
 HELD, FRICTION_USED, GAP_ERROR = range(3)
@@ -28,8 +26,8 @@ CREEP = 1e-3
 """rad/s, below which a joint's friction is viscous."""
 
 
-class Plant:
-    """Has the interface of the core's `Plant`. It starts still, with the load gripped."""
+class Plant(AbstractPlant):
+    """It starts still, with the load gripped."""
 
     def __init__(self, scenario: Scenario) -> None:
         refuse_impossible(scenario)
@@ -37,55 +35,33 @@ class Plant:
         grasp = self.grasp = make_grasp(scenario, plant.mass_scale)
         self.mass = settings.mass * settings.plant.mass_scale
         self.friction, self.held = settings.plant.friction, True
-        self.joint_names, n = tuple(grasp.joint_names), grasp.size
-        self.period_ns, self.cycle = round(1e9 / scenario.control.rate), 0
-        self.period = self.period_ns * 1e-9
         self.q = start_positions(scenario, grasp)
-        self.v, self.positions, self.velocities, self._a, self._torque = np.zeros((5, n))
-        self.wrench, self.motion = np.zeros(6), np.full(len(MOTION), np.nan)
-        self.truth = np.zeros(TRUTH_WIDTH)
-        self._row = self.truth.view(TRUTH_DTYPE)[0]
-
+        self.v, self._a, self._torque = np.zeros((3, grasp.size))
         self._sensor = make_force_sensor(scenario, grasp.arm)
-        self._random = np.random.default_rng(plant.seed)
-        self._velocity_noise = plant.velocity_noise
         friction = grasp.arm.per_joint(plant.joint_friction, "plant.joint_friction")
         self._joint_friction = grasp.per_joint(friction, 0.0)
         self._efficiency = grasp.per_joint(np.ones(grasp.arm.size), settings.plant.jaw_efficiency)
-        told = scenario.driver.adds_gravity
-        self._adds_gravity = told if plant.adds_gravity is None else plant.adds_gravity
+        self._adds_gravity = adds_gravity(scenario)
 
         grasp.update(self.q, self.v)
         self._gap, squeeze = grasp.gap, scenario.force.rows[0][1]
         holding = grasp.holding_torque(self.mass, squeeze) - self._adds_gravity * grasp.arm_gravity
-        delay = 1 if plant.delay is None else round(plant.delay * scenario.control.rate)
-        line = np.tile(holding / self._efficiency, (delay + 1, 1))
-        self._drive = Drive(command=np.zeros(n), order=grasp.order, line=line)
-        self._pass_on = bind(pass_on, self._drive, self._torque)
+        drive = make_drive(scenario, grasp.order, holding / self._efficiency)
+        super().__init__(scenario, grasp.joint_names, drive)
+        self._row = self.truth.view(TRUTH_DTYPE)[0]
+        self._pass_on = bind(pass_on, drive, self._torque)
         self._center, self._velocity = grasp.center, np.zeros(3)
-        self._read_out(self._grip(squeeze), squeeze)
+        self._force, self._squeeze = self._grip(squeeze), squeeze
+        self._read_out()
 
-    @property
-    def time_ns(self) -> int:
-        return self.cycle * self.period_ns
-
-    @property
-    def time(self) -> float:
-        return self.time_ns * 1e-9
-
-    def advance(self, torque: ArrayLike) -> None:
-        """Run one period. `torque` answers the present reading, and acts after `plant.delay`."""
-        command, grasp, dt = self._drive.command, self.grasp, self.period
-        command[:] = torque
-        if not np.abs(command).sum() < 1e12:
-            raise CompliantControlError(
-                f"The plant was sent the torque {command.tolist()}. Send finite numbers."
-            )
+    def _run_period(self) -> None:
+        grasp, dt = self.grasp, self.period
         self._pass_on()
         middle = self.v + dt / 2 * self._a
         grasp.update(self.q + dt / 4 * (self.v + middle), middle)
         squeeze = self._solve(middle)
-        force = self._grip(squeeze)
+        self._force = self._grip(squeeze)
+        self._squeeze = squeeze * self.held
         self.q += dt * (self.v + dt / 2 * self._a)
         self.v += dt * self._a
         if self.held:
@@ -96,8 +72,6 @@ class Plant:
             self._center = self._center + dt * self._velocity
         else:
             self._velocity[:] = 0.0
-        self.cycle += 1
-        self._read_out(force, squeeze * self.held)
 
     def _solve(self, middle: Array) -> float:
         """Write v̇, and return s. Joint friction is implicit, so that it can stick."""
@@ -123,14 +97,14 @@ class Plant:
         self.held = bool(used <= self.friction and normal.min() > 0)
         return np.array(-forces[0])
 
-    def _read_out(self, force: Array, squeeze: float) -> None:
+    def _read_out(self) -> None:
         grasp, sensor, row = self.grasp, self._sensor, self._row
         noise, rotation = self._random.standard_normal(6 + grasp.size), grasp.arms[0].rotation
-        sensor.inputs[:3], sensor.inputs[6:] = force @ rotation, grasp.g @ rotation
+        sensor.inputs[:3], sensor.inputs[6:] = self._force @ rotation, grasp.g @ rotation
         self.wrench[:] = sensor.response @ sensor.inputs + sensor.bias + sensor.noise * noise[:6]
         self.positions[:] = self.q[grasp.order]
         self.velocities[:] = self.v[grasp.order] + self._velocity_noise * noise[6:]
-        row["time"], row["force"], row["peak_force"] = self.time, squeeze, squeeze
+        row["time"], row["force"], row["peak_force"] = self.time, self._squeeze, self._squeeze
         row["position"], row["normal"] = self._center, grasp.axis
         row["speed"] = (self._velocity @ self._velocity) ** 0.5
         row["extra"][HELD], row["extra"][GAP_ERROR] = self.held, grasp.gap - self._gap

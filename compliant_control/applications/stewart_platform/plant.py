@@ -2,61 +2,34 @@
 
 import numpy as np
 import pinocchio as pin
-from numpy.typing import ArrayLike
 
+from compliant_control.applications.stewart_platform.closure import LEGS
 from compliant_control.applications.stewart_platform.dynamics import BaseMotion
 from compliant_control.applications.stewart_platform.mechanism import JOINT_NAMES
 from compliant_control.applications.stewart_platform.physics import Physics, in_base_axes
 from compliant_control.applications.stewart_platform.poses import write_poses
-from compliant_control.control.telemetry import MOTION
-from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import bind
-from compliant_control.plant.drive import Drive, pass_on
-from compliant_control.plant.rig import LARGEST_TORQUE
+from compliant_control.plant.abstract import AbstractPlant
+from compliant_control.plant.drive import make_drive, pass_on
 from compliant_control.plant.swell import Swell
-from compliant_control.plant.truth import TRUTH_DTYPE, TRUTH_WIDTH
+from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.scenario import Scenario
 
 
-class Plant:
-    """Has the interface of the core's `Plant`. Positions are strokes, and torques axial forces."""
+class Plant(AbstractPlant):
+    """Positions are strokes, and torques axial forces."""
 
     def __init__(self, scenario: Scenario) -> None:
         self._physics, self._swell = Physics(scenario), Swell(scenario)
-        self.joint_names = JOINT_NAMES
-        self.period_ns = round(1e9 / scenario.control.rate)
-        self.period, self.cycle = self.period_ns * 1e-9, 0
-        self.positions, self.velocities, self.wrench, self._forces = np.zeros((4, 6))
-        self.motion, self.truth = np.zeros(len(MOTION)), np.zeros(TRUTH_WIDTH)
-        self._row = self.truth.view(TRUTH_DTYPE)[0]
-        delay = scenario.plant.delay
-        cycles = 1 if delay is None else round(delay * scenario.control.rate)
-        line = np.tile(self._physics.weight, (cycles + 1, 1))
-        self._drive = Drive(command=np.zeros(6), order=np.arange(6), line=line)
-        self._pass_on = bind(pass_on, self._drive, self._forces)
-        self._random = np.random.default_rng(scenario.plant.seed)
-        self._velocity_noise = scenario.plant.velocity_noise
+        drive = make_drive(scenario, np.arange(LEGS), self._physics.weight)
+        super().__init__(scenario, JOINT_NAMES, drive)
+        self._row, self._forces = self.truth.view(TRUTH_DTYPE)[0], np.zeros(LEGS)
+        self._pass_on = bind(pass_on, drive, self._forces)
         self._read_out()
 
-    @property
-    def time_ns(self) -> int:
-        return self.cycle * self.period_ns
-
-    @property
-    def time(self) -> float:
-        return self.time_ns * 1e-9
-
-    def advance(self, torque: ArrayLike) -> None:
-        command = self._drive.command
-        command[:] = torque
-        if not abs(command).max() <= LARGEST_TORQUE:
-            raise CompliantControlError(
-                f"The plant was sent the forces {command.tolist()}. Send finite numbers."
-            )
+    def _run_period(self) -> None:
         self._pass_on()
         self._physics.advance(self._forces, self._base_at, self.time, self.period)
-        self.cycle += 1
-        self._read_out()
 
     def _base_at(self, time: float) -> BaseMotion:
         return in_base_axes(self._swell.at(time))

@@ -1,0 +1,61 @@
+"""What every plant has: a clock, the arrays of its readings, and one way in for a torque."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from compliant_control.control.telemetry import MOTION
+from compliant_control.errors import CompliantControlError
+from compliant_control.kernels import Array, bind
+from compliant_control.plant.drive import Drive, period_ns, takes_command
+from compliant_control.plant.truth import TRUTH_WIDTH
+from compliant_control.scenario import Scenario
+
+
+class AbstractPlant(ABC):
+    """The arrays are in the order of `joint_names`, and each `advance` overwrites them in place."""
+
+    def __init__(self, scenario: Scenario, joint_names: Sequence[str], drive: Drive) -> None:
+        self.joint_names = tuple(joint_names)
+        self.period_ns, self.cycle = period_ns(scenario), 0
+        self.period = self.period_ns * 1e-9
+        self.positions: Array = np.zeros(len(joint_names))
+        self.velocities: Array = np.zeros(len(joint_names))
+        self.wrench: Array = np.zeros(6)
+        """Force then moment, as the sensor reports them."""
+        self.motion = np.full(len(MOTION), np.nan)
+        """A moving base or a ball, as it is measured."""
+        self.truth: Array = np.zeros(TRUTH_WIDTH)
+        """The present instant, as one flat row of `TRUTH_DTYPE`."""
+        self._command, self._takes_command = drive.command, bind(takes_command, drive)
+        self._random = np.random.default_rng(scenario.plant.seed)
+        self._velocity_noise = scenario.plant.velocity_noise
+
+    @property
+    def time_ns(self) -> int:
+        return self.cycle * self.period_ns
+
+    @property
+    def time(self) -> float:
+        return self.cycle * self.period_ns * 1e-9
+
+    def advance(self, torque: ArrayLike) -> None:
+        """Run one period. `torque` answers the present reading, and acts after `plant.delay`."""
+        self._command[:] = torque
+        if not self._takes_command():
+            raise CompliantControlError(
+                f"The plant was sent the torque {self._command.tolist()}. Send finite numbers."
+            )
+        self._run_period()
+        self.cycle += 1
+        self._read_out()
+
+    @abstractmethod
+    def _run_period(self) -> None:
+        """Pass the drive's command on, and move from `time` to one period later."""
+
+    @abstractmethod
+    def _read_out(self) -> None:
+        """Bring the readings and the truth up to `time`."""
