@@ -16,6 +16,7 @@ class Contact(Struct):
     height: float = 0.0  # m that the tool has risen along n, from anywhere.
     normal: Vec = ZERO  # n, outward, as felt.
     mobility: float = 0.0  # Aₙ, 1/kg.
+    sliding_mobility: float = 0.0  # Aₛ: the same, to f and the friction that comes with it.
     force: float = 0.0  # f, N: measured, or estimated where there is no sensor.
     force_rate: float = 0.0
     hidden: Vec = ZERO  # The force on the tool that the joints feel and the sensor does not.

@@ -47,10 +47,10 @@ def estimate(core: Core) -> None:
     learn(core.friction, d, needed, observer.disturbance, k_o if sure else 0.0, core.clock.dt)
 
     _locate(core)
-    contact.mobility = mobility_along(core.space, contact.normal)
     contact.hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
     f = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
     contact.force, contact.force_rate = f, (f - contact.force) / core.clock.dt
+    _weigh_tool(core)
     trust(observer, d.gravity, _baseline_bandwidth(core), core.clock.dt)
     pressing = sensor.present and core.progress.phase in (PRESS, SLIDE) and not core.shadow.on
     error = contact.force - core.force_loop.target if pressing else 0.0
@@ -88,6 +88,15 @@ def _locate(core: Core) -> None:
     contact.normal, gap = felt_normal(touch), distance - core.tool_radius
     contact.height += gap - contact.gap + dt * dot(contact.normal - touch.described, d.velocity)
     contact.gap = gap
+
+
+@kernel
+def _weigh_tool(core: Core) -> None:
+    """Aₙ, and Aₛ. Friction follows the pressing force only while the tool slides."""
+    contact, n, f = core.contact, core.contact.normal, core.contact.force
+    contact.mobility = contact.sliding_mobility = mobility_along(core.space, n, n)
+    if core.sensor.present and core.progress.phase == SLIDE and f > touch_force(core):
+        contact.sliding_mobility = mobility_along(core.space, n, core.sensor.force / f)
 
 
 @kernel

@@ -6,6 +6,10 @@ With c = Aₙ/kᵥ the measured force cancels out of the normal dynamics: the ar
 surface with f*, which is stable however stiff that is. On a soft surface of stiffness k this would
 be slow, so c rises to ω_f/k. u learns the speed at which the true surface rises under the tool.
 The clip makes one law of approach, touchdown, sliding and re-contact.
+
+Friction that folds a light wrist leaves a sliding tool a mobility Aₛ below Aₙ. The part of c beyond
+Aₛ/kᵥ is then feedback of a force that is T seconds old, and takes k T (c − Aₛ/kᵥ) of the damping
+away. So c is held to Aₛ/kᵥ + 1/(2kT), which leaves half.
 """
 
 import math
@@ -20,7 +24,8 @@ FORCE_BANDWIDTH = 0.2
 """ω_f over kᵥ."""
 INTEGRAL = 0.12
 """kᵢ over kᵥ."""
-MOST_BOOST = 30.0
+LEAST_GAIN, MOST_GAIN = 0.2, 30.0
+"""c over Aₙ/kᵥ."""
 SLOWEST, USUAL, FASTEST = 0.002, 0.01, 0.03
 """m/s: the bounds of the touchdown speed, and the speed in free flight."""
 SLOWING = 1.5
@@ -32,6 +37,7 @@ class ForceLoop(Struct):
     fractions: Array  # The force profile.
     forces: Array
     approach_speed: float  # As set, or 0 to derive it.
+    delay: float  # T: seconds by which the measured force is old when its torque acts.
     goal: float = 0.0  # Where the profile stands, N.
     lag: float = 0.0  # f* − goal, which dies away.
     lag_rate: float = 0.0
@@ -81,6 +87,14 @@ def closing_speed(loop: ForceLoop, contact: Contact) -> float:
 
 
 @kernel
+def force_gain(loop: ForceLoop, contact: Contact, k_v: float) -> float:
+    """c"""
+    lean, brisk = contact.mobility / k_v, FORCE_BANDWIDTH * k_v * contact.compliance
+    damped = contact.sliding_mobility / k_v + contact.compliance / (2 * loop.delay)
+    return clip(max(min(lean, damped), brisk), LEAST_GAIN * lean, MOST_GAIN * lean)
+
+
+@kernel
 def crossing_speed(
     loop: ForceLoop, contact: Contact, f: float, raw: float, k_v: float, learn: bool, dt: float
 ) -> float:
@@ -89,9 +103,7 @@ def crossing_speed(
     u integrates the unfiltered force `raw`: on a curved path a filtered wrench lags the normal,
     and reads a part of the friction as pressing force.
     """
-    lean = contact.mobility / k_v
-    c = clip(FORCE_BANDWIDTH * k_v * contact.compliance, lean, MOST_BOOST * lean)
-    error = f - loop.target
+    c, error = force_gain(loop, contact, k_v), f - loop.target
     wanted = c * error + loop.surface_speed - loop.target_rate * contact.compliance
     inward = max(touchdown_speed(loop, contact), min(3 * loop.goal * contact.compliance, FASTEST))
     speed = clip(wanted, min(loop.surface_speed, 0.0) - inward, RETREAT)

@@ -134,6 +134,7 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
     surface = make_surface(scenario)
     fractions, forces = np.array(scenario.force.rows).T.copy()
     filter_lag = period / math.expm1(2 * math.pi * scenario.sensor.filter * period)
+    lead = filter_lag + driver_delay(scenario) + period / 2
     core = Core(
         clock=Clock(period=period, timeout=timeout),
         joints=Joints(
@@ -156,7 +157,7 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
         friction=make_joint_friction(arm.torque_limit),
         contact=Contact(),
         touch=make_touch(scenario),
-        compensation=Compensation(lead=filter_lag + driver_delay(scenario) + period / 2),
+        compensation=Compensation(lead=lead),
         surface=surface,
         path=make_path(scenario, surface),
         feed=Feed(cruise=scenario.path.speed, creeps=scenario.surface.type == "unknown"),
@@ -165,7 +166,10 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
         posture=Posture(positions=np.zeros(n), lower=arm.lower, upper=arm.upper),
         preferred_posture=np.full(n, np.nan) if arm.posture is None else arm.posture,
         force_loop=ForceLoop(
-            fractions=fractions, forces=forces, approach_speed=scenario.control.approach_speed or 0
+            fractions=fractions,
+            forces=forces,
+            approach_speed=scenario.control.approach_speed or 0,
+            delay=lead,
         ),
         gains=make_gains(scenario),
         gain_goals=make_gains(scenario),

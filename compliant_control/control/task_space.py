@@ -86,11 +86,11 @@ def force_at_tool(space: TaskSpace, torque: Array) -> Vec:
 
 
 @kernel
-def mobility_along(space: TaskSpace, n: Vec) -> float:
-    """Aₙ = nᵀJ M⁻¹Jᵀn: the inverse of the mass that is felt along a direction."""
+def mobility_along(space: TaskSpace, n: Vec, push: Vec) -> float:
+    """nᵀJ M⁻¹Jᵀp: the acceleration along n under a push p. For p = n, the inverse mass Aₙ."""
     a = space.mobility
     pushed = Vec(dot(load(a[0], 0), n), dot(load(a[1], 0), n), dot(load(a[2], 0), n))
-    return max(dot(n, pushed), space.least_mobility[0])
+    return max(dot(push, pushed), space.least_mobility[0])
 
 
 @kernel

@@ -29,6 +29,17 @@ def test_every_arm_is_accurate_and_stable_at_every_rate(arm, rate, most):
     assert summary["force_rms_error"] < most
 
 
+@pytest.mark.parametrize(
+    ("arm", "rate", "friction"), [("xarm7", 500, 0.3), ("xarm7", 500, 0.4), ("panda", 250, 0.55)]
+)
+def test_friction_that_folds_a_light_wrist_does_not_make_it_ring(arm, rate, friction):
+    settings = {"control.rate": rate, "plant.delay": 1 / rate, "plant.friction": friction}
+    summary = summarize(run_offline(rough(arm, settings | {"force.target": 15})))
+    assert summary["completed"], summary["fault_message"]
+    assert summary["force_rms_error"] < 0.4
+    assert summary["path_rms_error"] < 0.5e-3
+
+
 @pytest.mark.parametrize("mass_scale", [0.8, 1.2])
 def test_a_delay_that_nobody_declared_does_not_ring_for_long(mass_scale):
     late = {"plant.delay": 0.004, "plant.stiffness": 1e6, "plant.mass_scale": mass_scale}
