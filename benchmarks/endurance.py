@@ -137,7 +137,9 @@ def spiral(arm: str, kind: type[Spline | Polyline], turns: int) -> Run:
     radius = circle.radius * np.linspace(1, 0.9, len(angle))
     points = circle.center + (radius * [np.cos(angle), np.sin(angle), 0 * angle]).T
     path = kind(waypoints=tuple(map(tuple, points.tolist())), speed=circle.speed)
-    return Run(replace(scenario, path=path)).warmed_up()
+    # Every length starts from the circle's pose, so that all are timed in the same postures.
+    plant = replace(scenario.plant, start=tuple(Plant(scenario).positions.tolist()))
+    return Run(replace(scenario, path=path, plant=plant)).warmed_up()
 
 
 def costs_the_same(name: str, usual: Run, larger: Run) -> bool:
