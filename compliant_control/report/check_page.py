@@ -97,7 +97,7 @@ def _limits(check: Check, demands: Demands, along: Array, gaps: Array) -> Html:
         "Beyond the margin (mm)": [room, charts.level("margin", s, [0], RED)],
     }
     x = charts.axis("along the path (m)")
-    below = {"legend": {"orientation": "h", "x": 0, "y": -0.25, "yanchor": "top"}, "xaxis": x}
+    below = {"legend": {"orientation": "h", "x": 0, "y": -0.35, "yanchor": "top"}, "xaxis": x}
     plots = (
         frame.plot(f"limit-{n}", charts.chart(lines, 340, yaxis=charts.axis(title), **below))
         for n, (title, lines) in enumerate(figures.items())

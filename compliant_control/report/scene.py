@@ -37,6 +37,8 @@ class Scene:
     size: float
     """The camera looks at `center`, and takes in this many metres."""
     notes: tuple[str, ...] = ()
+    floor: float = 0.0
+    """The height of the grid. A base that sways needs it lower, or is cut by it."""
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ WORKPIECE = (150, 112, 48)
 DECK = (112, 124, 138)
 DECK_CORNERS = ((-0.16, -0.16, -0.03), (0.16, 0.16, 0.0))
 """Of the slab under a base that moves, as shares of the arm's reach."""
+DECK_ROOM = 0.15
+"""From the root of such a base down to the floor, likewise."""
 ARROW = 0.16
 """The length of the arrow at the target force, as a share of the arm's reach."""
 LONGEST_ARROW = 4.0
@@ -53,7 +55,8 @@ class TaskScene:
             note += " Give --scenario for the meshes."
         center = 0.6 * points.mean(axis=0) + [0, 0, 0.2 * arm.reach]
         size = max(arm.reach, float(np.linalg.norm(points, axis=1).max()))
-        self.scene = Scene(shapes, [points], center, size, (note,) if missing else ())
+        floor = -DECK_ROOM * arm.reach if self._base_moves else 0.0
+        self.scene = Scene(shapes, [points], center, size, (note,) if missing else (), floor)
         if arm.in_joint_space:  # The task has no place beside the arm.
             self.scene = replace(self.scene, shapes=shapes[:-1], paths=[])
 

@@ -85,7 +85,8 @@ class Viewer:
         self.server.scene.configure_default_lights(cast_shadow=False)  # Spare the machine.
         light = {"cell_color": (226, 231, 237), "section_color": (205, 212, 221)}
         width = float(np.ceil(3 * scene.size))
-        self.server.scene.add_grid("/floor", width, width, cell_size=0.1, **light)
+        floor = self.server.scene.add_grid("/floor", width, width, cell_size=0.1, **light)
+        floor.position = (0.0, 0.0, scene.floor)
 
     def _add_shapes(self, scene: Scene) -> None:
         add = self.server.scene

@@ -44,6 +44,11 @@ def test_the_top_stays_still_and_beats_the_baseline():
     assert poses.keys() == {shape.body for shape in view.scene.shapes}
     balls = [np.linalg.solve(poses["top"], poses[f"leg{k}_3"])[:3, 3] for k in range(6)]
     assert np.linalg.norm(balls, axis=1) == pytest.approx(0.6)
+    film, disc = view.film(run), next(s for s in view.scene.shapes if s.body == "base")
+    assert [film.frame(i).readouts["Phase"] for i in (900, -1)] == ["work", "hold"]
+    bases = [film.frame(i).poses["base"] for i in range(0, len(film.times), 50)]
+    lowest = min((disc.vertices @ base[2, :3] + base[2, 3]).min() for base in bases)
+    assert view.scene.floor < lowest < 0
 
 
 @pytest.mark.parametrize("law", ["inverse_dynamics", "inverse_kinematics"])

@@ -28,7 +28,8 @@ def test_each_law_has_the_figures_that_sim_gives_it(capfd):
     del alone["report"]
     assert tuple(compared["laws"]) == LAWS and compared["laws"]["hybrid"] == alone
     assert len({law["force_rms_error"] for law in compared["laws"].values()}) == len(LAWS)
-    assert Path(compared["report"]).read_text().count('class="plot"') == 3
+    page = Path(compared["report"]).read_text()
+    assert page.count('class="plot"') == 3 and "our law, hamiltonian" in page
 
 
 def test_a_rival_that_faults_is_a_row(capfd):

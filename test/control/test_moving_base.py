@@ -41,6 +41,13 @@ def test_the_view_draws_the_tool_where_it_truly_is(finished):
     assert tool == pytest.approx(finished.truth["position"][-1], abs=3e-4)
 
 
+def test_the_deck_sways_above_the_floor(finished):
+    view = TaskScene(finished.controller.scenario)
+    corners = np.vstack([shape.vertices for shape in view.scene.shapes if shape.body == "0"])
+    bases = [view.frame(row).poses["0"] for row in finished.telemetry[::100]]
+    assert view.scene.floor < min((corners @ base[2, :3] + base[2, 3]).min() for base in bases) < 0
+
+
 def test_the_plant_obeys_the_dynamics_of_a_free_flyer_while_it_slides():
     exact = {"plant.mass_scale": 1, "plant.velocity_noise": 0, "plant.force_noise": 0}
     scenario = swaying(exact | {"plant.swell.lowest": 0.5, "plant.swell.translation": 0.01})

@@ -8,6 +8,7 @@ import trimesh
 
 from compliant_control.applications.stewart_platform.mechanism import Mechanism, settings_of
 from compliant_control.applications.stewart_platform.poses import BASE, TOP, read_pose
+from compliant_control.control.phases import PHASES
 from compliant_control.plant.run import Run
 from compliant_control.report import scene
 from compliant_control.report.arm_shapes import DARK, GREY, arm_shapes
@@ -32,7 +33,8 @@ class Scene:
             _solid(payload.apply_translation(settings.payload_center), WORKPIECE, "top"),
         ]
         size = 2.8 * max(height, settings.base_radius)
-        self.scene = scene.Scene(shapes, [], np.array([0, 0, 0.7 * height]), size)
+        center = np.array([0, 0, 0.7 * height])
+        self.scene = scene.Scene(shapes, [], center, size, floor=-0.4 * settings.base_radius)
 
     def frame(self, row: Any, actual: Any | None = None) -> Frame:
         """A row of telemetry. The poses are those of `actual`, a row of the truth, if given."""
@@ -47,6 +49,7 @@ class Scene:
             foot = base * pin.SE3(np.eye(3), closure.feet[k])
             poses |= {f"leg{k}_{i}": foot * pose for i, pose in enumerate(self._data.oMi)}
         readouts = {
+            "Phase": PHASES[int(row["phase"])] if 0 <= row["phase"] < len(PHASES) else "–",
             "Base's tilt": f"{np.degrees(np.hypot(*extra[BASE][3:5])):.2f}°",
             "Top's tilt": f"{np.degrees(np.hypot(*extra[TOP][3:5])):.3f}°",
             "Largest force": f"{abs(row['torque']).max():.0f} N",
