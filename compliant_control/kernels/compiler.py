@@ -1,14 +1,12 @@
 """Compiles kernels with numba and caches the result, or leaves them to NumPy."""
 
-import hashlib
 import logging
 import os
-import re
-import sys
 from collections.abc import Callable
 from functools import cache, partial, wraps
-from pathlib import Path
 from typing import Any, TypeVar, cast
+
+from compliant_control.kernels.cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -21,6 +19,8 @@ try:
     import numba
     from numba.extending import overload
 
+    from compliant_control.kernels.loading import KernelCache
+
     COMPILED = not numba.config.DISABLE_JIT
     _why_slow = "NUMBA_DISABLE_JIT is set"
 except ImportError as error:
@@ -29,8 +29,6 @@ except ImportError as error:
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _dispatchers: list[Any] = []  # They own the machine code.
-_ROOT = Path(__file__).resolve().parents[2]
-_IMPORT = re.compile(r"^\s*from (compliant_control\.[\w.]+) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
@@ -63,11 +61,9 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
     folder = cache_folder(function.__module__)
     if folder is None or not any(folder.glob(f"*/*.{function.__name__}-*.nbi")):
         _say_once("Compiling the real-time kernels. This takes a while, on the first run only.")
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = usual
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    if folder is not None:
+        dispatcher._cache = KernelCache(function, folder)
     _dispatchers.append(dispatcher)
     return dispatcher.compile(signature)
 
@@ -75,34 +71,3 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
 @cache
 def _say_once(message: str) -> None:
     log.warning(message)
-
-
-@cache
-def cache_folder(module: str) -> Path | None:
-    """A folder named after all the source that a module's kernels can reach.
-
-    numba watches only a kernel's own file, and would keep old code after a callee changes.
-    """
-    if not module.startswith("compliant_control."):
-        return None
-    digest = hashlib.sha256(f"{numba.__version__} {sys.version} {_ROOT}".encode())
-    pending, seen = [module], {module}
-    while pending:
-        source = _source(pending.pop())
-        digest.update(source.encode())
-        imported = sorted(set(_IMPORT.findall(source)) - seen)
-        seen.update(imported)
-        pending.extend(name for name in imported if ".scenario" not in name)
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = Path(home, "compliant_control", digest.hexdigest()[:16])
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
-
-
-@cache
-def _source(module: str) -> str:
-    path = _ROOT.joinpath(*module.split("."))
-    return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_text("utf-8")

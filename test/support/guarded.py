@@ -5,7 +5,7 @@ import signal
 from contextlib import contextmanager
 
 import numpy as np
-from std_msgs.msg import Bool, Float64MultiArray
+from std_msgs.msg import Bool, Float64MultiArray, String
 from std_srvs.srv import Trigger
 from support.nodes import node_bench
 
@@ -41,7 +41,9 @@ class GuardedArm:
         trace = str(self.bench.sandbox.folder / f"{self._telemetry}.trace")
         usual = {"priority": 40, "require_guard": True, "trace": trace}
         self.controller = self.bench.start("controller_node", self.settings | usual | options)
-        self.until(lambda: self.status is not None)
+        # A killed controller's services seem ready for a while, and a request to them is lost.
+        heard = self.bench.listen(String, "controller_node/phase")
+        self.until(lambda: heard and self.status is not None)
 
     def trace(self, name, last=None):
         return read_trace(self.bench.sandbox.folder / f"{name}.trace", last)
