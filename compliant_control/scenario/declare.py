@@ -1,6 +1,8 @@
 """How a setting is declared: its kind of value, unit, default and meaning."""
 
+from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
 from typing import Any
 
 from compliant_control.scenario.kinds import Kind
@@ -40,8 +42,13 @@ def one_of(*variants: Any, default: Any = REQUIRED) -> Any:
     return field(default=default, metadata={"declared": declared})
 
 
-def declarations(cls: Any) -> dict[str, Setting | Section]:
+def declarations(cls: Any) -> Mapping[str, Setting | Section]:
     """The settings and sections of a group, by name."""
+    return _declared(cls if isinstance(cls, type) else type(cls))
+
+
+@cache
+def _declared(cls: Any) -> Mapping[str, Setting | Section]:
     return {f.name: f.metadata["declared"] for f in fields(cls) if "declared" in f.metadata}
 
 

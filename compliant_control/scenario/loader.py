@@ -70,12 +70,13 @@ def to_dict(group: Any) -> dict[str, Any]:
 
 def flatten(group: Any, prefix: str = "") -> dict[str, Any]:
     """Every setting by its dotted key."""
-    flat, declared = {}, declarations(group)
-    for name, value in to_dict(group).items():
-        if not isinstance(declared.get(name), Section):
-            flat[prefix + name] = value
+    flat = {f"{prefix}type": group.type} if hasattr(group, "type") else {}
+    for name, declared in declarations(group).items():
+        value = getattr(group, name)
+        if not isinstance(declared, Section):
+            flat[prefix + name] = _plain(value)
         elif value is not None:
-            flat.update(flatten(getattr(group, name), f"{prefix}{name}."))
+            flat.update(flatten(value, f"{prefix}{name}."))
     return flat
 
 
