@@ -96,7 +96,7 @@ class Controller(Operation):
         try:
             if not (len(positions) == len(velocities) == self._size and len(wrench) == 6):
                 raise ValueError
-            self.telemetry[0], q[:], v[:], w[:] = time, positions, velocities, wrench
+            self.telemetry[0], q[...], v[...], w[...] = time, positions, velocities, wrench
         except Exception:
             copy_inputs((self.telemetry[:1], q, v, w), (time, positions, velocities, wrench))
         if self._noted is not None:

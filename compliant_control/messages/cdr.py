@@ -15,6 +15,7 @@ SECOND_NS = 1_000_000_000
 _HEADER = b"\0\1\0\0" if sys.byteorder == "little" else b"\0\0\0\0"
 _BYTE_ORDERS = {b"\0\0": ">", b"\0\1": "<"}
 _STAMP = struct.Struct("=4siI")
+_WRENCH = struct.Struct("=6d")
 _WRENCH_FORMATS = {
     header: (struct.Struct(f"{order}4xiII"), struct.Struct(f"{order}6d"))
     for header, order in _BYTE_ORDERS.items()
@@ -60,7 +61,7 @@ def decode_wrench(data: bytes, wrench: Array) -> int:
     """Put a WrenchStamped's force and moment in `wrench`, and return its stamp in ns."""
     header, numbers = _WRENCH_FORMATS[data[:2]]
     seconds, nanoseconds, frame_size = header.unpack_from(data)
-    wrench[:] = numbers.unpack_from(data, 4 + (12 + frame_size + 7) // 8 * 8)
+    _WRENCH.pack_into(wrench.data, 0, *numbers.unpack_from(data, 4 + (19 + frame_size) // 8 * 8))
     return int(seconds * SECOND_NS + nanoseconds)
 
 
@@ -129,6 +130,11 @@ class JointStateEncoder:
     def encode(self, stamp_ns: int, positions: Array, velocities: Array) -> bytes:
         numbers = (positions.tobytes(), self._count, velocities.tobytes(), b"\0\0\0\0")
         return b"".join((_stamp(stamp_ns), self._names, *numbers))
+
+
+def restamped(data: bytes, stamp_ns: int) -> bytes:
+    """A message that opens with a header, with another stamp."""
+    return _stamp(stamp_ns) + data[_STAMP.size :]
 
 
 def _stamp(stamp_ns: int) -> bytes:

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,9 @@ class JointStateDecoder:
     def __init__(self, joint_names: Sequence[str]) -> None:
         self.joint_names = tuple(joint_names)
         size = len(joint_names)
-        self._values = np.full(2 * size, np.nan)
-        self.positions, self.velocities = self._values[:size], self._values[size:]
+        values = np.full(2 * size, np.nan)
+        self._values: Any = values.data  # Once a cycle, on cold caches, NumPy's indexing is slow.
+        self.positions, self.velocities = values[:size], values[size:]
         """NaN until they are reported."""
         self.stamp_ns = 0
         """That of the message which last completed the state."""
@@ -35,7 +37,8 @@ class JointStateDecoder:
         if not layout.joints:
             return False
         seconds, nanoseconds, *numbers = layout.numbers(data)
-        self._values[layout.slots] = numbers + layout.absent
+        for slot, number in zip(layout.slots, numbers + layout.absent, strict=True):
+            self._values[slot] = number
         self._awaited &= ~layout.joints
         if self._awaited:
             return False
@@ -71,7 +74,7 @@ class _Layout:
         ours = {i: joint_names.index(n) for i, n in enumerate(self.names) if n in joint_names}
         self.joints = sum(1 << joint for joint in set(ours.values()))
         """A bit for each of our joints that it holds."""
-        self.slots = np.array([*ours.values(), *(len(joint_names) + j for j in ours.values())])
+        self.slots = [*ours.values(), *(len(joint_names) + j for j in ours.values())]
         has_velocities = len(velocities) == len(names)
         self.absent = [] if has_velocities else [np.nan] * len(ours)
         columns = (positions, velocities) if has_velocities else (positions,)

@@ -31,7 +31,7 @@ from compliant_control.ros.runtime.options import ControllerOptions
 from compliant_control.ros.runtime.parameters import Parameters
 from compliant_control.ros.runtime.process import DONE, FAULTED, Process
 from compliant_control.ros.runtime.robot_description import with_description
-from compliant_control.ros.runtime.service import DRAIN_PERIOD, ServiceThread, Sink
+from compliant_control.ros.runtime.service import DRAIN_PERIOD, Service, Sink
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.live import with_live
 
@@ -66,7 +66,7 @@ class ControllerNode:
         self.parameters.on_change = self._change
         self.options = self.parameters.options
         self._recordings = Recordings(self.options.record) if self.options.record else None
-        self.service = ServiceThread(process)
+        self.service = Service(process)
         self.health = diagnostics.Diagnostics(self.node)
         self.service.every(diagnostics.PERIOD, self.health.publish)
         self.service.every(diagnostics.PERIOD / 4, self._show_settings)
@@ -109,7 +109,7 @@ class ControllerNode:
                 continue
             realtime.quiet_interpreter()
             if self.options.priority and not active.controller.scenario.driver.lockstep:
-                service = [self.service.native_id]
+                service = self.service.thread_ids
                 self.health.realtime = realtime.request_priority(self.options.priority, service)
             outcome = active.drive()
             if not active.ending:

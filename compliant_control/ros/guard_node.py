@@ -16,7 +16,7 @@ from compliant_control.ros.runtime.options import NodeOptions
 from compliant_control.ros.runtime.parameters import configure
 from compliant_control.ros.runtime.process import DONE, FAULTED, Process
 from compliant_control.ros.runtime.robot_description import with_description
-from compliant_control.ros.runtime.service import ServiceThread
+from compliant_control.ros.runtime.service import Service
 from compliant_control.scenario.declare import setting
 from compliant_control.scenario.kinds import Real
 from compliant_control.scenario.plant import PlantSettings
@@ -52,7 +52,7 @@ class GuardNode:
         self._lockstep = scenario.driver.lockstep
         sinks = [TraceWriter(self.options.trace, loop.ring.dtype)] if self.options.trace else []
         self._health = node.create_publisher(DiagnosticArray, "/diagnostics", 1)
-        self.service = ServiceThread(process, loop.ring, sinks)
+        self.service = Service(process, loop.ring, sinks)
         self.service.every(1.0, self._publish_health)
 
     def run(self) -> int:
@@ -61,7 +61,7 @@ class GuardNode:
         with self.service:
             realtime.quiet_interpreter()
             if self.options.priority and not self._lockstep:
-                realtime.request_priority(self.options.priority, [self.service.native_id])
+                realtime.request_priority(self.options.priority, self.service.thread_ids)
             try:
                 while not (process.stop_reason or loop.ready):
                     loop.connect()

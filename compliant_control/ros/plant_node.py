@@ -26,7 +26,7 @@ from compliant_control.ros.runtime.options import PlantOptions
 from compliant_control.ros.runtime.parameters import configure
 from compliant_control.ros.runtime.process import DONE, FAULTED, Process
 from compliant_control.ros.runtime.ring import Ring
-from compliant_control.ros.runtime.service import ServiceThread, Sink
+from compliant_control.ros.runtime.service import Service, Sink
 from compliant_control.ros.runtime.wire import (
     COMMAND_QOS,
     RawPublisher,
@@ -85,7 +85,7 @@ class PlantNode:
             sinks.append(TraceWriter(self.options.trace, self._ring.dtype))
         if self.options.record:
             sinks.append(self._exit.enter_context(closing(TruthSender(self.options.record))))
-        self.service = ServiceThread(process, self._ring, sinks)
+        self.service = Service(process, self._ring, sinks)
 
     def run(self) -> int:
         self.process.go_live()
@@ -96,7 +96,7 @@ class PlantNode:
                 self._run_in_lockstep()
             else:
                 if self.options.priority:
-                    realtime.request_priority(self.options.priority, [self.service.native_id])
+                    realtime.request_priority(self.options.priority, self.service.thread_ids)
                 self._run_in_real_time()
         return DONE if self.process.stop_reason == "shutdown" else FAULTED
 

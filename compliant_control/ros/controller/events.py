@@ -5,7 +5,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from rclpy.logging import get_logging_directory
 
 from compliant_control.control.controller import Controller
@@ -27,10 +26,11 @@ class EventLog:
 
     def __call__(self, cycles: Cycles) -> None:
         rows = cycles["row"]
-        states = np.where(rows["fault"], len(PHASES) + rows["fault"], rows["phase"])
-        for index in np.flatnonzero(states != np.append(self._state, states[:-1])):
-            self._announce(rows[index])
-        self._state = states[-1]
+        pairs = zip(rows["fault"].tolist(), rows["phase"].tolist(), strict=True)
+        for index, (fault, phase) in enumerate(pairs):
+            if (state := len(PHASES) + fault if fault else phase) != self._state:
+                self._state = state
+                self._announce(rows[index])
         for time, name, message in self._controller.would_be_faults:
             if name not in self._foreseen:
                 self._foreseen.add(name)

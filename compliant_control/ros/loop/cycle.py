@@ -1,5 +1,6 @@
 """The fast loop: a state in, Controller.step, a command out. It touches neither disk nor log."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +18,7 @@ from compliant_control.ros.loop.mailbox import Mailbox
 from compliant_control.ros.loop.pacer import Pacer
 from compliant_control.ros.loop.rate_check import RateCheck
 from compliant_control.ros.runtime.ring import Ring
+from compliant_control.ros.runtime.service import DRAIN_PERIOD
 
 IDLE_NS = 100_000_000
 """The longest sleep, so that a signal is noticed."""
@@ -175,6 +177,11 @@ class Loop(ABC):
 
 class RealTimeLoop(Loop):
     """Wakes on the state, and on the deadline if none comes."""
+
+    def __init__(self, controller: Controller, link: DriverLink) -> None:
+        super().__init__(controller, link)
+
+        self.ring.batch = math.ceil(DRAIN_PERIOD * controller.scenario.control.rate)
 
     def cycle(self) -> bool:
         link, pacer = self.link, self.pacer

@@ -6,8 +6,11 @@ import os
 import sys
 from collections.abc import Collection
 
-SWITCH_INTERVAL = 50e-6
-"""Seconds that another thread may keep the interpreter once the loop wants it. Python's is 5 ms."""
+SWITCH_INTERVAL = 100e-6
+"""Seconds that a thread may keep the interpreter once another wants it. Python's is 5 ms.
+
+With less, the loop loses the interpreter again before it has answered a state.
+"""
 
 log = logging.getLogger(__name__)
 

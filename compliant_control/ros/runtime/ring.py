@@ -1,6 +1,7 @@
 """Hands a row a cycle from the loop to the service thread, with no lock and in fixed memory."""
 
 import struct
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,10 @@ class Ring:
         self._source, self._capacity = source.data.cast("B"), capacity
         self._row_size, self._size = source.nbytes, self.dtype.itemsize
         self._bytes = memoryview(bytearray(b"\xff") * (capacity * self._size))
-        self._slots = np.frombuffer(self._bytes, np.uint8).reshape(capacity, self._size)
         self.pushed = self.drained = 0
+        self.batch = 0
+        """The rows after which `wait` returns, so that the reader works while the writer rests."""
+        self._bell: SimpleQueue[None] = SimpleQueue()
 
     def push(self, stamp_ns: int, period: float, latency: float, missed: int) -> None:
         start = self.pushed % self._capacity * self._size
@@ -40,14 +43,27 @@ class Ring:
         self._bytes[start:end] = self._source
         _TIMING.pack_into(self._bytes, end, stamp_ns, period, latency, missed)
         self.pushed += 1
+        if self.pushed - self.drained == self.batch:
+            self._bell.put(None)
+
+    def wait(self, timeout: float) -> bool:
+        """Whether a batch has been filled, within so many seconds."""
+        try:
+            self._bell.get(timeout=timeout)
+        except Empty:
+            return False
+        return True
 
     def drain(self) -> Cycles:
         """A copy of the rows pushed since the last call."""
         end = self.pushed
         start = max(self.drained, end - self._capacity)
-        rows = self._slots[np.arange(start, end) % self._capacity]
+        first, size = start % self._capacity * self._size, (end - start) * self._size
+        data = bytearray(self._bytes[first : first + size])
+        data += self._bytes[: size - len(data)]
+        rows = np.frombuffer(data, self.dtype)
         # The writer may have come round during the copy, and may be in the middle of a row.
         rows = rows[max(0, self.pushed + 1 - self._capacity - start) :]
         self.lost += end - self.drained - len(rows)
         self.drained = end
-        return rows.reshape(-1).view(self.dtype)
+        return rows

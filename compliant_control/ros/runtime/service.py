@@ -1,89 +1,133 @@
-"""The one thread for all that may be slow: parameters, telemetry, diagnostics, the log, disk."""
+"""All that may be slow, off the loop: parameters, telemetry, diagnostics, the log, disk."""
 
 import gc
 import logging
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from threading import Lock, Thread
+from time import monotonic, sleep
+from typing import Any
 
-from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
 
 from compliant_control.ros.runtime.process import Process
 from compliant_control.ros.runtime.ring import Cycles, Ring
 
 DRAIN_PERIOD = 0.02
 
+Job = Callable[[], None]
 Sink = Callable[[Cycles], None]
 """Gets every cycle once, in batches that are never empty."""
 
 log = logging.getLogger(__name__)
 
 
-class ServiceThread(threading.Thread):
-    """Spins the node and feeds the sinks for as long as its `with` block lasts."""
+class Service:
+    """Answers requests and feeds the sinks, for as long as its `with` block lasts.
+
+    Each of the two has a thread, and they take turns, so no two callbacks ever overlap. On a timer
+    of the executor, the sinks would pay for its rebuilding a wait set 50 times a second.
+    """
 
     def __init__(
         self, process: Process, ring: Ring | None = None, sinks: Sequence[Sink] = ()
     ) -> None:
-        super().__init__(name="service", daemon=True)
         self._process, self._ring, self._sinks = process, ring, sinks
-        self._node: Node = process.node
-        self._executor = SingleThreadedExecutor(context=self._node.context)
-        self._executor.add_node(self._node)
-        self._clock = Clock(clock_type=ClockType.STEADY_TIME)
-        self._serving = True
-        self._polls: list[Callable[[], None]] = []
-        self.every(DRAIN_PERIOD, self._tick)
+        self._turn = Lock()
+        self._executor = _Executor(self._turn, context=process.node.context)
+        self._executor.add_node(process.node)
+        self._serving, self._knock = True, process.node.create_guard_condition(lambda: None)
+        self._polls: list[Job] = []
+        self._threads = [
+            Thread(target=self._repeat, args=(job,), name="service", daemon=True)
+            for job in (self._answer, self._tick)
+        ]
 
-    def every(self, period: float, callback: Callable[[], None]) -> None:
-        """Call back on this thread, by a clock that neither pauses nor jumps."""
-        self._node.create_timer(period, callback, clock=self._clock)
+    @property
+    def thread_ids(self) -> list[int | None]:
+        return [thread.native_id for thread in self._threads]
 
-    def poll(self, callback: Callable[[], None], until: ExitStack) -> None:
-        """Call back after each drain. A timer of its own would cost a turn of the executor."""
-        self._polls.append(callback)
-        until.callback(self._polls.remove, callback)
+    def every(self, period: float, job: Job) -> None:
+        """Call back by a clock that neither pauses nor jumps."""
+        due = monotonic() + period
+
+        def poll() -> None:
+            nonlocal due
+            if (now := monotonic()) >= due:
+                due = max(due + period, now)
+                job()
+
+        self._polls.append(poll)
+
+    def poll(self, job: Job, until: ExitStack) -> None:
+        """Call back after each drain."""
+        self._polls.append(job)
+        until.callback(self._polls.remove, job)
 
     def feed(self, ring: Ring | None, sinks: Sequence[Sink] = ()) -> None:
         """Finish with the present ring, and turn to another."""
         self.drain()
         self._ring, self._sinks = ring, sinks
 
-    def __enter__(self) -> "ServiceThread":
-        self._process.log.deferred = True
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._serving = False
-        self._executor.wake()
-        self.join()
-        self._process.log.deferred = False
-        self.drain()
-        self._executor.shutdown()
-
-    def run(self) -> None:
-        try:
-            while self._serving:
-                self._executor.spin_once()
-        except Exception:
-            log.exception("Internal error on the service thread. Please report it.")
-            self._process.stop("internal_error")
-
-    def _tick(self) -> None:
-        self.drain()
-        for callback in self._polls:
-            callback()
-
     def drain(self) -> None:
-        """Bring the sinks and the log up to date. Once this thread runs, only it may call."""
+        """Bring the sinks and the log up to date. While it serves, only its callbacks may call."""
         if self._ring is not None and len(cycles := self._ring.drain()):
             for sink in self._sinks:
                 sink(cycles)
         self._process.log.flush()
         _collect_garbage()
+
+    def __enter__(self) -> "Service":
+        self._process.log.deferred = True
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._serving = False
+        self._knock.trigger()
+        for thread in self._threads:
+            thread.join()
+        self._process.log.deferred = False
+        self.drain()
+        self._executor.shutdown()
+
+    def _repeat(self, job: Job) -> None:
+        try:
+            while self._serving:
+                job()
+        except Exception:
+            log.exception("Internal error on a service thread. Please report it.")
+            self._process.stop("internal_error")
+
+    def _answer(self) -> None:
+        with self._turn:
+            self._executor.spin_once()
+
+    def _tick(self) -> None:
+        if (ring := self._ring) is not None and ring.batch:
+            ring.wait(1.5 * DRAIN_PERIOD)
+        else:
+            sleep(DRAIN_PERIOD)
+        with self._turn:
+            self.drain()
+            for job in self._polls:
+                job()
+
+
+class _Executor(SingleThreadedExecutor):
+    """Gives up its turn while it waits."""
+
+    def __init__(self, turn: Lock, **options: Any) -> None:
+        super().__init__(**options)
+        self._turn = turn
+
+    def wait_for_ready_callbacks(self, *arguments: Any, **options: Any) -> Any:
+        self._turn.release()
+        try:
+            return super().wait_for_ready_callbacks(*arguments, **options)
+        finally:
+            self._turn.acquire()
 
 
 def _collect_garbage() -> None:

@@ -1,5 +1,6 @@
 """Topics as raw bytes, past the executor: every call into rclpy's C bindings is in this file."""
 
+import struct
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,7 +9,13 @@ from rclpy.callback_groups import CallbackGroup
 from rclpy.impl.implementation_singleton import rclpy_implementation as bindings
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import serialize_message
 
+from compliant_control.kernels import Array
+from compliant_control.messages.cdr import restamped
+
+BLANK = -1.2345678912345e-300
+"""Marks the numbers of a form."""
 COMMAND_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 """A new command replaces one that is not yet acknowledged, so a write never waits for a reader."""
 
@@ -19,8 +26,10 @@ def sensor_qos(depth: int) -> QoSProfile:
 
 
 class RawPublisher:
-    def __init__(self, node: Node, message_type: type, topic: str, qos: QoSProfile) -> None:
-        self._publisher = node.create_publisher(message_type, topic, qos)
+    def __init__(
+        self, node: Node, message_type: type, topic: str, qos: QoSProfile, **options: Any
+    ) -> None:
+        self._publisher = node.create_publisher(message_type, topic, qos, **options)
         self.topic: str = self._publisher.topic_name
         self.publish: Callable[[bytes], None] = self._publisher.handle.publish_raw
 
@@ -28,6 +37,23 @@ class RawPublisher:
     def heard(self) -> bool:
         """Whether a subscriber has been matched."""
         return bool(self._publisher.get_subscription_count())
+
+
+class FormPublisher(RawPublisher):
+    """Sends one message again and again, with new numbers in its one run of BLANK fields.
+
+    The executor does not watch it for events of QoS, which would slow every request.
+    """
+
+    def __init__(self, node: Node, form: Any, topic: str, qos: QoSProfile) -> None:
+        super().__init__(node, type(form), topic, qos, callback_group=_NeverExecuted())
+        data, blank = serialize_message(form), struct.pack("=d", BLANK)
+        self._head, self._tail = data[: data.index(blank)], data[data.rindex(blank) + len(blank) :]
+
+    def fill_in(self, numbers: Array, stamp_ns: int | None = None) -> None:
+        """Give a stamp only if the message has a header."""
+        head = self._head if stamp_ns is None else restamped(self._head, stamp_ns)
+        self.publish(head + numbers.tobytes() + self._tail)
 
 
 class RawSubscription:

@@ -17,3 +17,13 @@ def test_rows_come_once_in_order_and_an_overflow_loses_the_oldest():
 
     assert through(range(5)) + through([]) + through(range(5, 11)) == [*range(11)]
     assert (through(range(11, 31)), ring.lost) == ([*range(24, 31)], 13)
+
+
+def test_a_reader_is_woken_by_the_row_that_fills_a_batch():
+    ring = Ring(np.zeros(1), np.dtype(float))
+    ring.batch, woken = 3, []
+    for number in range(8):
+        ring.push(number, 0.0, 0.0, 0)
+        if ring.wait(0):
+            woken.append(ring.drain()["stamp_ns"].tolist())
+    assert woken == [[0, 1, 2], [3, 4, 5]]
