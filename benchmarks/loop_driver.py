@@ -4,104 +4,175 @@ import gc
 import os
 import sys
 import tempfile
-from dataclasses import dataclass
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic_ns, sleep, time_ns
 
 import conditions  # noqa: F401 (it puts the tests' support on the path)
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from support.nodes import node_bench
 
 from compliant_control import load_scenario
-from compliant_control.machine import real_time_priority
+from compliant_control.machine import PRIORITY
 from compliant_control.messages.cdr import JointStateEncoder, WrenchEncoder, decode_command
 from compliant_control.plant.plant import Plant
 from compliant_control.ros.children import Child
-from compliant_control.ros.runtime.wire import (
-    COMMAND_QOS,
-    RawPublisher,
-    RawSubscription,
-    sensor_qos,
-)
+from compliant_control.ros.runtime.wire import RawPublisher, RawSubscription, sensor_qos
 
-WARM_UP, SECONDS = 4.5, 4.0
-"""Ours slides after the first, and is measured over the second."""
+PEERS = Path(__file__).with_name("peers")
+UNTIL_SLIDING = 4.5
+"""Seconds from our first command."""
 
 
 @dataclass
 class Timing:
-    latency: np.ndarray
-    """µs from sending a state to DDS's stamp on the command. Infinite if none came in time."""
-    jitter: np.ndarray
-    """µs by which the time between two commands differs from the period."""
-    cpu: float
-    """The share of one core."""
-    start: float
-    """Seconds from starting the node to its first command."""
+    """Of one run or more, in µs."""
+
+    latency: list[float] = field(default_factory=list)
+    """From sending a state to DDS's stamp on the command, if that is before the next state."""
+    jitter: list[float] = field(default_factory=list)
+    """By how much the time between two commands differs from the period."""
+    cpu: list[float] = field(default_factory=list)
+    """The share of one core, for each run."""
+    periods: float = 0.0
+    on_time: int = 0
+
+    @property
+    def late(self) -> float:
+        """The share of periods with no answer within a period, or that the driver slept through."""
+        return 1 - self.on_time / self.periods
 
 
-def measure(node: str, rate: int, **parameters: object) -> Timing:
-    """`node` is ours, callback or timer."""
-    settings = {"control.rate": rate, "path.laps": 100}
-    with tempfile.TemporaryDirectory() as folder, node_bench(Path(folder)) as bench:
-        box, plant = bench.sandbox, Plant(load_scenario("default", settings))
+class Driver:
+    """Sends a wrench and a state as soon as it wakes, and steps the plant once it is answered."""
+
+    def __init__(self, node, plant: Plant, child: Child, *, closed: bool) -> None:
+        self.child, self._plant, self._closed = child, plant, closed
+        self._states = RawPublisher(node, JointState, "joint_states", sensor_qos(1))
+        self._wrenches = RawPublisher(node, WrenchStamped, "wrench", sensor_qos(1))
+        self._commands = RawSubscription(
+            node, Float64MultiArray, "effort_commands", QoSProfile(depth=16)
+        )
+        self._encode_state = JointStateEncoder(plant.joint_names).encode
+        self._encode_wrench = WrenchEncoder("tool").encode
+        self._stamp, self._tick, self._torque = time_ns(), monotonic_ns(), None
+        self._sent, self._commanded = array("q"), array("q")
+
+    def warm_up(self, seconds: float) -> None:
+        while self._torque is None:
+            self._cycle()
+        self.run(seconds, Timing())
+
+    def run(self, seconds: float, timing: Timing) -> None:
+        period, used = self._plant.period_ns, self._cpu_ns()
+        self._sent, self._commanded = array("q"), array("q")
+        self._tick = began = monotonic_ns()
+        for _ in range(round(seconds * 1e9 / period)):
+            self._cycle()
+        timing.cpu.append((self._cpu_ns() - used) / (monotonic_ns() - began))
+        timing.periods += (self._tick - began) / period
+        sent, commanded = np.array(self._sent), np.append(self._commanded, time_ns() + 10**9)
+        answered = commanded[np.searchsorted(commanded, sent)]
+        latency = (answered - sent)[answered < np.append(sent[1:], sent[-1] + period)]
+        timing.on_time += int(np.sum(latency < period))
+        timing.latency += (latency / 1e3).tolist()
+        timing.jitter += (np.abs(np.diff(self._commanded) - period) / 1e3).tolist()
+
+    def _cycle(self) -> None:
+        plant, period = self._plant, self._plant.period_ns
+        wrench = self._encode_wrench(self._stamp, plant.wrench)
+        state = self._encode_state(self._stamp, plant.positions, plant.velocities)
+        if (early_ns := self._tick - monotonic_ns()) > 0:
+            sleep(early_ns * 1e-9)
+        # After a stall the ticks slip, as the plant node's do.
+        self._tick = max(self._tick + period, monotonic_ns() + period // 2)
+        self._wrenches.publish(wrench)
+        self._sent.append(time_ns())
+        self._states.publish(state)
+        self._stamp += period
+        if not self._answered() and not self.child.running:
+            raise RuntimeError(self.child.output.read_text())
+        if self._closed and self._torque is not None:
+            plant.advance(self._torque)
+
+    def _answered(self) -> bool:
+        commands = self._commands
+        while True:
+            commands.wait(self._tick - monotonic_ns())
+            if (taken := commands.take()) is None:
+                return False
+            self._torque = decode_command(taken[0])
+            self._commanded.append(taken[1]["source_timestamp"])
+            if self._commanded[-1] > self._sent[-1]:
+                return True
+
+    def _cpu_ns(self) -> int:
+        threads = Path(f"/proc/{self.child.process.pid}/task").glob("*/schedstat")
+        return sum(int(file.read_text().split()[0]) for file in threads)
+
+
+@contextmanager
+def driven(node: str, rate: int, load: Sequence[str] = (), script: str = "") -> Iterator[Driver]:
+    """A driver of a node that is under way. `node` is ours, or a pattern of `echo_node.py`.
+
+    `load` may name record, and what `user.py` takes. A `script` of `peers/` may start ours.
+    """
+    settings = {"control.rate": rate, "path.laps": 1000}
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        bench = stack.enter_context(node_bench(folder))
+        box = bench.sandbox
+
+        def start(program: str, *words: object) -> Child:
+            command = [sys.executable, str(PEERS / program), *map(str, words)]
+            child = Child(program, command, box.environment, folder / f"{program}.log")
+            stack.callback(child.stop)
+            return child
+
+        user = start("user.py", box.namespace, bench.trace, *load)
         if node == "ours":
-            child = box.start(
-                "controller_node",
-                {"scenario": "default", "autostart": True} | settings | parameters,
-            )
+            own = {"record": str(folder / "bag")} if "record" in load else {}
+            own |= {"trace": str(bench.trace)} if "viewer" in load else {}
+            own |= {"scenario": "default", "autostart": True} | settings
+            arguments = box.arguments("controller_node", own)
+            child = start(script, *arguments) if script else box.start("controller_node", own)
         else:
-            script = str(Path(__file__).with_name("peers") / "echo_node.py")
-            command = [sys.executable, script, node, box.namespace, str(rate)]
-            child = Child("echo", command, box.environment, box.folder / "echo.log")
-        try:
-            with real_time_priority():
-                gc.disable()
-                timing = _drive(bench, plant, child, node == "ours")
-            log = child.output.read_text()
-            if node == "ours" and ("Fault" in log or ": slide" not in log):
-                raise RuntimeError(log.splitlines()[-2:])
-            return timing
-        finally:
-            gc.enable()
-            child.process.kill()
-            child.process.wait()
+            child = start("echo_node.py", node, box.namespace, rate)
+        stack.callback(child.stop)
+        while user.running and "Ready" not in user.output.read_text():
+            sleep(0.1)
+        plant = Plant(load_scenario("default", settings))
+        driver = Driver(bench.node, plant, child, closed=node == "ours")
+        with _real_time():
+            driver.warm_up(UNTIL_SLIDING if node == "ours" else 0.5)
+            yield driver
+        log = child.output.read_text()
+        if not user.running or (node == "ours" and ("Fault" in log or ": slide" not in log)):
+            raise RuntimeError(log + user.output.read_text())
 
 
-def _drive(bench, plant: Plant, child: Child, closed: bool) -> Timing:
-    started_ns = time_ns()
-    states = RawPublisher(bench.node, JointState, "joint_states", sensor_qos(1))
-    wrenches = RawPublisher(bench.node, WrenchStamped, "wrench", sensor_qos(1))
-    commands = RawSubscription(bench.node, Float64MultiArray, "effort_commands", COMMAND_QOS)
-    bench.node.create_subscription(JointState, "controller_node/force_torque", print, 1)  # Unspun.
-    state, wrench = JointStateEncoder(plant.joint_names).encode, WrenchEncoder("tool").encode
-    period, torque, stamp, tick = plant.period_ns, None, time_ns(), monotonic_ns()
-    first, sent, answered = round((WARM_UP if closed else 0.5) * 1e9 / period), [], []
-    while len(sent) < first + SECONDS * 1e9 / period:
-        if not child.running:
-            raise RuntimeError(child.output.read_text())
-        wrenches.publish(wrench(stamp, plant.wrench))
-        sent_ns = time_ns()
-        states.publish(state(stamp, plant.positions, plant.velocities))
-        tick, stamp = max(tick + period, monotonic_ns() + period // 2), stamp + period
-        sleep(max(tick - monotonic_ns(), 0) * 1e-9)
-        if taken := commands.take():
-            torque = decode_command(taken[0])
-        if torque is not None:
-            sent.append(sent_ns)
-            answered.append(taken[1]["source_timestamp"] if taken else np.inf)
-            plant.advance(torque) if closed else None
-        if len(sent) == first:
-            began, used = monotonic_ns(), _cpu_seconds(child)
-    cpu = (_cpu_seconds(child) - used) / (monotonic_ns() - began) * 1e9
-    times = np.array(answered[first:], float)
-    jitter = np.abs(np.diff(times[np.isfinite(times)]) - period) / 1e3
-    return Timing((times - sent[first:]) / 1e3, jitter, cpu, (sent[0] - started_ns) / 1e9)
+@contextmanager
+def _real_time() -> Iterator[None]:
+    """For every thread of this process, DDS's too."""
 
+    def schedule(policy: int, priority: int) -> None:
+        for thread in map(int, os.listdir("/proc/self/task")):
+            os.sched_setscheduler(thread, policy, os.sched_param(priority))
 
-def _cpu_seconds(child: Child) -> float:
-    fields = Path(f"/proc/{child.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    try:
+        schedule(os.SCHED_FIFO, PRIORITY)
+    except PermissionError:
+        sys.exit("This needs SCHED_FIFO. compliant-control doctor says how to allow it.")
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+        schedule(os.SCHED_OTHER, 0)

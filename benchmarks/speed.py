@@ -7,104 +7,103 @@ TSID_PYTHON is the interpreter of an environment made with
 Without it, the step has no peer. Exit status 1 if a required figure is missed.
 """
 
-import json
-import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
-from time import perf_counter, perf_counter_ns
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
+import start_time
 from conditions import build_scenario
-from loop_driver import SECONDS, measure
+from loop_driver import Timing, driven
+from step_time import step_times
 
-from compliant_control import Controller, machine
-from compliant_control.control.phases import SLIDE
+from compliant_control import machine
 from compliant_control.plant.offline import run_offline
 
-Row = tuple[str, str, float, float]
-"""A measure, its figures, a ratio, and the most that the ratio may be."""
+ROUNDS, SECONDS = 3, 5.0
+"""Each node and the bare loop take turns, so that a slow spell of the machine falls on all."""
+LOADS = ("parameters", "services", "record", "viewer")
+MEDIAN, P99 = 0, 1
 
 
-def spread(values: np.ndarray) -> str:
-    values = np.asarray(values)
+class Row(NamedTuple):
+    measure: str
+    ours: str
+    peer: str = ""
+    ratio: float = np.nan
+    missed: bool = False
+
+
+def percentiles(values: Sequence[float]) -> np.ndarray:
+    return np.percentile(values, [50, 99, 100]) if len(values) else np.full(3, np.nan)
+
+
+def spread(values: Sequence[float]) -> str:
     return "/".join(f"{x:.3g}" if x < 100 else f"{x:.0f}" for x in percentiles(values))
 
 
-def percentiles(values: np.ndarray) -> np.ndarray:
-    return np.percentile(values[np.isfinite(values)], [50, 99, 100])
+def beside(measure: str, ours: Sequence[float], peer: Sequence[float], at: int, most: float) -> Row:
+    ratio = percentiles(ours)[at] / percentiles(peer)[at]
+    return Row(measure, spread(ours), spread(peer), ratio, ratio > most)
 
 
-def step(arm: str, tsid_python: str | None) -> Row:
-    scenario = build_scenario(arm, overrides={"path.laps": 3})
-    rows, controller, ours = run_offline(scenario).telemetry, Controller(scenario), []
-    for inputs in zip(
-        rows["time"].tolist(), rows["positions"], rows["velocities"], rows["wrench"], strict=True
-    ):
-        start = perf_counter_ns()
-        controller.step(*inputs)
-        ours.append((perf_counter_ns() - start) / 1e3)
-    sliding = rows["phase"] == SLIDE
-    name, times = f"step, {arm}, µs", np.array(ours)[sliding]
-    if tsid_python is None:
-        return name, f"{spread(times)}, TSID not given", np.nan, 3
-    task = {
-        "urdf": str(scenario.robot.urdf),
-        "frame": scenario.robot.tool_frame,
-        "joints": controller.joint_names,
-        "limits": controller.arm.torque_limit.tolist(),
-        "q": rows["positions"][sliding].tolist(),
-        "v": rows["velocities"][sliding].tolist(),
-    }
-    command = [tsid_python, "-I", str(Path(__file__).with_name("peers") / "tsid_step.py")]
-    peer = np.array(
-        json.loads(subprocess.check_output(command, input=json.dumps(task), text=True, env={}))
-    )
-    return name, f"{spread(times)}, TSID {spread(peer)}", np.median(times) / np.median(peer), 3
+def steps(tsid_python: str | None) -> Iterator[Row]:
+    for arm in ("three_joint", "six_joint", "panda"):
+        yield beside(f"step, µs: {arm}", *step_times(arm, tsid_python), MEDIAN, 3)
 
 
-def loop() -> Iterator[Row]:
-    ours, callback, timer = (measure(node, 1000) for node in ("ours", "callback", "timer"))
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # The writer lingers.
-        recording = measure("ours", 1000, record=f"{folder}/run")
-    with machine.real_time_priority():
-        bare = np.abs(np.diff(machine.lateness(1000, SECONDS))) * 1e6
-    for name, own in (("", ours), (", recording", recording)):
-        figures = f"{spread(own.latency)}, echo {spread(callback.latency)}"
-        ratio = np.median(own.latency) / np.median(callback.latency)
-        yield f"state to command{name}, µs", figures, ratio, 1
-    yield "node's start to first torque, over 3 s", f"{ours.start:.2f} s", ours.start / 3, 1
-    yield "CPU", f"{ours.cpu:.0%}, echo on a timer {timer.cpu:.0%}", ours.cpu / timer.cpu, 0.5
-    ratio = percentiles(ours.jitter)[1] / percentiles(bare)[1]
-    yield "period jitter, µs", f"{spread(ours.jitter)}, bare loop {spread(bare)}", ratio, 3
-    for rate, most in ((2000, 1.0), (4000, np.inf)):
-        try:
-            late = 100 * np.mean(~(measure("ours", rate).latency < 1e6 / rate))
-        except RuntimeError:
-            late = 100.0
-        yield f"late at {rate} Hz, over 1 %", f"{late:.2f} % of cycles", late, most
-
-
-def offline() -> Row:
+def offline() -> Iterator[Row]:
     scenario = build_scenario("three_joint", overrides={"path.laps": 3})
     start = perf_counter()
-    simulated = run_offline(scenario).telemetry["time"][-1]
-    speed = simulated / (perf_counter() - start)
-    return "offline, time over real time", f"{speed:.0f} times as fast", 1 / speed, 1 / 15
+    speed = run_offline(scenario).telemetry["time"][-1] / (perf_counter() - start)
+    yield Row("offline, over real time", "", "", speed, speed < 15)
 
 
-def rows(tsid_python: str | None) -> Iterator[Row]:
-    for arm in ("three_joint", "six_joint", "panda"):
-        yield step(arm, tsid_python)
-    yield offline()
-    yield from loop()
+def starts() -> Iterator[Row]:
+    for start in (start_time.node, start_time.sim):
+        times = start_time.start_times(start)
+        yield Row(
+            f"to first torque, s: {start.__name__}", spread(times), missed=np.median(times) > 3
+        )
+
+
+def loops() -> Iterator[Row]:
+    loads = {"": (), **{f": {load}": (load,) for load in LOADS}, ": all four": LOADS}
+    runs = {name: ("ours", 1000, load) for name, load in loads.items()}
+    runs |= {peer: (peer, 1000) for peer in ("callback", "timer")}
+    runs |= {rate: ("ours", rate) for rate in (2000, 4000)}
+    timings, bare = defaultdict(Timing), defaultdict(list)
+    for _ in range(ROUNDS):
+        for name, run in runs.items():
+            with driven(*run) as driver:
+                driver.run(SECONDS, timings[name])
+        for rate in (1000, 2000, 4000):
+            with machine.real_time_priority():
+                bare[rate].append(1e6 * np.array(machine.lateness(rate, SECONDS)))
+    bare_jitter = np.abs(np.diff(bare[1000])).ravel()
+    for name in loads:
+        ours, echo = timings[name].latency, timings["callback"].latency
+        yield beside(f"state to command, µs{name}", ours, echo, MEDIAN, 1)
+    for name in loads:
+        yield beside(f"period jitter, µs{name}", timings[name].jitter, bare_jitter, P99, 3)
+    ours, echo = (100 * np.array(timings[name].cpu) for name in ("", "timer"))
+    yield beside("CPU, % of a core", ours, echo, MEDIAN, 0.5)
+    for name, (_, rate, *_) in runs.items():
+        if runs[name][0] == "ours":
+            late, peer = timings[name].late, np.mean(np.array(bare[rate]) > 1e6 / rate)
+            measure = f"late at {rate} Hz{name if name in loads else ''}"
+            yield Row(measure, f"{late:.2%}", f"{peer:.2%}", missed=rate < 4000 and late > 0.01)
 
 
 if __name__ == "__main__":
-    print(f"{'':<42}{'median/99 %/max':<52}ratio")
+    print(f"{'median/99 %/max':<36}{'ours':<20}{'peer':<20}ratio")
     missed = False
-    for name, figures, ratio, most in rows(sys.argv[1] if sys.argv[1:] else None):
-        missed |= ratio > most
-        print(f"{name:<42}{figures:<52}{ratio:.2f}{' MISSED' * bool(ratio > most)}", flush=True)
+    for rows in (steps(sys.argv[1] if sys.argv[1:] else None), offline(), starts(), loops()):
+        for row in rows:
+            missed |= row.missed
+            ratio = f"{row.ratio:.2f}" if np.isfinite(row.ratio) else ""
+            line = f"{row.measure:<36}{row.ours:<20}{row.peer:<20}{ratio:<8}"
+            print(line + "MISSED" * bool(row.missed), flush=True)
     sys.exit(int(missed))

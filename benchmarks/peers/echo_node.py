@@ -4,8 +4,10 @@ python echo_node.py callback|timer NAMESPACE RATE
 """
 
 import sys
+from contextlib import suppress
 
 import rclpy
+from rclpy.executors import ExternalShutdownException
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
@@ -33,4 +35,5 @@ node.create_subscription(JointState, "joint_states", hear, qos_profile_sensor_da
 if pattern == "timer":
     node.create_timer(1 / float(rate), send)
 request_priority(40)
-rclpy.spin(node)
+with suppress(ExternalShutdownException):
+    rclpy.spin(node)

@@ -55,12 +55,16 @@ class Sandbox:
         }
         self._said: set[str] = set()
 
-    def start(self, executable: str, parameters: Mapping[str, Any]) -> "Child":
+    def arguments(self, executable: str, parameters: Mapping[str, Any]) -> list[str]:
+        """The words that give a node these parameters, and this namespace."""
         file = self.folder / f"{executable}.yaml"
         tree = {"/**": {"ros__parameters": dict(parameters)}}
         file.write_text(yaml.safe_dump(tree, allow_unicode=True, width=1 << 20), "utf-8")
-        command = [sys.executable, "-m", f"compliant_control.ros.{executable}", "--ros-args"]
-        command += ["-r", f"__ns:={self.namespace}", "--params-file", str(file)]
+        return ["--ros-args", "-r", f"__ns:={self.namespace}", "--params-file", str(file)]
+
+    def start(self, executable: str, parameters: Mapping[str, Any]) -> "Child":
+        command = [sys.executable, "-m", f"compliant_control.ros.{executable}"]
+        command += self.arguments(executable, parameters)
         return Child(executable, command, self.environment, self.folder / f"{executable}.log")
 
     def relay(self, child: "Child") -> None:
