@@ -1,11 +1,12 @@
 """Of the ways in which an arm can stand at the start of a path, the one a person would choose."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix
-from compliant_control.kernels.vec import Vec, as_vec
+from compliant_control.kernels.vec import Vec, as_vec, norm
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import LEVER, finish, seeds, solve
 from compliant_control.task.path import Path, sample
@@ -38,7 +39,7 @@ def best_branch(arm: Arm, surface: Surface, waypoints: list[Waypoint]) -> list[A
         for first_merit, first in sorted(rated, key=lambda pair: -pair[0]):
             if first_merit <= best_merit + 0.01:
                 break
-            poses = _follow(arm, first, waypoints[1:])
+            poses = _follow(arm, first, waypoints)
             if len(poses) < len(waypoints):
                 best = max(best, poses, key=len)
             elif (merit := min(_merit(arm, surface, q) for q in poses[::2])) > best_merit:
@@ -85,12 +86,23 @@ def _unwound(arm: Arm, q: Array) -> Array:
 def _follow(arm: Arm, first: Array, waypoints: list[Waypoint]) -> list[Array]:
     """`first`, and the poses at as many waypoints as its branch reaches."""
     poses = [first]
-    for waypoint in waypoints:
-        q = move(arm, poses[-1], waypoint)
+    for here, there in pairwise(waypoints):
+        q = _cross(arm, poses[-1], here, there)
         if q is None:
             break
         poses.append(q)
     return poses
+
+
+def _cross(arm: Arm, q: Array, here: Waypoint, there: Waypoint) -> Array | None:
+    """A long path's waypoints are so far apart that one move may look like a change of branch."""
+    found = move(arm, q, there)
+    if found is not None or norm(there[0] - here[0]) < 2 * WAYPOINT_SPACING:
+        return found
+    axis = here[1] + there[1]
+    middle = 0.5 * (here[0] + there[0]), axis / max(norm(axis), 1e-9)
+    halfway = _cross(arm, q, here, middle)
+    return None if halfway is None else _cross(arm, halfway, middle, there)
 
 
 def move(arm: Arm, origin: Array, waypoint: Waypoint) -> Array | None:

@@ -1,5 +1,7 @@
 """The first pose, where the scenario gives none."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support.arms import ARMS, TOOL_RADIUS, arm_scenario
@@ -10,6 +12,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.start import start_positions
 from compliant_control.scenario import load_scenario
+from compliant_control.scenario.task import Spline
 from compliant_control.task.path import make_path, sample
 from compliant_control.task.surface import make_surface, probe
 
@@ -67,3 +70,14 @@ def test_a_path_out_of_reach_is_refused_with_the_fix(start, end, problem):
     line = {"type": "line", "start": [start, 0, 0.5], "end": [end, 0, 0.5]}
     with pytest.raises(ScenarioError, match=f"cannot {problem}.*Move the surface"):
         Plant(arm_scenario("three_joint", "plane", {"path": line}))
+
+
+def test_a_path_of_many_turns_has_a_start():
+    scenario = arm_scenario("panda")
+    circle, angle = scenario.path, np.linspace(0, 2 * np.pi * 100, 2001)
+    radius = circle.radius * np.linspace(1, 0.9, len(angle))
+    points = circle.center + (radius * [np.cos(angle), np.sin(angle), 0 * angle]).T
+    spiral = replace(scenario, path=Spline(waypoints=tuple(map(tuple, points.tolist()))))
+    arm = Arm(spiral)
+    tool = arm.tool_pose_and_jacobian(start_positions(spiral, arm))[0].translation
+    assert np.linalg.norm(tool - points[0]) < 0.15
