@@ -53,15 +53,27 @@ def bind(function: Callable[..., Result], *arguments: Any) -> Callable[[], Resul
     if not COMPILED:
         _say_once(f"Running on NumPy, far slower ({_why_slow}). For real time: pip install numba")
         return partial(function, *arguments)
-    return partial(_compile(function, tuple(map(numba.typeof, arguments))), *arguments)
+    return partial(_compile(function, _signature(arguments)), *arguments)
+
+
+def run(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call a slow kernel once, without the interpreter's lock, so that a loop beside it goes on."""
+    if not COMPILED:
+        return bind(function, *arguments)()
+    compiled: Callable[..., Result] = _compile(function, _signature(arguments), nogil=True)
+    return compiled(*arguments)
+
+
+def _signature(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(map(numba.typeof, arguments))
 
 
 @cache
-def _compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
+def _compile(function: Callable[..., Any], signature: tuple[Any, ...], nogil: bool = False) -> Any:
     folder = cache_folder(function.__module__)
     if folder is None or not any(folder.glob(f"*/*.{function.__name__}-*.nbi")):
         _say_once("Compiling the real-time kernels. This takes a while, on the first run only.")
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
     if folder is not None:
         dispatcher._cache = KernelCache(function, folder)
     _dispatchers.append(dispatcher)

@@ -15,6 +15,8 @@ from compliant_control.scenario import task
 MAX_STROKES = 10_000
 LONGEST_LEG = 0.02
 """Metres. A polyline's legs are cut to this, so that smoothing keeps them straight."""
+AT_ONCE = 2000
+"""Points of a spline. SciPy holds the interpreter for all of a call, which would stall a loop."""
 
 
 @dataclass(frozen=True)
@@ -124,4 +126,7 @@ def _spline(knots: Array, points: Matrix, closed: bool) -> Callable[[Array], Mat
 
     if closed:
         points[-1] = points[0]
-    return CubicSpline(knots, points, bc_type="periodic" if closed else "natural")
+    spline = CubicSpline(knots, points, bc_type="periodic" if closed else "natural")
+    return lambda distance: np.concatenate(
+        [spline(part) for part in np.array_split(distance, 1 + len(distance) // AT_ONCE)]
+    )

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, bind, kernel
+from compliant_control.kernels import Array, Matrix, kernel, run
 from compliant_control.kernels.vec import Vec, as_vec, dot, load, norm
 from compliant_control.task.facets import Facets, nearest
 from compliant_control.task.field import CELL, NO_FIELD, SHAPE, Field, spline_sum
@@ -68,7 +68,7 @@ def _with_grid(field: Field, grid: Array, values: Array) -> Field:
 
 def _residuals(facets: Facets, field: Field, nodes: Matrix, sides: Matrix, cell: float) -> Array:
     residuals = np.empty(len(nodes))
-    bind(_measure, facets, field, nodes, sides, cell, residuals)()
+    run(_measure, facets, field, nodes, sides, cell, residuals)
     return residuals
 
 

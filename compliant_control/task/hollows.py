@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, bind, kernel
+from compliant_control.kernels import Array, Matrix, kernel, run
 from compliant_control.kernels.vec import cross, dot, load, perpendicular
 from compliant_control.task.surface import Surface, normal_rate, probe
 
@@ -12,7 +12,7 @@ from compliant_control.task.surface import Surface, normal_rate, probe
 def hollowness(surface: Surface, points: Matrix) -> Array:
     """The largest concave principal curvature at each point, in 1/m."""
     curvatures = np.empty(len(points))
-    bind(_fill, surface, np.array(points, float, order="C"), curvatures)()
+    run(_fill, surface, np.array(points, float, order="C"), curvatures)
     return curvatures
 
 

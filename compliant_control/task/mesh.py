@@ -8,7 +8,7 @@ import numpy as np
 import pinocchio as pin
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import COMPILED, Indices, Matrix, bind, kernel
+from compliant_control.kernels import COMPILED, Indices, Matrix, kernel, run
 from compliant_control.kernels.vec import ZERO, Vec, as_vec, dot, load, store
 from compliant_control.scenario import task
 from compliant_control.task.curves import make_curve
@@ -64,7 +64,7 @@ class Workpiece:
     def _lay(self, points: Matrix, tool_radius: float) -> tuple[Matrix, Matrix]:
         """The nearest points and their normals, if the mesh is under all of the path."""
         found, normals, past_rim = np.empty_like(points), np.empty_like(points), 0 * points
-        bind(_drop, self.facets, points, found, normals, past_rim)()
+        run(_drop, self.facets, points, found, normals, past_rim)
         gaps, overhangs = (np.linalg.norm(v, axis=1) for v in (points - found, past_rim))
         if gaps.max() > FARTHEST:
             low, high = self.facets.boxes[1].reshape(2, 3).round(3).tolist()

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Array, Matrix, Struct, bind, kernel
+from compliant_control.kernels import Array, Matrix, Struct, kernel, run
 from compliant_control.kernels.vec import Vec, load, perpendicular, store, tangent, unit
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.curves import Curve, direction, make_curve
@@ -45,7 +45,7 @@ def make_path(scenario: Scenario, surface: Surface) -> Path:
         raise ScenarioError(f"{scenario.source}: {error}") from None
     rows = np.empty((len(points), 9))
     toward = direction(settings.tilt_toward)
-    bind(_place_tool, surface, points, scenario.robot.tool_radius, settings.tilt, toward, rows)()
+    run(_place_tool, surface, points, scenario.robot.tool_radius, settings.tilt, toward, rows)
     _check_tool_fits(scenario, rows, points)
     if surface.kind == MESH:
         rows[:, AXIS:] = _steadied(rows[:, AXIS:], AXIS_BLUR / step, curve.closed)
@@ -151,7 +151,7 @@ def _check_tool_fits(scenario: Scenario, rows: Matrix, points: Matrix) -> None:
 
 def _projected(surface: Surface, points: Matrix) -> Matrix:
     points = np.array(points, order="C")
-    bind(_project, surface, points)()
+    run(_project, surface, points)
     return points
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, bind, kernel
+from compliant_control.kernels import Array, kernel, run
 
 BEND_SHARE, SPEED_SHARE = 0.6, 0.4
 """The parts of the acceleration bound that go to turning, and to changing speed."""
@@ -15,7 +15,7 @@ REACTION = 0.16
 def speed_limits(bend: Array, step: float, acceleration: float, repeats: bool) -> Array:
     """The speed at each row from which all bends ahead (|d²x/ds²|, in 1/m) can be made."""
     limits = np.sqrt(BEND_SHARE * acceleration / np.maximum(bend, 1e-3))
-    bind(_brake_before_bends, limits, step, SPEED_SHARE * acceleration, 2 if repeats else 1)()
+    run(_brake_before_bends, limits, step, SPEED_SHARE * acceleration, 2 if repeats else 1)
     return limits
 
 

@@ -3,13 +3,15 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
+import time
 
 import numpy as np
 import pytest
 from support.arms import arm_scenario
 from support.loop import ROUGH, Loop
 
-from compliant_control.kernels import COMPILED, Array, Struct, bind, kernel
+from compliant_control.kernels import COMPILED, Array, Struct, bind, kernel, run
 from compliant_control.kernels.linalg import invert
 from compliant_control.kernels.vec import ZERO, Vec
 
@@ -82,3 +84,25 @@ def test_without_numba_the_same_source_gives_the_same_torques(tmp_path):
     assert child.returncode == 0, child.stderr
     assert "pip install numba" in child.stderr
     assert np.abs(pickle.loads(file.read_bytes()) - rows["torque"]).max() < 1e-6
+
+
+@kernel
+def wait_for(flags):
+    """Counts until another thread sets the flag, or gives up."""
+    flags[0] = 1.0
+    for _ in range(50_000_000):
+        if flags.copy()[1]:
+            return True
+    return False
+
+
+def test_other_threads_go_on_during_a_slow_kernel():
+    flags = np.zeros(2)
+
+    def answer():
+        while not flags[0]:
+            time.sleep(0.001)
+        flags[1] = 1.0
+
+    threading.Thread(target=answer, daemon=True).start()
+    assert run(wait_for, flags)
