@@ -1,6 +1,7 @@
 """Times a TSID step: a pose task, a posture task and torque bounds. Runs in TSID's environment.
 
-Standard input is JSON: urdf, frame, joints, limits, q and v. Standard output is the microseconds.
+Each line in and out is JSON. The first in has urdf, frame, joints, limits, q and v. Each further
+one lists rows of q and v, and is answered with the microseconds of a step at each.
 """
 
 import json
@@ -11,7 +12,7 @@ import numpy as np
 import pinocchio as pin
 from tsid import tsid_pywrap as tsid
 
-task = json.load(sys.stdin)
+task = json.loads(sys.stdin.readline())
 whole = pin.buildModelFromUrdf(task["urdf"])
 others = [i for i in range(1, whole.njoints) if whole.names[i] not in task["joints"]]
 model = pin.buildReducedModel(whole, others, pin.neutral(whole))
@@ -37,12 +38,13 @@ problem.addActuationTask(bounds, 1.0, 0, 0.0)
 solver = tsid.SolverHQuadProgFast("solver")
 solver.resize(problem.nVar, problem.nEq, problem.nIn)
 
-times = []
-for q, v in zip(qs, vs, strict=True):
-    start = perf_counter_ns()
-    solution = solver.solve(problem.computeProblemData(0.0, q, v))
-    problem.getActuatorForces(solution)
-    times.append((perf_counter_ns() - start) / 1e3)
-    if solution.status != 0:
-        sys.exit(f"TSID found no solution: status {solution.status}")
-json.dump(times, sys.stdout)
+for line in sys.stdin:
+    times, rows = [], json.loads(line)
+    for q, v in zip(qs[rows], vs[rows], strict=True):
+        start = perf_counter_ns()
+        solution = solver.solve(problem.computeProblemData(0.0, q, v))
+        problem.getActuatorForces(solution)
+        times.append((perf_counter_ns() - start) / 1e3)
+        if solution.status != 0:
+            sys.exit(f"TSID found no solution: status {solution.status}")
+    print(json.dumps(times), flush=True)
