@@ -31,8 +31,14 @@ GRACE = 5.0
 """Seconds from SIGTERM to SIGKILL."""
 
 _PR_SET_PDEATHSIG = 1
-_NOT_NEWS = ("ROS_LOCALHOST_ONLY is deprecated", "'localhost_only' is enabled", "[ERROR] Fault ")
-"""Newer releases remark on Humble's variable, and a fault is reported with the run."""
+_NOT_NEWS = (
+    "ROS_LOCALHOST_ONLY is deprecated",
+    "'localhost_only' is enabled",
+    "[ERROR] Fault ",
+    "[WARN] Waiting for ",
+)
+"""Newer releases remark on Humble's variable. A fault is reported with the run, and so is a wait
+that is for more than the plant's compiling."""
 _FATAL = "[FATAL] "
 
 log = logging.getLogger(__name__)
