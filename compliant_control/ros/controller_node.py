@@ -1,6 +1,6 @@
 """controller_node: the Controller between a driver's topics, as a lifecycle node.
 
-The main thread runs the loop and nothing else. Transitions and requests run on the service thread.
+The main thread runs the loop and nothing else. The `Service` takes transitions and requests.
 """
 
 import gc

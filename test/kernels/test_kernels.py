@@ -88,12 +88,11 @@ def test_without_numba_the_same_source_gives_the_same_torques(tmp_path):
 
 @kernel
 def wait_for(flags):
-    """Counts until another thread sets the flag, or gives up."""
-    flags[0] = 1.0
-    for _ in range(50_000_000):
-        if flags.copy()[1]:
-            return True
-    return False
+    """Whether another thread sets the second flag before this gives up."""
+    flags[0], tries = 1.0, 0
+    while tries < 50_000_000 and not flags.copy()[1]:  # A bare read would be hoisted.
+        tries += 1
+    return flags[1]
 
 
 def test_other_threads_go_on_during_a_slow_kernel():

@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 class Obstacles:
-    """`poll` belongs on the service thread."""
+    """`poll` belongs to the `Service`."""
 
     def __init__(
         self, node: Node, controller: Controller, send: Callable[[str, Any], None]

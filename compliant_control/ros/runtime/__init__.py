@@ -1,1 +1,1 @@
-"""What every node is made of: its process, parameters, service thread and raw topics."""
+"""What every node is made of: its process, parameters, service threads and raw topics."""

@@ -1,4 +1,4 @@
-"""Hands a row a cycle from the loop to the service thread, with no lock and in fixed memory."""
+"""Hands a row a cycle from the loop to another thread, with no lock and in fixed memory."""
 
 import struct
 from queue import Empty, SimpleQueue
