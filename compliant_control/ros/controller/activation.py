@@ -17,7 +17,7 @@ from compliant_control.recording.format import Outcome
 from compliant_control.ros.controller.events import EventLog
 from compliant_control.ros.controller.markers import Markers
 from compliant_control.ros.controller.preflight import Preflight
-from compliant_control.ros.controller.telemetry import TelemetryTopics
+from compliant_control.ros.controller.telemetry import telemetry_topics
 from compliant_control.ros.driver.link import DriverLink
 from compliant_control.ros.loop.cycle import LockstepLoop, Loop, RealTimeLoop
 from compliant_control.ros.loop.replay import ReplayLoop
@@ -66,7 +66,7 @@ class Activation:
         elif scenario.application is None:
             self.loop.heed_guard(node, required=options.require_guard)
         self.sinks: list[Sink] = [
-            TelemetryTopics(node, controller),
+            *telemetry_topics(node, controller),
             *([] if scenario.application else [Markers(node, controller)]),
             EventLog(controller, options.fault_folder),
         ]

@@ -1,4 +1,6 @@
-"""A sink that shows on topics what the controller does."""
+"""Sinks that show on topics what the controller does."""
+
+from typing import Any
 
 from geometry_msgs.msg import Point, PointStamped
 from rclpy.node import Node
@@ -10,35 +12,43 @@ from std_msgs.msg import Float64, Header, String
 from compliant_control.control.controller import Controller
 from compliant_control.control.phases import PHASES
 from compliant_control.ros.runtime.ring import Cycles
+from compliant_control.ros.runtime.service import Sink
 from compliant_control.ros.runtime.wire import BLANK, FormPublisher, RawPublisher
 
 QOS = QoSProfile(depth=10)
 
 
-class TelemetryTopics:
-    """Publishes columns of each batch's newest cycle, each on `~/column`, if anyone listens."""
+def telemetry_topics(node: Node, controller: Controller) -> list[Sink]:
+    """Each publishes a column of a batch's newest cycle on `~/column`, if anyone listens."""
+    header, names = Header(frame_id=controller.arm.root_frame), list(controller.joint_names)
+    number = Float64(data=BLANK)
+    point = PointStamped(header=header, point=Point(x=BLANK, y=BLANK, z=BLANK))
+    efforts = JointState(header=header, name=names, effort=[BLANK] * len(names))
+    forms = {
+        **dict.fromkeys(("force_target", "force"), number),
+        **dict.fromkeys(("position_target", "position"), point),
+        **dict.fromkeys(("torque", "force_torque", "motion_torque"), efforts),
+    }
+    return [_phase_topic(node), *(_column_topic(node, *pair) for pair in forms.items())]
 
-    def __init__(self, node: Node, controller: Controller) -> None:
-        header, names = Header(frame_id=controller.arm.root_frame), list(controller.joint_names)
-        number = Float64(data=BLANK)
-        point = PointStamped(header=header, point=Point(x=BLANK, y=BLANK, z=BLANK))
-        efforts = JointState(header=header, name=names, effort=[BLANK] * len(names))
-        forms = {
-            **dict.fromkeys(("force_target", "force"), number),
-            **dict.fromkeys(("position_target", "position"), point),
-            **dict.fromkeys(("torque", "force_torque", "motion_torque"), efforts),
-        }
-        self._topics = [
-            (column, FormPublisher(node, form, f"~/{column}", QOS), form is not number)
-            for column, form in forms.items()
-        ]
-        self._phase = RawPublisher(node, String, "~/phase", QOS)
-        self._phases = [serialize_message(String(data=phase)) for phase in PHASES]
 
-    def __call__(self, cycles: Cycles) -> None:
-        row, stamp_ns = cycles[-1]["row"], int(cycles[-1]["stamp_ns"])
-        if self._phase.heard:
-            self._phase.publish(self._phases[int(row["phase"])])
-        for column, topic, stamped in self._topics:
-            if topic.heard:
-                topic.fill_in(row[column], stamp_ns if stamped else None)
+def _phase_topic(node: Node) -> Sink:
+    topic = RawPublisher(node, String, "~/phase", QOS)
+    messages = [serialize_message(String(data=phase)) for phase in PHASES]
+
+    def publish(cycles: Cycles) -> None:
+        if topic.heard:
+            topic.publish(messages[int(cycles["row"]["phase"][-1])])
+
+    return publish
+
+
+def _column_topic(node: Node, column: str, form: Any) -> Sink:
+    topic, stamped = FormPublisher(node, form, f"~/{column}", QOS), hasattr(form, "header")
+
+    def publish(cycles: Cycles) -> None:
+        if topic.heard:
+            stamp_ns = int(cycles["stamp_ns"][-1]) if stamped else None
+            topic.fill_in(cycles["row"][column][-1], stamp_ns)
+
+    return publish

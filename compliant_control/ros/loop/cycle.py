@@ -180,7 +180,7 @@ class RealTimeLoop(Loop):
 
     def __init__(self, controller: Controller, link: DriverLink) -> None:
         super().__init__(controller, link)
-
+        self.ring.period_ns = self.pacer.period_ns
         self.ring.batch = math.ceil(DRAIN_PERIOD * controller.scenario.control.rate)
 
     def cycle(self) -> bool:

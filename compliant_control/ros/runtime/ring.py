@@ -2,6 +2,7 @@
 
 import struct
 from queue import Empty, SimpleQueue
+from time import monotonic_ns
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,9 @@ Cycles = NDArray[np.void]
 
 TIMING = [("stamp_ns", "i8"), ("period", "f8"), ("latency", "f8"), ("missed", "i8")]
 """The state's stamp; seconds since the last cycle, and from waking to publishing; a total."""
+
+LULL = 0.6
+"""The share of a period, from the writer's waking, in which the reader may begin a job."""
 
 _TIMING = struct.Struct("=qddq")
 
@@ -35,7 +39,10 @@ class Ring:
         self.pushed = self.drained = 0
         self.batch = 0
         """The rows after which `wait` returns, so that the reader works while the writer rests."""
+        self.period_ns = 0
+        """The writer's, if the reader is to keep out of its way."""
         self._bell: SimpleQueue[None] = SimpleQueue()
+        self._woke_ns, self._awaited = 0.0, False
 
     def push(self, stamp_ns: int, period: float, latency: float, missed: int) -> None:
         start = self.pushed % self._capacity * self._size
@@ -43,7 +50,9 @@ class Ring:
         self._bytes[start:end] = self._source
         _TIMING.pack_into(self._bytes, end, stamp_ns, period, latency, missed)
         self.pushed += 1
-        if self.pushed - self.drained == self.batch:
+        self._woke_ns = monotonic_ns() - latency * 1e9
+        if self._awaited or self.pushed - self.drained == self.batch:
+            self._awaited = False
             self._bell.put(None)
 
     def wait(self, timeout: float) -> bool:
@@ -53,6 +62,13 @@ class Ring:
         except Empty:
             return False
         return True
+
+    def give_way(self) -> bool:
+        """If the writer will soon need the interpreter, wait for its row. Whether that came."""
+        if not LULL * self.period_ns < monotonic_ns() - self._woke_ns < 2 * self.period_ns:
+            return False
+        self._awaited = True
+        return self.wait(2e-9 * self.period_ns)
 
     def drain(self) -> Cycles:
         """A copy of the rows pushed since the last call."""

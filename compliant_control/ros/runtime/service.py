@@ -17,7 +17,7 @@ DRAIN_PERIOD = 0.02
 
 Job = Callable[[], None]
 Sink = Callable[[Cycles], None]
-"""Gets every cycle once, in batches that are never empty."""
+"""Gets every cycle once, in batches that are never empty. The loop may run between two sinks."""
 
 log = logging.getLogger(__name__)
 
@@ -71,9 +71,10 @@ class Service:
 
     def drain(self) -> None:
         """Bring the sinks and the log up to date. While it serves, only its callbacks may call."""
-        if self._ring is not None and len(cycles := self._ring.drain()):
+        if (ring := self._ring) is not None and len(cycles := ring.drain()):
             for sink in self._sinks:
                 sink(cycles)
+                ring.give_way()
         self._process.log.flush()
         _collect_garbage()
 

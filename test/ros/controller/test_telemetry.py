@@ -15,7 +15,7 @@ from compliant_control import Controller, load_scenario
 from compliant_control.control.phases import SLIDE
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.ros.controller.markers import ARROW, Markers
-from compliant_control.ros.controller.telemetry import TelemetryTopics
+from compliant_control.ros.controller.telemetry import telemetry_topics
 from compliant_control.ros.runtime.ring import Ring
 
 NUMBERS, POINTS = ("force", "force_target"), ("position", "position_target")
@@ -38,7 +38,7 @@ def test_each_topic_shows_its_column_of_the_newest_cycle(tmp_path):
     types = {"phase": String, "markers/force": Marker} | dict.fromkeys(NUMBERS, Float64)
     types |= dict.fromkeys(POINTS, PointStamped) | dict.fromkeys(EFFORTS, JointState)
     with node_bench(tmp_path) as bench:
-        sinks = TelemetryTopics(bench.node, controller), Markers(bench.node, controller)
+        sinks = *telemetry_topics(bench.node, controller), Markers(bench.node, controller)
         heard = {name: bench.listen(kind, f"~/{name}") for name, kind in types.items()}
         bench.until(lambda: [sink(cycles) for sink in sinks] and all(heard.values()))
     shown = {name: messages[-1] for name, messages in heard.items()}

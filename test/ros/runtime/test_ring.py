@@ -1,4 +1,7 @@
+from threading import Event, Thread
+
 import numpy as np
+import pytest
 
 from compliant_control.ros.runtime.ring import Ring
 
@@ -27,3 +30,21 @@ def test_a_reader_is_woken_by_the_row_that_fills_a_batch():
         if ring.wait(0):
             woken.append(ring.drain()["stamp_ns"].tolist())
     assert woken == [[0, 1, 2], [3, 4, 5]]
+
+
+@pytest.mark.parametrize(("periods", "waits"), [(0.1, False), (0.9, True), (3, False)])
+def test_a_reader_waits_only_for_a_writer_that_is_soon_due(periods, waits):
+    ring = Ring(np.zeros(1), np.dtype(float))
+    ring.period_ns, done = 100 * 10**9, Event()
+
+    def write():
+        while not done.wait(0.001):
+            ring.push(0, 0.0, 100 * periods, 0)
+
+    ring.push(0, 0.0, 100 * periods, 0)
+    writer = Thread(target=write)
+    writer.start()
+    waited = ring.give_way()
+    done.set()
+    writer.join()
+    assert waited == waits
