@@ -11,12 +11,11 @@ import numpy as np
 from compliant_control.kernels import Array, Matrix
 from compliant_control.kernels.vec import Vec, as_vec, cross, norm, perpendicular, tangent
 from compliant_control.scenario import task
+from compliant_control.task.spline import spline
 
 MAX_STROKES = 10_000
 LONGEST_LEG = 0.02
 """Metres. A polyline's legs are cut to this, so that smoothing keeps them straight."""
-AT_ONCE = 2000
-"""Points of a spline. SciPy holds the interpreter for all of a call, which would stall a loop."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def _through(points: Matrix, *, smooth: bool, closed: bool) -> Curve:
     points, knots = _with_distances(points, closed)
     if not smooth:
         return Curve(partial(_between, knots, points), knots[-1], closed)
-    return Curve(_spline(knots, points, closed), knots[-1], closed)
+    return Curve(spline(knots, points, closed), knots[-1], closed)
 
 
 def _polyline(settings: task.Polyline) -> Curve:
@@ -101,7 +100,7 @@ def _polyline(settings: task.Polyline) -> Curve:
             own = fine[np.searchsorted(fine, a) : np.searchsorted(fine, b) + 1]
             part = slice(*np.searchsorted(distance, [a, b]))
             if np.searchsorted(knots, b) - np.searchsorted(knots, a) > 1:
-                found[part] = _spline(own, _between(knots, points, own), loops)(distance[part])
+                found[part] = spline(own, _between(knots, points, own), loops)(distance[part])
         return found
 
     return Curve(at, knots[-1], settings.closed)
@@ -119,14 +118,3 @@ def _with_distances(points: Matrix, closed: bool) -> tuple[Matrix, Array]:
 
 def _between(knots: Array, points: Matrix, distance: Array) -> Matrix:
     return np.column_stack([np.interp(distance, knots, axis) for axis in points.T])
-
-
-def _spline(knots: Array, points: Matrix, closed: bool) -> Callable[[Array], Matrix]:
-    from scipy.interpolate import CubicSpline
-
-    if closed:
-        points[-1] = points[0]
-    spline = CubicSpline(knots, points, bc_type="periodic" if closed else "natural")
-    return lambda distance: np.concatenate(
-        [spline(part) for part in np.array_split(distance, 1 + len(distance) // AT_ONCE)]
-    )

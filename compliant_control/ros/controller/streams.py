@@ -4,7 +4,6 @@ import logging
 import math
 import struct
 from collections.abc import Callable
-from importlib import import_module
 from threading import Thread
 from time import monotonic
 from typing import Any
@@ -33,7 +32,6 @@ class Streams:
         self._paths = RawSubscription(node, Path, "~/set_path", QoSProfile(depth=1))
         self._complaints: dict[str, tuple[float, int]] = {}
         self._builder = Thread()
-        import_module("scipy.interpolate")  # At the first path, it would stall the loop for 25 ms.
 
     def poll(self) -> None:
         """A long path is slow to build. That has a thread, so that `stop` need not wait."""
