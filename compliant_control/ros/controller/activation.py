@@ -59,6 +59,7 @@ class Activation:
         self.loop = _make_loop(node, controller, link)
         self._preflight = preflight
         self._infeasible: str | None = None
+        self._longest_run = 0.0
         if options.autostart and scenario.check and not options.dry_run:
             self.loop.before_first = self._check_autostart
         if options.dry_run:
@@ -150,8 +151,14 @@ class Activation:
 
     def _done(self) -> bool:
         controller = self.controller
-        overdue = self._options.autostart and self.loop.time >= controller.longest_run
-        return overdue or (controller.at_rest if self._fault else controller.completed)
+        return self._overdue() or (controller.at_rest if self._fault else controller.completed)
+
+    def _overdue(self) -> bool:
+        """The bound takes a pass over the path, so it is renewed only when it is reached."""
+        if not self._options.autostart or self.loop.time < self._longest_run:
+            return False
+        self._longest_run = self.controller.longest_run
+        return self.loop.time >= self._longest_run
 
     @property
     def _fault(self) -> str | None:
