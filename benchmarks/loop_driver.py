@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 import tempfile
 from array import array
@@ -14,6 +15,7 @@ from time import monotonic_ns, sleep, time_ns
 import conditions  # noqa: F401 (it puts the tests' support on the path)
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
+from rclpy.logging import LoggingSeverity, set_logger_level
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
@@ -29,6 +31,13 @@ from compliant_control.ros.runtime.wire import RawPublisher, RawSubscription, se
 PEERS = Path(__file__).with_name("peers")
 UNTIL_SLIDING = 4.5
 """Seconds from our first command."""
+
+# Or each driver that starts warns, amid the figures, of the variable that Humble needs.
+set_logger_level("rcl", LoggingSeverity.ERROR)
+
+
+class FaultError(RuntimeError):
+    """Our node faulted during a run."""
 
 
 @dataclass
@@ -154,7 +163,9 @@ def driven(node: str, rate: int, load: Sequence[str] = (), script: str = "") -> 
             driver.warm_up(UNTIL_SLIDING if node == "ours" else 0.5)
             yield driver
         log = child.output.read_text()
-        if not user.running or (node == "ours" and ("Fault" in log or ": slide" not in log)):
+        if fault := re.search("Fault .*", log):
+            raise FaultError(fault[0])
+        if not user.running or (node == "ours" and ": slide" not in log):
             raise RuntimeError(log + user.output.read_text())
 
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import start_time
 from conditions import build_scenario
-from loop_driver import Timing, driven
+from loop_driver import FaultError, Timing, driven
 from step_time import step_times
 
 from compliant_control import machine
@@ -74,11 +74,15 @@ def loops() -> Iterator[Row]:
     runs = {name: ("ours", 1000, load) for name, load in loads.items()}
     runs |= {peer: (peer, 1000) for peer in ("callback", "timer")}
     runs |= {rate: ("ours", rate) for rate in (2000, 4000)}
-    timings, bare = defaultdict(Timing), defaultdict(list)
+    timings, bare, faults = defaultdict(Timing), defaultdict(list), []
     for _ in range(ROUNDS):
         for name, run in runs.items():
-            with driven(*run) as driver:
-                driver.run(SECONDS, timings[name])
+            try:
+                with driven(*run) as driver:
+                    driver.run(SECONDS, timings[name])
+            except FaultError as fault:
+                faults.append(fault)
+                print(f"In the run of {run}: {fault}", file=sys.stderr)
         for rate in (1000, 2000, 4000):
             with machine.real_time_priority():
                 bare[rate].append(1e6 * np.array(machine.lateness(rate, SECONDS)))
@@ -95,6 +99,7 @@ def loops() -> Iterator[Row]:
             late, peer = timings[name].late, np.mean(np.array(bare[rate]) > 1e6 / rate)
             measure = f"late at {rate} Hz{name if name in loads else ''}"
             yield Row(measure, f"{late:.2%}", f"{peer:.2%}", missed=rate < 4000 and late > 0.01)
+    yield Row("runs that faulted", str(len(faults)), missed=bool(faults))
 
 
 if __name__ == "__main__":
