@@ -39,7 +39,7 @@ DRIFTS = {
     "posture, mrad": 1.0,
     "memory, MB": 10.0,
 }
-"""How far each figure may move from the first window's."""
+"""How far each figure may move from the first window's. Memory is free to fall."""
 MOST_GROWTH = 1.1
 TURN = 100
 """Steps that one loop is timed for, before the next."""
@@ -119,7 +119,8 @@ def holds_steady(run: Run, hours: float) -> bool:
     print(f"{f'{len(windows)} windows of {length} s':<24}{'first':>10}{'last':>10}{'worst':>10}")
     steady = True
     for (name, most), values in zip(DRIFTS.items(), np.transpose(windows), strict=True):
-        holds = bool(np.abs(values - values[0]).max() <= most)
+        change = values - values[0]
+        holds = bool((change if name == "memory, MB" else np.abs(change)).max() <= most)
         cells = "".join(f"{x:10.4f}" for x in (values[0], values[-1], max(values, key=abs)))
         print(f"{name:<24}{cells}{'' if holds else '  DRIFTS'}", flush=True)
         steady &= holds
