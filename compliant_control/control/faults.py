@@ -11,7 +11,8 @@ EXPLANATIONS = {
     ),
     "slow_input": (
         "Joint states come at {value:.0f} Hz, too slowly for control.rate.",
-        "Use the driver's full-rate topic, or lower control.rate.",
+        "Use the driver's full-rate topic, or lower control.rate. "
+        "If they are sent faster, this computer stalls: run doctor.",
     ),
     "overrun": (
         "{value:.0%} of the last second's cycles were missed.",
