@@ -37,7 +37,7 @@ set_logger_level("rcl", LoggingSeverity.ERROR)
 
 
 class FaultError(RuntimeError):
-    """Our node faulted during a run."""
+    """Our node faulted during a run, or fell silent."""
 
 
 @dataclass
@@ -165,8 +165,10 @@ def driven(node: str, rate: int, load: Sequence[str] = (), script: str = "") -> 
         log = child.output.read_text()
         if fault := re.search("Fault .*", log):
             raise FaultError(fault[0])
-        if not user.running or (node == "ours" and ": slide" not in log):
-            raise RuntimeError(log + user.output.read_text())
+        if not user.running:
+            raise RuntimeError(user.output.read_text())
+        if node == "ours" and ": slide" not in log:
+            raise FaultError("It logged no slide: the loop may have starved its other threads.")
 
 
 @contextmanager

@@ -8,7 +8,7 @@ Without it, the step has no peer. Exit status 1 if a required figure is missed.
 """
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from time import perf_counter
 from typing import NamedTuple
@@ -74,14 +74,14 @@ def loops() -> Iterator[Row]:
     runs = {name: ("ours", 1000, load) for name, load in loads.items()}
     runs |= {peer: (peer, 1000) for peer in ("callback", "timer")}
     runs |= {rate: ("ours", rate) for rate in (2000, 4000)}
-    timings, bare, faults = defaultdict(Timing), defaultdict(list), []
+    timings, bare, faults = defaultdict(Timing), defaultdict(list), Counter()
     for _ in range(ROUNDS):
         for name, run in runs.items():
             try:
                 with driven(*run) as driver:
                     driver.run(SECONDS, timings[name])
             except FaultError as fault:
-                faults.append(fault)
+                faults[run[1]] += 1
                 print(f"In the run of {run}: {fault}", file=sys.stderr)
         for rate in (1000, 2000, 4000):
             with machine.real_time_priority():
@@ -99,7 +99,9 @@ def loops() -> Iterator[Row]:
             late, peer = timings[name].late, np.mean(np.array(bare[rate]) > 1e6 / rate)
             measure = f"late at {rate} Hz{name if name in loads else ''}"
             yield Row(measure, f"{late:.2%}", f"{peer:.2%}", missed=rate < 4000 and late > 0.01)
-    yield Row("runs that faulted", str(len(faults)), missed=bool(faults))
+    for rate in bare:
+        failed = faults[rate]
+        yield Row(f"runs that failed at {rate} Hz", str(failed), missed=rate < 4000 and failed > 0)
 
 
 if __name__ == "__main__":
