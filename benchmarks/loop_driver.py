@@ -56,7 +56,10 @@ class Timing:
     @property
     def late(self) -> float:
         """The share of periods with no answer within a period, or that the driver slept through."""
-        return 1 - self.on_time / self.periods
+        return 1 - self.on_time / self.periods if self.periods else np.nan
+
+    def __add__(self, other: "Timing") -> "Timing":
+        return Timing(*(mine + vars(other)[name] for name, mine in vars(self).items()))
 
 
 class Driver:
@@ -77,22 +80,25 @@ class Driver:
     def warm_up(self, seconds: float) -> None:
         while self._torque is None:
             self._cycle()
-        self.run(seconds, Timing())
+        self.run(seconds)
 
-    def run(self, seconds: float, timing: Timing) -> None:
+    def run(self, seconds: float) -> Timing:
         period, used = self._plant.period_ns, self._cpu_ns()
         self._sent, self._commanded = array("q"), array("q")
         self._tick = began = monotonic_ns()
         for _ in range(round(seconds * 1e9 / period)):
             self._cycle()
-        timing.cpu.append((self._cpu_ns() - used) / (monotonic_ns() - began))
-        timing.periods += (self._tick - began) / period
+        cpu = (self._cpu_ns() - used) / (monotonic_ns() - began)
         sent, commanded = np.array(self._sent), np.append(self._commanded, time_ns() + 10**9)
         answered = commanded[np.searchsorted(commanded, sent)]
         latency = (answered - sent)[answered < np.append(sent[1:], sent[-1] + period)]
-        timing.on_time += int(np.sum(latency < period))
-        timing.latency += (latency / 1e3).tolist()
-        timing.jitter += (np.abs(np.diff(self._commanded) - period) / 1e3).tolist()
+        return Timing(
+            latency=(latency / 1e3).tolist(),
+            jitter=(np.abs(np.diff(self._commanded) - period) / 1e3).tolist(),
+            cpu=[cpu],
+            periods=(self._tick - began) / period,
+            on_time=int(np.sum(latency < period)),
+        )
 
     def _cycle(self) -> None:
         plant, period = self._plant, self._plant.period_ns

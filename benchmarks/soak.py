@@ -42,7 +42,7 @@ def soak(minutes: int) -> bool:
             node, bare = driver.child, beside.submit(bare_loop, 60 * minutes)
             node.new_lines()
             for _ in range(minutes):
-                driver.run(60, timing)
+                timing += driver.run(60)
                 memory.append(megabytes(node.process.pid))
             collections = re.findall(r"collected on (\S+) in (\d+)", "\n".join(node.new_lines()))
     on_loop = sum(thread == "MainThread" for thread, _ in collections)

@@ -7,11 +7,14 @@ TSID_PYTHON is the interpreter of an environment made with
 Without it, the step has no peer. Exit status 1 if a required figure is missed.
 """
 
+import os
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import start_time
@@ -25,7 +28,11 @@ from compliant_control.plant.offline import run_offline
 ROUNDS, SECONDS = 3, 5.0
 """Each node and the bare loop take turns, so that a slow spell of the machine falls on all."""
 LOADS = ("parameters", "services", "record", "viewer")
+MOST_STOLEN, TRIES = 0.005, 5
+"""A run, ours or a peer's, is repeated if a virtual machine's host took more of its time."""
 MEDIAN, P99 = 0, 1
+
+Result = TypeVar("Result")
 
 
 class Row(NamedTuple):
@@ -47,6 +54,21 @@ def spread(values: Sequence[float]) -> str:
 def beside(measure: str, ours: Sequence[float], peer: Sequence[float], at: int, most: float) -> Row:
     ratio = percentiles(ours)[at] / percentiles(peer)[at]
     return Row(measure, spread(ours), spread(peer), ratio, ratio > most)
+
+
+def stolen_seconds() -> float:
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
+def undisturbed(measure: Callable[[float], Result], tally: Counter) -> Result:
+    for _ in range(TRIES):
+        before, result = stolen_seconds(), measure(SECONDS)
+        if stolen_seconds() - before <= MOST_STOLEN * SECONDS:
+            tally["quiet"] += 1
+            return result
+        tally["stolen"] += 1
+    tally["kept"] += 1
+    return result
 
 
 def steps(tsid_python: str | None) -> Iterator[Row]:
@@ -74,24 +96,29 @@ def loops() -> Iterator[Row]:
     runs = {name: ("ours", 1000, load) for name, load in loads.items()}
     runs |= {peer: (peer, 1000) for peer in ("callback", "timer")}
     runs |= {rate: ("ours", rate) for rate in (2000, 4000)}
-    timings, bare, faults = defaultdict(Timing), defaultdict(list), Counter()
+    timings, bare, faults, tally = defaultdict(Timing), defaultdict(list), Counter(), Counter()
     for _ in range(ROUNDS):
         for name, run in runs.items():
             try:
                 with driven(*run) as driver:
-                    driver.run(SECONDS, timings[name])
+                    timings[name] += undisturbed(driver.run, tally)
             except FaultError as fault:
                 faults[run[1]] += 1
                 print(f"In the run of {run}: {fault}", file=sys.stderr)
         for rate in (1000, 2000, 4000):
             with machine.real_time_priority():
-                bare[rate].append(1e6 * np.array(machine.lateness(rate, SECONDS)))
+                bare[rate].append(
+                    1e6 * np.array(undisturbed(partial(machine.lateness, rate), tally))
+                )
     bare_jitter = np.abs(np.diff(bare[1000])).ravel()
     for name in loads:
         ours, echo = timings[name].latency, timings["callback"].latency
         yield beside(f"state to command, µs{name}", ours, echo, MEDIAN, 1)
     for name in loads:
         yield beside(f"period jitter, µs{name}", timings[name].jitter, bare_jitter, P99, 3)
+    yield beside(
+        "period jitter, µs: the echo", timings["callback"].jitter, bare_jitter, P99, np.inf
+    )
     ours, echo = (100 * np.array(timings[name].cpu) for name in ("", "timer"))
     yield beside("CPU, % of a core", ours, echo, MEDIAN, 0.5)
     for name, (_, rate, *_) in runs.items():
@@ -102,6 +129,7 @@ def loops() -> Iterator[Row]:
     for rate in bare:
         failed = faults[rate]
         yield Row(f"runs that failed at {rate} Hz", str(failed), missed=rate < 4000 and failed > 0)
+    yield Row("runs: quiet/stolen/kept anyway", "{quiet}/{stolen}/{kept}".format_map(tally))
 
 
 if __name__ == "__main__":
