@@ -34,7 +34,7 @@ def megabytes(process: int) -> float:
 
 
 def soak(minutes: int) -> bool:
-    timing, memory = Timing(), []
+    timings, memory = [], []
     with ProcessPoolExecutor(1, get_context("spawn")) as beside:
         beside.submit(bare_loop, 0.1).result()
         load = ("parameters", "services", "record")
@@ -42,9 +42,10 @@ def soak(minutes: int) -> bool:
             node, bare = driver.child, beside.submit(bare_loop, 60 * minutes)
             node.new_lines()
             for _ in range(minutes):
-                timing += driver.run(60)
+                timings.append(driver.run(60))  # Adding them up here would stall the driver.
                 memory.append(megabytes(node.process.pid))
             collections = re.findall(r"collected on (\S+) in (\d+)", "\n".join(node.new_lines()))
+    timing = sum(timings, Timing())
     on_loop = sum(thread == "MainThread" for thread, _ in collections)
     print(f"{timing.periods:.0f} periods, and no fault")
     print(f"Missed: {timing.late:.3%} of the commands, and {bare.result():.3%} by the bare loop")
