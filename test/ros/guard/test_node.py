@@ -32,7 +32,8 @@ def check_hand_back(arm):
 
 
 def test_a_killed_controller_is_replaced_and_a_new_one_gets_the_arm_back(tmp_path):
-    with guarded_arm(tmp_path, TASK, PATIENT) as arm:
+    # At 1 kHz, the three nodes fill the one core of a slow machine.
+    with guarded_arm(tmp_path, TASK | {"control.rate": 500}, PATIENT) as arm:
         arm.until(lambda: arm.said)
         arm.run_for(0.1)
         assert arm.said == [False] and arm.trace("guard_node") is None
