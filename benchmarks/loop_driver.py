@@ -172,7 +172,7 @@ def driven(node: str, rate: int, load: Sequence[str] = (), script: str = "") -> 
         if fault := re.search("Fault .*", log):
             raise FaultError(fault[0])
         if not user.running:
-            raise RuntimeError(user.output.read_text())
+            raise RuntimeError(log + user.output.read_text())
         if node == "ours" and ": slide" not in log:
             raise FaultError("It logged no slide: the loop may have starved its other threads.")
 
