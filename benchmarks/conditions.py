@@ -12,17 +12,24 @@ from compliant_control.scenario import Scenario, changed
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 from support.arms import ARMS, MissingArm, build_scenario
+from support.geared import CLASSES, SANDER, SIDES, geared, score, told
 from support.loop import Loop, rough
 
 __all__ = [
     "ARMS",
     "CASES",
+    "CLASSES",
     "FULL_FORCE_WITHIN",
+    "SANDER",
+    "SIDES",
     "Case",
     "Loop",
     "MissingArm",
     "build_scenario",
+    "geared",
     "rough",
+    "score",
+    "told",
 ]
 
 FULL_FORCE_WITHIN = 5.0

@@ -4,6 +4,7 @@ An application is a package here, named after its `type`, that exports `Controll
 `joint_names`. They stand in for the usual ones wherever a loop, a recording or a replay runs them.
 """
 
+import logging
 from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
@@ -16,6 +17,11 @@ from compliant_control.scenario import Scenario
 from compliant_control.scenario.applications import ApplicationSettings
 from compliant_control.scenario.plant import PlantSettings
 
+IDEAL_ONLY = ("arm", "rotor_inertia", "gearbox", "encoders", "sensor", "tool", "relief")
+"""The settings of `plant` that an application's plant does not model."""
+
+log = logging.getLogger(__name__)
+
 
 def make_controller(scenario: Scenario, autostart: bool = True, shadow: bool = False) -> Controller:
     if scenario.application is None:
@@ -26,7 +32,11 @@ def make_controller(scenario: Scenario, autostart: bool = True, shadow: bool = F
 def make_plant(scenario: Scenario) -> AbstractPlant:
     if scenario.application is None:
         return Plant(scenario)
-    return _package(scenario.application).Plant(scenario)
+    ideal = {name: getattr(PlantSettings(), name) for name in IDEAL_ONLY}
+    if ignored := [name for name in ideal if getattr(scenario.plant, name) != ideal[name]]:
+        log.warning("An application's plant is rigid, and ignores plant.%s.", ", ".join(ignored))
+    rigid = replace(scenario, plant=replace(scenario.plant, **ideal))
+    return _package(scenario.application).Plant(rigid)
 
 
 def joint_names(scenario: Scenario) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from compliant_control.control.telemetry import MOTION
 from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Array, bind
+from compliant_control.plant.arm_classes import Hardware
 from compliant_control.plant.drive import Drive, period_ns, takes_command
 from compliant_control.plant.truth import TRUTH_WIDTH
 from compliant_control.scenario import Scenario
@@ -31,7 +32,7 @@ class AbstractPlant(ABC):
         """The present instant, as one flat row of `TRUTH_DTYPE`."""
         self._command, self._takes_command = drive.command, bind(takes_command, drive)
         self._random = np.random.default_rng(scenario.plant.seed)
-        self._velocity_noise = scenario.plant.velocity_noise
+        self._velocity_noise = Hardware(scenario).value("velocity_noise")
 
     @property
     def time_ns(self) -> int:

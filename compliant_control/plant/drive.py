@@ -4,6 +4,7 @@ import numpy as np
 
 from compliant_control.kernels import Array, Indices, Matrix, Struct, kernel
 from compliant_control.kernels.linalg import assign, within
+from compliant_control.plant.arm_classes import Hardware
 from compliant_control.scenario import Scenario
 
 LARGEST_TORQUE = 1e12
@@ -28,8 +29,9 @@ def adds_gravity(scenario: Scenario) -> bool:
 
 def make_drive(scenario: Scenario, order: Indices, holding_torque: Array) -> Drive:
     """Until the first command gets through, it applies `holding_torque`, in chain order."""
-    delay = scenario.plant.delay
-    cycles = 1 if delay is None else round(delay * scenario.control.rate)
+    delay = Hardware(scenario).value("delay")
+    least = 1 if scenario.plant.delay is None else 0
+    cycles = max(round((delay or 0.0) * scenario.control.rate), least)
     line = np.tile(holding_torque, (cycles + 1, 1))
     return Drive(command=np.zeros(len(order)), order=order, line=line)
 

@@ -25,9 +25,9 @@ def make_model(arm: Arm, true_model: Any, world: World) -> Any:
     body = ground = ET.SubElement(root, "worldbody")
     for i in range(arm.size):
         body = ET.SubElement(body, "body", _pose(true_model.jointPlacements[i + 1]))
-        body.set("gravcomp", _text(world.adds_gravity))
+        body.set("gravcomp", _text(world.adds_gravity and not world.actuator.geared))
         _add_inertial(body, true_model.inertias[i + 1])
-        _add_joint(body, arm, i, world.joint_friction[i])
+        _add_joint(body, arm, i, world)
     ET.SubElement(body, "site", _pose(arm.tool_in_joint))
     ET.SubElement(body, "geom", _pose(arm.tool_in_joint) | _contact(world), size=_text(BALL_RADIUS))
     plane = ET.SubElement(ground, "body", mocap="true")
@@ -67,15 +67,15 @@ def _add_inertial(body: ET.Element, inertia: Any) -> None:
     ET.SubElement(body, "inertial", frame, mass="1", diaginertia="2 3 4")
 
 
-def _add_joint(body: ET.Element, arm: Arm, i: int, friction: float) -> None:
+def _add_joint(body: ET.Element, arm: Arm, i: int, world: World) -> None:
     twist = pin.computeJointJacobian(arm.model, arm.model.createData(), arm.middle, i + 1)[:, i]
     ET.SubElement(
         body,
         "joint",
         type="hinge" if arm.revolute[i] else "slide",
         axis=_text(*(twist[3:] if arm.revolute[i] else twist[:3])),
-        armature=_text(arm.rotor_inertia[i]),
-        frictionloss=_text(friction),
+        armature=_text(world.actuator.armature[i]),
+        frictionloss=_text(world.joint_friction[i]),
         solimpfriction=_text(HARD, HARD, 0.001),
         solreffriction="1e-6 1",  # MuJoCo raises the time constant to the least that is stable.
     )

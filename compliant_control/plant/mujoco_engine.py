@@ -9,17 +9,20 @@ friction is applied from here: a stiff, damped bristle that gives way at μ time
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import mujoco
 import numpy as np
+import pinocchio as pin
 
 from compliant_control.kernels import Array, Matrix, Struct, bind, kernel
 from compliant_control.kernels.linalg import assign
 from compliant_control.kernels.vec import ZERO, Vec, cross, load, norm, store, tangent
 from compliant_control.model.arm import Arm
+from compliant_control.plant.actuator import drive_links, turn_rotors
 from compliant_control.plant.mjcf import BALL_RADIUS, make_model
 from compliant_control.plant.rig import Rig, begin_cycle, read_out
-from compliant_control.plant.world import World, contact_pace, touch, true_model
+from compliant_control.plant.world import World, contact_pace, power_tool, touch_now, true_model
 from compliant_control.scenario import Scenario
 
 LEAST_PACE = 5000.0
@@ -33,6 +36,7 @@ class Coupling(Struct):
 
     qpos: Array
     qvel: Array
+    motor_torque: Array  # What the motors are asked for.
     applied_torque: Array
     applied_wrench: Array  # On the last link, about its centre of mass.
     link_center: Array
@@ -51,12 +55,15 @@ class Coupling(Struct):
 
 class MujocoEngine:
     def __init__(self, scenario: Scenario, arm: Arm, rig: Rig) -> None:
-        self._model = make_model(arm, true_model(scenario, arm), rig.world)
+        truth = true_model(scenario, arm)
+        self._model = make_model(arm, truth, rig.world)
+        self._weight = partial(pin.computeGeneralizedGravity, truth, truth.createData())
         data = self._data = mujoco.MjData(self._model)
         self._link = arm.size
         coupling = self._coupling = Coupling(
             qpos=data.qpos,
             qvel=data.qvel,
+            motor_torque=np.zeros(arm.size),
             applied_torque=data.qfrc_applied,
             applied_wrench=data.xfrc_applied[arm.size],
             link_center=data.xipos[arm.size],
@@ -71,6 +78,7 @@ class MujocoEngine:
         )
         self._begin = bind(begin_cycle, rig)
         self._couple = bind(couple, coupling, rig.world)
+        self._follow = bind(follow_step, coupling, rig.world)
         self._read_out = bind(read_out, rig)
         self._world = rig.world
         self._set_up(rig.period_ns * 1e-9)
@@ -82,7 +90,7 @@ class MujocoEngine:
         mujoco.mj_forward(self._model, self._data)
         self._weigh_tip()
         pace = bind(contact_pace, world, coupling.mobility)()
-        self._steps = range(math.ceil(period * max(pace, LEAST_PACE) - 1e-9))
+        self._steps = range(math.ceil(period * max(pace, LEAST_PACE, world.actuator.pace) - 1e-9))
         coupling.dt = self._model.opt.timestep = period / len(self._steps)
         coupling.contact_force[0] = world.normal_force
         self._couple()
@@ -91,13 +99,19 @@ class MujocoEngine:
         """Run one cycle."""
         self._begin()
         model, data, coupling = self._model, self._data, self._coupling
-        coupling.applied_torque[:] = self._world.torque
+        world = self._world
+        if not world.actuator.geared:
+            coupling.applied_torque[:] = world.torque
+        elif world.adds_gravity:  # At the motors, so that the springs still carry the arm.
+            coupling.motor_torque[:] = world.torque + self._weight(world.q)
+        else:
+            coupling.motor_torque[:] = world.torque
         for _ in self._steps:
             mujoco.mj_step(model, data)
             if data.ncon:
                 mujoco.mj_contactForce(model, data, 0, coupling.contact_force)
             mujoco.mj_kinematics(model, data)
-            self._couple()
+            self._follow()
         self._weigh_tip()
         self._read_out()
 
@@ -114,20 +128,36 @@ def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
 
 
 @kernel
+def follow_step(c: Coupling, world: World) -> None:
+    """Move time and the rotors on with the step that MuJoCo has made, and prepare the next."""
+    world.time += c.dt
+    if world.actuator.geared:
+        turn_rotors(world.actuator, c.motor_torque, c.qvel, c.dt)
+    couple(c, world)
+
+
+@kernel
 def couple(c: Coupling, world: World) -> None:
-    """Take over the result of a step, and set the plane and the friction for the next."""
+    """Take over MuJoCo's state, and set the plane and the forces for its next step."""
     spin = _follow_tool(c, world)
     world.normal_force, c.contact_force[0] = c.contact_force[0], 0.0
     world.peak_force = max(world.peak_force, world.normal_force)
 
-    distance, normal = touch(world.surface, world.position)
+    distance, normal = touch_now(world, world.position)
     _place_plane(c, world.position - (distance - world.tool_radius + BALL_RADIUS) * normal, normal)
     lever = -world.tool_radius * normal
     _rub(c, world, tangent(world.velocity + cross(spin, lever), normal), normal)
     point = world.position + lever
     store(c.contact_point, 0, point)
-    store(c.applied_wrench, 0, world.friction_force)
-    store(c.applied_wrench, 3, cross(point - load(c.link_center, 0), world.friction_force))
+    if world.tool.present:
+        power_tool(world, normal)
+    center = load(c.link_center, 0)
+    moment = cross(point - center, world.friction_force) + world.tool.moment
+    store(c.applied_wrench, 0, world.friction_force + world.tool.force)
+    store(c.applied_wrench, 3, moment + cross(world.position - center, world.tool.force))
+    if world.actuator.geared:
+        drive_links(world.actuator, c.qpos, c.qvel, c.dt)
+        assign(c.applied_torque, world.actuator.joint_torque)
 
 
 @kernel
@@ -158,7 +188,8 @@ def _place_plane(c: Coupling, point: Vec, normal: Vec) -> None:
 
 @kernel
 def _rub(c: Coupling, world: World, slip: Vec, normal: Vec) -> None:
-    bound, stopping = world.friction * world.normal_force, -slip / (c.mobility * c.dt)
+    bound = world.tool.grip * world.friction * world.normal_force
+    stopping = -slip / (c.mobility * c.dt)
     c.bristle = _at_most(tangent(c.bristle, normal) + BRISTLE_STIFFNESS * stopping, bound)
     world.friction_force = _at_most(c.bristle + BRISTLE_DAMPING * stopping, bound)
 

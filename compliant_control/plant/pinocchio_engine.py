@@ -2,7 +2,7 @@
 
     M v̇ + h = τ + Jₙᵀ f + friction          Jₙ = nᵀJ
 
-f comes from contact_models.py, by the depth δ of the ball tip in the surface.
+τ comes from actuator.py, and f from contact_models.py, by the depth δ of the ball tip in the surface.
 
 A control period is cut into segments of at most 1 ms. M, h and J change slowly, so pinocchio
 evaluates them once a segment, at its predicted midpoint, which is accurate to second order. The
@@ -30,11 +30,13 @@ from compliant_control.kernels.vec import (
 from compliant_control.model.arm import Arm
 from compliant_control.model.base import Base, carry, make_base
 from compliant_control.model.dynamics import Dynamics, derive, make_dynamics
+from compliant_control.plant.actuator import drive_links, turn_rotors
 from compliant_control.plant.contact_models import rigid_force, yielding_force
 from compliant_control.plant.friction import Friction, add_scaled, make_friction, rub
+from compliant_control.plant.relief import rising_speed
 from compliant_control.plant.rig import Rig, begin_cycle, read_out
 from compliant_control.plant.swell import Swell
-from compliant_control.plant.world import World, contact_pace, touch, true_model
+from compliant_control.plant.world import World, contact_pace, power_tool, touch_now, true_model
 from compliant_control.scenario import Scenario
 from compliant_control.task.surface import MESH, normal_rate
 
@@ -52,16 +54,18 @@ class Segment(Struct):
     friction: Friction
     duration: float
     per_cycle: int
-    net_torque: Array  # τ − h
-    free_acceleration: Array  # M⁻¹ (τ − h)
+    motor_torque: Array  # What the motors are asked for, with the gravity that the driver adds.
+    net_torque: Array  # On the links, from all but the surface.
+    free_acceleration: Array  # M⁻¹ times that.
     normal_row: Array  # Jₙ
     normal_response: Array  # M⁻¹ Jₙᵀ
     first_velocity: Array
     done: int = 0  # Segments of this cycle.
     depth: float = 0.0  # δ at the midpoint.
     lift: float = 0.0  # −δ̈ when v̇ = 0: J̇v and the curvature of the surface.
-    carried: float = 0.0  # −δ̇ when v = 0: the motion of the base.
+    carried: float = 0.0  # −δ̇ when v = 0: the motion of the base, and breathing.
     rubbing: float = 0.0  # The part of δ̈ that friction last caused.
+    normal: Vec = ZERO
     first_tangent: Vec = ZERO
     second_tangent: Vec = ZERO
 
@@ -71,6 +75,7 @@ def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
     model = true_model(scenario, arm)
     dynamics, evaluate = make_dynamics(arm, model)
     dynamics.q[:] = rig.world.q
+    dynamics.rotor_inertia = rig.world.actuator.armature
     count, n = math.ceil(rig.period_ns / LONGEST_SEGMENT_NS), arm.size
     segment = Segment(
         dynamics=dynamics,
@@ -78,6 +83,7 @@ def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
         friction=make_friction(rig.world.joint_friction),
         duration=rig.period_ns * 1e-9 / count,
         per_cycle=count,
+        motor_torque=np.zeros(n),
         net_torque=np.zeros(n),
         free_acceleration=np.zeros(n),
         normal_row=np.zeros(n),
@@ -123,14 +129,16 @@ def _freeze(segment: Segment, world: World) -> None:
     derive(d)
     if segment.base.moves:
         carry(d, segment.base)
-    distance, normal = touch(world.surface, d.position)
+    world.time += segment.duration / 2
+    distance, normal = touch_now(world, d.position)
+    segment.normal = normal
     faceted = world.surface.kind == MESH
     turning = ZERO if faceted else normal_rate(world.surface, d.position, d.velocity)
     segment.depth = world.tool_radius - distance
     segment.lift = dot(normal, d.drift) + dot(turning, d.velocity)
     first = segment.first_tangent = perpendicular(normal)
     second = segment.second_tangent = cross(normal, first)
-    segment.carried = dot(normal, d.carried_velocity)
+    segment.carried = dot(normal, d.carried_velocity) - rising_speed(world.relief, world.time)
     slip = d.carried_velocity + cross(d.carried_spin, -world.tool_radius * normal)
     friction.first_carried, friction.second_carried = dot(first, slip), dot(second, slip)
     for i in range(len(d.q)):
@@ -139,9 +147,8 @@ def _freeze(segment: Segment, world: World) -> None:
         segment.normal_row[i] = dot(normal, linear)
         friction.slip_rows[0, i] = dot(first, at_contact)
         friction.slip_rows[1, i] = dot(second, at_contact)
-        segment.net_torque[i] = world.torque[i] - d.bias[i] + world.adds_gravity * d.gravity[i]
+        segment.motor_torque[i] = world.torque[i] + world.adds_gravity * d.gravity[i]
     for i in range(len(d.q)):
-        segment.free_acceleration[i] = inner(d.inverse_mass[i], segment.net_torque)
         segment.normal_response[i] = inner(d.inverse_mass[i], segment.normal_row)
     times_transposed(friction.slip_rows, d.inverse_mass, friction.slip_response)
     times_transposed(friction.slip_rows, friction.slip_response, friction.slip_mobility)
@@ -152,24 +159,51 @@ def _integrate(segment: Segment, world: World) -> None:
     q, v, friction = world.q, world.v, segment.friction
     assign(segment.first_velocity, v)
     pace = contact_pace(world, inner(segment.normal_row, segment.normal_response))
-    wanted = segment.duration * max(pace, LEAST_PACE)
+    wanted = segment.duration * max(pace, LEAST_PACE, world.actuator.pace)
     substeps = math.ceil(wanted) if wanted < MOST_SUBSTEPS else MOST_SUBSTEPS
     dt, mean = segment.duration / substeps, 0.0
+    began = world.time - segment.duration / 2
     for i in range(substeps):
         add_scaled(q, dt / 2, v)
+        world.time = began + (i + 0.5) * dt
+        if i == 0 or world.actuator.geared or world.tool.present:
+            _accelerate(segment, world, dt)
         force = _normal_force(segment, world, (i + 0.5) * dt - segment.duration / 2, dt)
         add_scaled(v, dt, segment.free_acceleration)
         add_scaled(v, dt * force, segment.normal_response)
         rising = inner(segment.normal_row, v)
-        rub(friction, segment.dynamics.inverse_mass, world.friction * force, dt, v)
+        grip = world.tool.grip * world.friction * force
+        rub(friction, segment.dynamics.inverse_mass, grip, dt, v)
+        if world.actuator.geared:
+            turn_rotors(world.actuator, segment.motor_torque, v, dt)
         segment.rubbing = (rising - inner(segment.normal_row, v)) / dt
         add_scaled(q, dt / 2, v)
         mean += force / substeps
         world.normal_force = mean if world.rigid else force  # An impact has no finite force.
         world.peak_force = max(world.normal_force, world.peak_force)
+    world.time = began + segment.duration
     world.friction_force = (
         friction.first * segment.first_tangent + friction.second * segment.second_tangent
     )
+
+
+@kernel
+def _accelerate(segment: Segment, world: World, dt: float) -> None:
+    """Set `free_acceleration` for a substep."""
+    d = segment.dynamics
+    actuator = world.actuator
+    if actuator.geared:
+        drive_links(actuator, world.q, world.v, dt)
+    for i in range(len(d.q)):
+        driving = actuator.joint_torque[i] if actuator.geared else segment.motor_torque[i]
+        segment.net_torque[i] = driving - d.bias[i]
+    if world.tool.present:
+        power_tool(world, segment.normal)
+        for i in range(len(d.q)):
+            segment.net_torque[i] += dot(load(d.jacobian.T[i], 0), world.tool.force)
+            segment.net_torque[i] += dot(load(d.jacobian.T[i], 3), world.tool.moment)
+    for i in range(len(d.q)):
+        segment.free_acceleration[i] = inner(d.inverse_mass[i], segment.net_torque)
 
 
 @kernel

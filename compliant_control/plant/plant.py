@@ -16,6 +16,9 @@ from compliant_control.plant.start import start_positions
 from compliant_control.plant.swell import Swell
 from compliant_control.scenario import Scenario
 
+ENCODER_STREAM = 7
+"""Sets the positions' noise apart from all else that `plant.seed` decides."""
+
 
 class Plant(AbstractPlant):
     """The arm stands still, as on its brakes, until the first `advance`."""
@@ -26,10 +29,12 @@ class Plant(AbstractPlant):
         rig = self._rig = make_rig(scenario, arm, start_positions(scenario, arm))
         super().__init__(scenario, arm.joint_names, rig.drive)
         # The kernels write the rig's arrays, so those are the readings.
-        self.positions, self.velocities = rig.positions, rig.velocities
+        self.positions = rig.encoders.positions
+        self.velocities = rig.encoders.velocities
         self.wrench, self.truth = rig.force_sensor.wrench, rig.truth
         self._run_cycle = make_engine(scenario, arm, rig)
-        self._random.standard_normal(out=rig.noise)
+        self._encoder_random = np.random.default_rng([scenario.plant.seed, ENCODER_STREAM])
+        self._draw_noise()
         self._blind_below = scenario.plant.sensor_blind_below
         self._swell = Swell(scenario) if scenario.robot.base_moves else None
         bind(read_out, rig)()
@@ -37,8 +42,12 @@ class Plant(AbstractPlant):
 
     def _run_period(self) -> None:
         if (self.cycle + 1) % NOISE_ROWS == 0:
-            self._random.standard_normal(out=self._rig.noise)
+            self._draw_noise()
         self._run_cycle()
+
+    def _draw_noise(self) -> None:
+        self._random.standard_normal(out=self._rig.noise)
+        self._encoder_random.standard_normal(out=self._rig.position_noise)
 
     def _read_out(self) -> None:
         """The engine has written the rest."""

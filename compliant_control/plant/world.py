@@ -7,9 +7,13 @@ import numpy as np
 import pinocchio as pin
 
 from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, tangent
+from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, norm, tangent
 from compliant_control.model.arm import Arm
+from compliant_control.plant.actuator import Actuator, make_actuator
+from compliant_control.plant.arm_classes import Hardware
 from compliant_control.plant.drive import adds_gravity
+from compliant_control.plant.powered_tool import PoweredTool, make_powered_tool, run_tool
+from compliant_control.plant.relief import Relief, make_relief, raised
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.facets import make_facets, probe_facets
 from compliant_control.task.mesh import workpiece
@@ -24,6 +28,7 @@ class World(Struct):
 
     # Constant.
     surface: Surface
+    relief: Relief
     tool_radius: float
     stiffness: float
     damping: float
@@ -37,6 +42,9 @@ class World(Struct):
     torque: Array
 
     # Written by the engine.
+    actuator: Actuator
+    tool: PoweredTool
+    time: float = 0.0
     q: Array
     v: Array
     rotation: Matrix  # The tool's axes, as columns.
@@ -52,8 +60,12 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
     """The world with the arm at rest at `start`."""
     plant, pose = scenario.plant, arm.tool_pose(start)
     usual_damping = 2 * DAMPING_RATIO * math.sqrt(plant.stiffness * DAMPED_MASS)
+    weight = true_weight(scenario, arm, start)
     world = World(
         surface=true_surface(scenario),
+        relief=make_relief(plant.relief),
+        actuator=make_actuator(Hardware(scenario), arm, start, weight),
+        tool=make_powered_tool(plant.tool),
         tool_radius=arm.tool_radius,
         stiffness=plant.stiffness,
         damping=usual_damping if plant.damping is None else plant.damping,
@@ -68,7 +80,7 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
         rotation=np.array(pose.rotation, order="C"),
         position=as_vec(pose.translation),
     )
-    depth = arm.tool_radius - touch(world.surface, world.position)[0]
+    depth = arm.tool_radius - touch_now(world, world.position)[0]
     world.normal_force = world.peak_force = plant.stiffness * max(depth, 0.0) * (not world.rigid)
     return world
 
@@ -100,10 +112,18 @@ def true_surface(scenario: Scenario) -> Surface:
 
 def true_model(scenario: Scenario, arm: Arm) -> Any:
     """The arm's pinocchio model with the true masses and inertias."""
-    model, scale = arm.model.copy(), scenario.plant.mass_scale
-    for i, body in enumerate(arm.model.inertias):
+    model = arm.model.copy()
+    links = arm.per_joint(scenario.plant.link_scales, "plant.link_scales")
+    for i, scale in enumerate((scenario.plant.mass_scale * links).tolist(), start=1):
+        body = arm.model.inertias[i]
         model.inertias[i] = pin.Inertia(scale * body.mass, body.lever, scale * body.inertia)
     return model
+
+
+def true_weight(scenario: Scenario, arm: Arm, q: Array) -> Array:
+    """The torque that holds the true arm at q."""
+    model = true_model(scenario, arm)
+    return np.array(pin.computeGeneralizedGravity(model, model.createData(), q))
 
 
 @kernel
@@ -113,10 +133,26 @@ def touch(surface: Surface, x: Vec) -> tuple[float, Vec]:
 
 
 @kernel
+def touch_now(world: World, x: Vec) -> tuple[float, Vec]:
+    """`touch`, with the waves and the breathing of the present instant."""
+    distance, normal = touch(world.surface, x)
+    return raised(world.relief, world.time, x, distance, normal)
+
+
+@kernel
+def power_tool(world: World, normal: Vec) -> None:
+    """Bring the load of a powered tool up to the present instant."""
+    friction = world.friction * world.normal_force
+    speed = norm(tangent(world.velocity, normal))
+    run_tool(world.tool, world.time, world.rotation, normal, friction, speed)
+
+
+@kernel
 def contact_wrench(world: World, normal: Vec) -> tuple[Vec, Vec]:
-    """The force of the surface on the tool, and its moment about the tool's origin."""
+    """The force on the tool, from the surface and its own motor, and its moment about the origin."""
     friction = tangent(world.friction_force, normal)
-    return world.normal_force * normal + friction, cross(-world.tool_radius * normal, friction)
+    force = world.normal_force * normal + friction + world.tool.force
+    return force, cross(-world.tool_radius * normal, friction) + world.tool.moment
 
 
 @kernel

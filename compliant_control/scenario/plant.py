@@ -3,6 +3,14 @@
 from dataclasses import dataclass
 
 from compliant_control.scenario.declare import one_of, section, setting
+from compliant_control.scenario.hardware import (
+    EncoderSettings,
+    GearboxSettings,
+    Numbers,
+    PoweredToolSettings,
+    ReliefSettings,
+    TrueSensorSettings,
+)
 from compliant_control.scenario.kinds import POINT, Choice, Flag, ListOf, Names, PerJoint, Real
 from compliant_control.scenario.task import KNOWN_SURFACES, Point, SurfaceSettings, Waves
 
@@ -39,6 +47,12 @@ class PlantSettings:
     """The simulated arm, surface and sensor, which may differ from what the controller is told."""
 
     engine: str = setting(Choice("pinocchio", "mujoco"), "pinocchio", "", "The physics engine.")
+    arm: str = setting(
+        Choice("rigid", "franka", "ur", "iiwa"),
+        "rigid",
+        "",
+        "A class of arm, with its gearboxes, encoders, sensor and delay. See plant.md.",
+    )
     start: tuple[float, ...] | None = setting(
         ListOf(Real(), "a list with a number for each joint"),
         None,
@@ -58,6 +72,15 @@ class PlantSettings:
     )
     friction: float = setting(Real(0, 2), 0.3, "", "Coulomb friction between tool and surface.")
     mass_scale: float = setting(Real(0.1, 10), 1.0, "", "True masses and inertias over the URDF's.")
+    link_scales: Numbers = setting(
+        PerJoint(Real(0.1, 10)), 1.0, "", "A further factor on the link that each joint carries."
+    )
+    rotor_inertia: Numbers | None = setting(
+        PerJoint(Real(0)),
+        None,
+        "kg·m²",
+        "The true one. Default: the class's, or robot.rotor_inertia.",
+    )
     joint_offsets: float | tuple[float, ...] | None = setting(
         PerJoint(Real(-7, 7)), None, "rad or m", "The true ones. Default: robot.joint_offsets."
     )
@@ -65,10 +88,20 @@ class PlantSettings:
         PerJoint(Real(0)), 0.0, "N·m or N", "Coulomb friction in the joints."
     )
     delay: float | None = setting(
-        Real(0, 0.1), None, "s", "From a measurement to its torque, in whole cycles. Default: one."
+        Real(0, 0.1),
+        None,
+        "s",
+        "From a measurement to its torque, in whole cycles. Default: the class's, or one.",
     )
-    force_noise: float = setting(Real(0, 100), 0.0, "N", "Standard deviation on each force axis.")
-    velocity_noise: float = setting(Real(0, 1), 0.0, "rad/s", "Standard deviation on velocities.")
+    force_noise: float | None = setting(
+        Real(0, 100),
+        None,
+        "N",
+        "Standard deviation on each force axis. Default: the class's, or 0.",
+    )
+    velocity_noise: float | None = setting(
+        Real(0, 1), None, "rad/s", "Standard deviation on velocities. Default: the class's, or 0."
+    )
     surface: SurfaceSettings | None = one_of(*KNOWN_SURFACES, Waves, default=None)
     surface_offset: Point = setting(POINT, ORIGIN, "m", "How far the true surface is shifted.")
     surface_rpy: Point = setting(
@@ -102,9 +135,20 @@ class PlantSettings:
     )
     best_effort: bool = setting(Flag(), False, "", "plant_node publishes best-effort.")
     seed: int = setting(Real(0, whole=True), 0, "", "Seed of the noise and the swell.")
+    gearbox: GearboxSettings = section(GearboxSettings)
+    encoders: EncoderSettings = section(EncoderSettings)
+    sensor: TrueSensorSettings = section(TrueSensorSettings)
+    tool: PoweredToolSettings = section(PoweredToolSettings)
+    relief: ReliefSettings = section(ReliefSettings)
     swell: SwellSettings = section(SwellSettings)
 
     def __post_init__(self) -> None:
+        elastic = self.arm != "rigid" or self.gearbox.stiffness is not None
+        if not elastic and self.gearbox != GearboxSettings():
+            raise ValueError(
+                "plant.gearbox has no effect on a rigid arm. Give plant.gearbox.stiffness too, or "
+                "choose a plant.arm."
+            )
         if self.contact == "spring" and self.stiffness < 10:
             raise ValueError(
                 "plant.stiffness must be 10 N/m at least, unless the contact is perturbed."

@@ -9,6 +9,7 @@ from compliant_control.scenario.applications.juggling import Juggling
 from compliant_control.scenario.applications.shared_load import SharedLoad
 from compliant_control.scenario.applications.stewart_platform import StewartPlatform
 from compliant_control.scenario.declare import REQUIRED, one_of, section, setting
+from compliant_control.scenario.hardware import Numbers
 from compliant_control.scenario.kinds import (
     POINT,
     ByName,
@@ -28,7 +29,6 @@ from compliant_control.scenario.task import Point
 
 FORMAT = 1
 
-Numbers = float | tuple[float, ...]
 BANDWIDTH = Real(0.1, 5000)
 
 

@@ -8,7 +8,6 @@ from compliant_control.scenario import changed, load_scenario, scenario_from_dic
 from compliant_control.share import share_directory
 
 TOOL_RADIUS = 0.01
-SPHERE_RADIUS = 0.3
 
 
 class MissingArm(Exception):
@@ -34,12 +33,14 @@ ARMS = {
     "panda": Setup("panda_description/urdf/panda.urdf", "panda_hand_tcp", (0.5, 0, 0.2)),
     "xarm7": Setup("xarm_description/urdf/xarm7.urdf", "link_eef", (0.42, 0, 0.12), 0.08, 0.1),
 }
+SETUPS = ARMS | {"iiwa": Setup("seven_joint_arm.urdf", "tool", (0.6, 0, 0.2), tool_length=0.1)}
+"""With the arm that is run only with gearboxes."""
 
 
 def urdf_of(name):
     """The arm's URDF. example-robot-data is never imported: only its files are needed."""
-    setup = ARMS[name]
-    if setup.shipped_scenario:
+    setup = SETUPS[name]
+    if "/" not in setup.urdf:
         return share_directory() / "urdf" / setup.urdf
     try:
         package = metadata.distribution("example-robot-data")
@@ -48,9 +49,10 @@ def urdf_of(name):
     return Path(package.locate_file("cmeel.prefix/share/example-robot-data/robots"), setup.urdf)
 
 
-def build_scenario(name, surface="sphere", overrides=None):
+def build_scenario(name, surface="sphere", overrides=None, sphere_radius=0.3, circle_radius=None):
     """The arm tracing its circle on a plane or a sphere. `overrides` maps dotted keys to values."""
-    setup = ARMS[name]
+    setup = SETUPS[name]
+    circle_radius = circle_radius or setup.circle_radius
     x, y, z = setup.top
     robot = {
         "urdf": str(urdf_of(name)),
@@ -63,9 +65,9 @@ def build_scenario(name, surface="sphere", overrides=None):
         robot["rotor_inertia"] = list(rotors) if isinstance(rotors, tuple) else rotors
     shape = {"type": "plane", "point": [x, y, z]}
     if surface == "sphere":
-        shape = {"type": "sphere", "center": [x, y, z - SPHERE_RADIUS], "radius": SPHERE_RADIUS}
-        z += (SPHERE_RADIUS**2 - setup.circle_radius**2) ** 0.5 - SPHERE_RADIUS
-    path = {"type": "circle", "center": [x, y, z], "radius": setup.circle_radius, "speed": 0.1}
+        shape = {"type": "sphere", "center": [x, y, z - sphere_radius], "radius": sphere_radius}
+        z += (sphere_radius**2 - circle_radius**2) ** 0.5 - sphere_radius
+    path = {"type": "circle", "center": [x, y, z], "radius": circle_radius, "speed": 0.1}
     data = {"robot": robot, "surface": shape, "path": path, "force": {"target": 20}}
     return changed(scenario_from_dict(data, name), overrides or {})
 
