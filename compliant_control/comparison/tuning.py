@@ -17,24 +17,30 @@ from compliant_control.plant.offline import run_offline
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.recording.tally import Tally
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.declare import declaration, declarations
+from compliant_control.scenario.declare import declaration
+from compliant_control.scenario.rivals import GEARED_GAINS, RIGID_GAINS, gains_of
 
 SEED = 0
-UNTUNED = ("tank_energy",)
-"""It bounds the work that the task may take, and is no gain."""
 SPAN = 1e-6
 """A gain that may be 0 is searched down to this share of its highest value."""
-PATH_WEIGHT, GOOD_PATH = 0.25, 1e-4
-"""A path error costs only above GOOD_PATH metres, so no rival gives up force for more."""
+PATH_WEIGHT = 0.25
+"""So halving the path error is worth 19 % more force error."""
+GOOD_PATH = 1e-6
+"""Metres below which a path error costs nothing."""
 FAULT_COST = 100.0
 
 
 def tune(
     law: str, scenarios: Sequence[Scenario], budget: int, tried: Callable[[], None] = lambda: None
 ) -> dict[str, float]:
-    """The gains with the least mean cost, by name. It starts from those of the first scenario."""
+    """The gains with the least mean cost, by name.
+
+    It starts from those of the first scenario, for the kind of arm that this turns out to have.
+    """
     given = getattr(scenarios[0].control, law)
-    ranges = search_ranges(given)
+    geared = bool(_slide(scenarios[0])[1]["soft"])
+    first = gains_of(law, given, geared)
+    ranges = search_ranges(law, given, geared)
     low, high = np.log(list(ranges.values())).T
 
     def gains(point: Array) -> dict[str, float]:
@@ -50,18 +56,15 @@ def tune(
                 break
         return total
 
-    start = np.log([max(getattr(given, name), least) for name, (least, _) in ranges.items()])
+    start = np.log([max(first[name], least) for name, (least, _) in ranges.items()])
     return gains(minimize(mean_cost, start, low, high, budget, SEED))
 
 
-def search_ranges(gains: Any) -> dict[str, tuple[float, float]]:
-    """For each gain of a law's settings, all that its declaration allows."""
-    kinds: dict[str, Any] = {name: declaration(gains, name).kind for name in declarations(gains)}
-    return {
-        name: (kind.low or SPAN * kind.high, kind.high)
-        for name, kind in kinds.items()
-        if name not in UNTUNED
-    }
+def search_ranges(law: str, settings: Any, geared: bool) -> dict[str, tuple[float, float]]:
+    """For each gain that the law has on that kind of arm, all that its declaration allows."""
+    names = (GEARED_GAINS if geared else RIGID_GAINS)[law]
+    kinds: dict[str, Any] = {name: declaration(settings, name).kind for name in names}
+    return {name: (kind.low or SPAN * kind.high, kind.high) for name, kind in kinds.items()}
 
 
 def cost(scenario: Scenario) -> float:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from compliant_control.control.cycle import NOTICE, act, sense
-from compliant_control.control.faults import FAULTS, explain
+from compliant_control.control.faults import FAULTS, OSCILLATION_FIX, explain
+from compliant_control.control.gearing import GEARINGS
 from compliant_control.control.history import recall
 from compliant_control.control.operation import Operation
 from compliant_control.control.phases import PHASES
@@ -73,11 +74,13 @@ class Controller(Operation):
         """The last step as one row; see `telemetry.row_dtype`. Each step overwrites it."""
         self.estimates_velocities = False
         """Whether velocities have been found missing, and are estimated from the positions."""
+        self._oscillations = 0
         self._sense = bind(sense, core)
         if scenario.control.law == OWN_LAW:
             self._act = bind(act, core)
         else:
-            self._act = bind(act_as_rival, core, make_rival(scenario, arm.size))
+            rivals = (make_rival(scenario, geared) for geared in (False, True))
+            self._act = bind(act_as_rival, core, *rivals)
         self._inputs = (core.joints.positions, core.joints.velocities, core.sensor.reading)
         self._torque, self._size = core.torque, arm.size
         self._motion = core.row.view(row_dtype(arm.size))[0]["motion"]
@@ -135,6 +138,11 @@ class Controller(Operation):
         return name and f"{explain(name, self._progress.fault_value)} {self.cell.detail}".strip()
 
     @property
+    def gearing(self) -> str:
+        """What the arm is taken to be: "rigid", "geared", or "unknown" until it has shown which."""
+        return GEARINGS[self._core.gearing.kind]
+
+    @property
     def fault_cycles(self) -> Any:
         """Telemetry rows of the second up to the latched fault; none if there is no fault."""
         history = self._core.history
@@ -153,6 +161,11 @@ class Controller(Operation):
         if core.joints.without_velocity == WITHOUT_VELOCITY and not self.estimates_velocities:
             self.estimates_velocities = True
             log.warning("Joint velocities are missing or zero. They are estimated from positions.")
+        if core.oscillation.runs != self._oscillations:
+            self._oscillations = core.oscillation.runs
+            log.warning("The arm oscillates, so its gains are lowered. %s", OSCILLATION_FIX)
+        elif core.news:
+            log.info("The test of the joints gives robot.gearing: %s.", self.gearing)
         if core.shadow.on and core.clock.jumped and core.clock.interval < 0 and self._started:
             self._set_off()
 

@@ -3,66 +3,35 @@
 import numpy as np
 
 from compliant_control.control import telemetry
-from compliant_control.control.compensation import steady, take_as_measured
-from compliant_control.control.contact import feel_compliance
-from compliant_control.control.estimate import bearable, estimate
+from compliant_control.control.adaptation import adapt
+from compliant_control.control.estimate import estimate
 from compliant_control.control.faults import (
     GRAVITY_MISMATCH,
     INTERNAL_ERROR,
     NONE,
 )
-from compliant_control.control.force_loop import blend_to, closing_speed, crossing_speed, follow
-from compliant_control.control.gains import blend
+from compliant_control.control.geared_law import let_go
 from compliant_control.control.history import remember
-from compliant_control.control.joint_friction import supply
-from compliant_control.control.joint_law import (
-    affordable,
-    computed_torque,
-    give_way,
-    joint_acceleration,
-)
-from compliant_control.control.law import (
-    follow_path,
-    force_torque,
-    motion_torque,
-    normal_acceleration,
-    posture_acceleration,
-)
 from compliant_control.control.observer import correct_sent, note_sent
 from compliant_control.control.output import adopt, send, with_gravity
 from compliant_control.control.phases import (
-    APPROACH,
     FAULT,
-    MOVE,
     PHASES,
-    PRESS,
-    RETRACT,
-    SLIDE,
 )
 from compliant_control.control.sequence import (
-    drift_to_posture,
-    force_goal,
-    has_settled,
     hold,
-    lift_time,
-    near_surface,
-    touch_force,
 )
+from compliant_control.control.servo import restart
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
 from compliant_control.control.supervisor import supervise
-from compliant_control.control.task_space import (
-    shortest_motion,
-    task_vector,
-)
-from compliant_control.control.touch import drape, friction
+from compliant_control.control.torques import torques
+from compliant_control.control.touch import friction
 from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import assign, ease, times, within
-from compliant_control.kernels.vec import ZERO, dot, store
-from compliant_control.model.dynamics import joint_torque
+from compliant_control.kernels.linalg import assign, within
+from compliant_control.kernels.vec import ZERO, Vec, store
 from compliant_control.sensing.clock import tick
 from compliant_control.sensing.joints import WITHOUT_VELOCITY, read_joints
-from compliant_control.task.feed import advance
 
 PHASE_COUNT = len(PHASES)
 NOTICE = 1024
@@ -93,15 +62,9 @@ def act(core: Core) -> int:
 @kernel
 def decide(core: Core) -> None:
     """Take in the measurement, and settle the phase."""
-    blend(core.gains, core.gain_goals, core.ringing.gain, core.clock.dt)
     estimate(core)
+    adapt(core)
     supervise(core)
-
-
-@kernel
-def torques(core: Core) -> tuple[Array, Array]:
-    """τ_force and τ_motion."""
-    return _on_surface(core) if near_surface(core.progress.phase) else _in_free_space(core)
 
 
 @kernel
@@ -117,93 +80,8 @@ def command(core: Core, tau_force: Array, tau_motion: Array) -> int:
     _report(core, tau_force, tau_motion)
     remember(core.history, core.row, p.fault != NONE)
     rewound = core.shadow.on and core.clock.jumped and core.clock.interval < 0
-    notice = rewound or core.joints.without_velocity == WITHOUT_VELOCITY
+    notice = rewound or core.news or core.joints.without_velocity == WITHOUT_VELOCITY
     return p.fault * PHASE_COUNT + p.phase + (NOTICE if notice else 0)
-
-
-@kernel
-def move_reference(core: Core) -> None:
-    """Move on what the tool should do near the surface: its place, its posture and its force."""
-    p, loop, dt = core.progress, core.force_loop, core.clock.dt
-    if p.phase == SLIDE:
-        advance(core.feed, core.path, dt)
-    follow_path(core.reference, core.feed, core.path, core.contact.gap)
-    drape(core.touch, core.reference, core.dynamics.position, core.tool_radius, dt)
-    drift_to_posture(core)
-    goal = 0.0 if p.phase == RETRACT else force_goal(core)
-    if p.retarget:
-        blend_to(loop, goal, loop.target)
-        p.retarget = False
-    follow(loop, goal, dt)
-
-
-@kernel
-def _in_free_space(core: Core) -> tuple[Array, Array]:
-    d, p, w = core.dynamics, core.progress, bearable(core, core.gains.motion)
-    if p.phase != MOVE and has_settled(core):
-        give_way(core.route, d, core.output.limit, w)
-    a = affordable(joint_acceleration(core.route, d, p.elapsed, w), d, core.output.limit)
-    assign(core.joints.expected_acceleration, a)
-    core.reference.position = d.position
-    core.force_loop.target = 0.0
-    supply(core.friction, np.zeros(len(a)))
-    return np.zeros(len(a)), computed_torque(d, a, core.observer.disturbance)
-
-
-@kernel
-def _on_surface(core: Core) -> tuple[Array, Array]:
-    d, contact, gains, r = core.dynamics, core.contact, core.gains, core.observer.disturbance
-    move_reference(core)
-    v_ref = _crossing(core)
-    a_n = normal_acceleration(d, core.surface, contact.normal, v_ref, gains.normal)
-    a_0 = posture_acceleration(d, core.space, core.posture, gains.motion)
-    contact_torque = joint_torque(d, core.compensation.force, core.compensation.moment)
-    tau_force = force_torque(d, core.space, contact.normal, a_n, contact_torque)
-    tau_motion = motion_torque(d, core.space, contact, core.reference, a_0, r, gains.motion)
-    if not core.sensor.present:
-        estimated = joint_torque(d, contact.hidden, ZERO)
-        tau_force, tau_motion = tau_force - estimated, tau_motion + estimated
-    net = tau_force + tau_motion - d.bias + contact_torque + r
-    assign(core.joints.expected_acceleration, times(d.inverse_mass, net))
-    supply(core.friction, _wanted_velocity(core, v_ref))
-    return tau_force, tau_motion + core.friction.torque
-
-
-@kernel
-def _wanted_velocity(core: Core, v_ref: float) -> Array:
-    """The joint velocities that the task asks for, less the force loop's quick corrections."""
-    d, ref = core.dynamics, core.reference
-    rising = core.force_loop.surface_speed if core.progress.phase == SLIDE else v_ref
-    linear = ref.velocity + rising * core.contact.normal - d.carried_velocity
-    angular = ref.angular_velocity - d.carried_spin
-    return shortest_motion(core.space, task_vector(core.space, d, linear, angular))
-
-
-@kernel
-def _crossing(core: Core) -> float:
-    """v_ref for the phase."""
-    p, loop, contact, dt = core.progress, core.force_loop, core.contact, core.clock.dt
-    touching, w = contact.force > touch_force(core), core.compensation
-    if touching and core.sensor.present and p.phase in (PRESS, SLIDE):
-        steady(w, core.sensor, contact, loop.target, core.gains.normal, dt)
-    else:
-        take_as_measured(w, core.sensor, contact.force - loop.target)
-    if p.phase == APPROACH:
-        return -ease(p.elapsed, 0.15)[0] * closing_speed(loop, contact)
-    if p.phase == RETRACT and p.lifted_at >= 0:
-        return p.lift * ease(p.elapsed - p.lifted_at, lift_time(p.lift))[1]
-    if core.sensor.present and p.phase != RETRACT:
-        feel_compliance(contact, max(0.15 * loop.goal, 0.5), p.phase == SLIDE, dt)
-    f = dot(w.force, contact.normal) if core.sensor.present else contact.force
-    learn = touching and p.phase == SLIDE
-    return crossing_speed(loop, contact, f, unfiltered_force(core), core.gains.normal, learn, dt)
-
-
-@kernel
-def unfiltered_force(core: Core) -> float:
-    """The pressing force of the newest reading, or the estimate where there is no sensor."""
-    contact = core.contact
-    return dot(core.sensor.raw_force, contact.normal) if core.sensor.present else contact.force
 
 
 @kernel
@@ -214,6 +92,8 @@ def _recover(core: Core) -> None:
         if not within(memory, 1e12):
             assign(memory, zeros)
     assign(core.joints.expected_acceleration, zeros)
+    restart(core.servo, core.observer.disturbance)
+    let_go(core.leaning)
     core.observer.primed = False
     core.progress.fault = core.progress.fault or INTERNAL_ERROR
     hold(core, FAULT, ZERO)
@@ -229,6 +109,9 @@ def _report(core: Core, tau_force: Array, tau_motion: Array) -> None:
         friction(core.touch),
         1 / core.contact.compliance,
     )
+    vibration = core.sensor.vibration
+    hertz = vibration.frequency / (2 * np.pi) if vibration.present else 0.0
+    store(core.adaptation, 0, Vec(0.0 if core.rigid else 1.0, 1 - core.oscillation.gain, hertz))
     store(row, telemetry.POSITION_TARGET, core.reference.position)
     store(row, telemetry.POSITION, core.dynamics.position)
     store(row, telemetry.NORMAL, core.contact.normal)

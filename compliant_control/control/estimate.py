@@ -5,24 +5,31 @@ from compliant_control.control.joint_friction import learn
 from compliant_control.control.joint_law import arrival
 from compliant_control.control.observer import observe, trust
 from compliant_control.control.phases import APPROACH, MOVE, PRESS, RETRACT, SLIDE
-from compliant_control.control.ringing import listen
-from compliant_control.control.sequence import has_settled, near_surface, touch_force
+from compliant_control.control.sequence import (
+    estimator_bandwidth,
+    has_settled,
+    near_surface,
+    touch_force,
+)
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
 from compliant_control.control.sway import discount
 from compliant_control.control.task_space import force_at_tool, mobility_along, update
-from compliant_control.control.touch import feel_slide, felt_normal, forget, turn_to
+from compliant_control.control.touch import feel_slide, felt_normal, forget, notice_power, turn_to
 from compliant_control.kernels import kernel
 from compliant_control.kernels.linalg import share, times
-from compliant_control.kernels.vec import ZERO, dot, load, store, unit
+from compliant_control.kernels.vec import ZERO, dot, load, store, unit, unrotate
 from compliant_control.model.base import carry
 from compliant_control.model.dynamics import derive, joint_torque
 from compliant_control.sensing.base_motion import read_base
+from compliant_control.sensing.vibration import find_shiver
 from compliant_control.sensing.wrench import read_wrench
 from compliant_control.task.surface import probe
 
 SLOW_GAIN = 0.2
 """The most that a bandwidth times the interval may be, if states come slowly."""
+HIDDEN_BANDWIDTH = 40.0
+"""1/s. Above it r holds the ringing of elastic joints, which is no force on the tool."""
 
 
 @kernel
@@ -33,7 +40,10 @@ def estimate(core: Core) -> None:
         _ride(core)
     else:
         update(core.space, d)
+    touching = core.progress.phase in (PRESS, SLIDE, RETRACT)
+    sensor.vibration.normal = unrotate(d.rotation, contact.normal) if touching else ZERO
     read_wrench(sensor, d.rotation, core.clock.dt)
+    find_shiver(sensor.vibration, d.v)
 
     # Away from the surface no law relies on the sensor, so a broken one cannot move the arm.
     trusted = near_surface(core.progress.phase) or core.shadow.standing_by
@@ -44,17 +54,17 @@ def estimate(core: Core) -> None:
     observer.primed = core.joints.fresh
     needed = times(d.mass, core.joints.expected_acceleration) + d.bias
     sure = core.joints.fresh and (core.sensor.present or core.progress.phase == MOVE)
+    sure = sure and core.gearing.tone < 0
     learn(core.friction, d, needed, observer.disturbance, k_o if sure else 0.0, core.clock.dt)
 
     _locate(core)
-    contact.hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
+    hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
+    part = 1.0 if core.rigid else share(HIDDEN_BANDWIDTH, core.clock.dt)
+    contact.hidden = hidden + (1 - part) * (contact.hidden - hidden)
     f = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
     contact.force, contact.force_rate = f, (f - contact.force) / core.clock.dt
     _weigh_tool(core)
     trust(observer, d.gravity, _baseline_bandwidth(core), core.clock.dt)
-    pressing = sensor.present and core.progress.phase in (PRESS, SLIDE) and not core.shadow.on
-    error = contact.force - core.force_loop.target if pressing else 0.0
-    listen(core.ringing, error, core.force_loop.goal, core.clock.dt)
 
 
 @kernel
@@ -77,11 +87,12 @@ def _locate(core: Core) -> None:
     distance, touch.described = probe(core.surface, d.position)
     force = core.sensor.raw_force if core.sensor.present else contact.hidden
     touching = min(contact.force, dot(force, contact.normal)) > touch_force(core)
+    notice_power(touch, core.sensor, contact, touching, dt)
     if p.phase == APPROACH or core.shadow.standing_by:
         forget(touch)
     elif p.phase == SLIDE and touching and core.sensor.blind == 0:
-        feel_slide(touch, d, contact, force, core.tool_radius, dt)
-    elif p.phase == PRESS and touching and touch.explores:
+        feel_slide(touch, d, contact, force, core.reference.velocity, core.tool_radius, dt)
+    elif p.phase == PRESS and touching and touch.explores and not touch.powered:
         turn_to(touch, unit(force, contact.normal), share(10.0, dt))
     elif p.phase not in (PRESS, SLIDE) and (p.phase != RETRACT or p.lifted_at >= 0):
         turn_to(touch, touch.described, share(10.0, dt))
@@ -106,9 +117,9 @@ def _observer_bandwidth(core: Core) -> float:
     if is_open_loop(core.shadow) and not core.shadow.informed:
         return 0.0
     if p.phase == MOVE or near_surface(p.phase) or core.shadow.standing_by:
-        return core.gains.observer
+        return estimator_bandwidth(core)
     unloading = p.elapsed < arrival(core.route) and p.fault != GRAVITY_MISMATCH
-    return 0.0 if unloading or has_settled(core) else bearable(core, core.gains.observer)
+    return 0.0 if unloading or has_settled(core) else bearable(core, estimator_bandwidth(core))
 
 
 @kernel

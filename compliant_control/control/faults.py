@@ -1,5 +1,8 @@
 """Every fault: its name, its cause and its fix. `{value}` is the measurement that tripped it."""
 
+OSCILLATION_FIX = (
+    "Give the true driver.delay and robot.rotor_inertia, and check robot.gearing and the gains."
+)
 EXPLANATIONS = {
     "stale_input": (
         "Joint states or wrenches stopped coming, or their stamps stood still.",
@@ -109,6 +112,10 @@ EXPLANATIONS = {
         "Check base_motion and base_imu, and that the base is near the odometry's origin; or "
         "raise limits.timeout.",
     ),
+    "oscillation": (
+        "The arm oscillated at about {value:.0f} Hz, and lower gains did not stop it in time.",
+        OSCILLATION_FIX,
+    ),
 }
 
 FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
@@ -142,6 +149,7 @@ FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
     BALL_LOST,
     GRIP_LOST,
     BASE_LOST,
+    OSCILLATION,
 ) = range(len(FAULTS))
 
 

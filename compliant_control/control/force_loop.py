@@ -87,6 +87,12 @@ def closing_speed(loop: ForceLoop, contact: Contact) -> float:
 
 
 @kernel
+def inward_speed(loop: ForceLoop, contact: Contact) -> float:
+    """v_in: the fastest that the tool may sink into the surface, or seek it again."""
+    return max(touchdown_speed(loop, contact), min(3 * loop.goal * contact.compliance, FASTEST))
+
+
+@kernel
 def force_gain(loop: ForceLoop, contact: Contact, k_v: float) -> float:
     """c"""
     lean, brisk = contact.mobility / k_v, FORCE_BANDWIDTH * k_v * contact.compliance
@@ -105,8 +111,7 @@ def crossing_speed(
     """
     c, error = force_gain(loop, contact, k_v), f - loop.target
     wanted = c * error + loop.surface_speed - loop.target_rate * contact.compliance
-    inward = max(touchdown_speed(loop, contact), min(3 * loop.goal * contact.compliance, FASTEST))
-    speed = clip(wanted, min(loop.surface_speed, 0.0) - inward, RETREAT)
+    speed = clip(wanted, min(loop.surface_speed, 0.0) - inward_speed(loop, contact), RETREAT)
     if learn and speed == wanted:
         loop.surface_speed += INTEGRAL * k_v * c * (raw - loop.target) * dt
         loop.surface_speed = clip(loop.surface_speed, -RETREAT, RETREAT)

@@ -7,6 +7,10 @@ from compliant_control.scenario import Scenario
 
 UNKNOWN_DELAY = 0.0015
 """Seconds of delay that the defaults allow for, beyond what the scenario states."""
+UNTOLD_LAG = 0.004
+"""Seconds of torque lag and transport that a geared arm is taken to have, if none are stated."""
+VELOCITY_LAG = 0.002
+"""Seconds by which a real driver's velocities are taken to be late."""
 BLEND = 10.0
 HIGHEST = {"motion_bandwidth": 0.3, "normal_damping": 0.9, "observer_bandwidth": 0.5}
 """Each gain times the latency, beyond which the loop is close to unstable."""
@@ -28,9 +32,22 @@ def latency(scenario: Scenario) -> float:
     return driver_delay(scenario) + 0.5 / scenario.control.rate + UNKNOWN_DELAY
 
 
+def geared_latency(scenario: Scenario) -> float:
+    """The same for an arm with gearboxes, whose motors and velocities lag as well."""
+    untold = UNTOLD_LAG if scenario.driver.delay is None else 0.0
+    return driver_delay(scenario) + untold + 0.5 / scenario.control.rate + VELOCITY_LAG
+
+
+def default_gains(scenario: Scenario) -> Gains:
+    """They cost the same phase at any rate and delay."""
+    scale = min(0.003 / latency(scenario), 1.0)
+    return Gains(motion=40 * scale, normal=150 * scale, observer=40 * scale)
+
+
 def make_gains(scenario: Scenario) -> Gains:
-    """The scenario's gains. By default they cost the same phase at any rate and delay."""
-    control, scale = scenario.control, min(0.003 / latency(scenario), 1.0)
+    """The scenario's gains, or else the defaults."""
+    control = scenario.control
+    defaults = default_gains(scenario)
     for name, highest in HIGHEST.items():
         gain, most = getattr(control, name), highest / latency(scenario)
         if gain is not None and gain > most * (1 + 1e-9):
@@ -39,9 +56,9 @@ def make_gains(scenario: Scenario) -> Gains:
                 f"driver.delay cannot keep stable. Use {most:.3g} at most."
             )
     return Gains(
-        motion=control.motion_bandwidth or 40 * scale,
-        normal=control.normal_damping or 150 * scale,
-        observer=control.observer_bandwidth or 40 * scale,
+        motion=control.motion_bandwidth or defaults.motion,
+        normal=control.normal_damping or defaults.normal,
+        observer=control.observer_bandwidth or defaults.observer,
     )
 
 

@@ -21,6 +21,8 @@ MOVING = 0.002
 """rad/s above which a joint surely slides."""
 CREEP = 0.001
 """rad/s over which the supplied friction builds up."""
+PRESLIDING = 3e-5
+"""rad over which it builds up in a gearbox."""
 STEADY = 4.0
 """Time constants of the observer for which a joint must slide, before its r counts."""
 MOST = 0.1
@@ -45,6 +47,8 @@ class JointFriction(Struct):
     seen: Array
     sliding: Array  # Seconds in one direction, with its sign.
     level: Array  # The F in use, N·m, which follows the estimate smoothly.
+    learnt: Array  # Its change in this cycle.
+    way: Array  # −1 to 1: the share of it that `supply_held` gives.
     torque: Array  # What is supplied now.
 
 
@@ -59,6 +63,8 @@ def make_joint_friction(torque_limit: Array) -> JointFriction:
         seen=np.zeros(n),
         sliding=np.zeros(n),
         level=np.zeros(n),
+        learnt=np.zeros(n),
+        way=np.zeros(n),
         torque=np.zeros(n),
     )
 
@@ -93,13 +99,25 @@ def _choose_levels(f: JointFriction, d: Dynamics, part: float) -> None:
     for i in range(len(f.level)):
         friction = f.estimate[i, 1] if f.covariance[i, 4] < KNOWN else borrowed
         most = min(MOST * f.limit[i], MOST_KICK / d.inverse_mass[i, i])
-        f.level[i] += part * (clip(friction * f.limit[i], 0.0, most) - f.level[i])
+        f.learnt[i] = part * (clip(friction * f.limit[i], 0.0, most) - f.level[i])
+        f.level[i] += f.learnt[i]
 
 
 @kernel
 def supply(f: JointFriction, wanted_velocity: Array) -> None:
     for i in range(len(f.torque)):
         f.torque[i] = f.level[i] * clip(wanted_velocity[i] / CREEP, -1.0, 1.0)
+
+
+@kernel
+def supply_held(f: JointFriction, wanted_velocity: Array, dt: float) -> None:
+    """As `supply`, but a joint that stops keeps its friction, as a gearbox that sticks does.
+
+    The observer then need not learn what holds the joint, only to unlearn it as the joint sets off.
+    """
+    for i in range(len(f.torque)):
+        f.way[i] = clip(f.way[i] + wanted_velocity[i] * dt / PRESLIDING, -1.0, 1.0)
+        f.torque[i] = f.level[i] * f.way[i]
 
 
 @kernel

@@ -4,7 +4,8 @@
 
 The route runs from rest to rest between its waypoints, or rounds a corner where one leg begins
 before the last has ended. Whatever speed the arm had at its start dies away on top of that, so the
-same law moves, brakes, backs off and holds.
+same law moves, brakes, backs off and holds. On an arm that is not known to be rigid, the servo
+(servo.py) takes the place of the terms in ω and r.
 """
 
 import math
@@ -31,6 +32,8 @@ class Route(Struct):
     coasting: Array  # The velocity at the start.
     braking_time: float = 1.0
     positions: Array  # q* now.
+    velocities: Array
+    accelerations: Array
 
 
 def make_route(joints: int) -> Route:
@@ -40,15 +43,17 @@ def make_route(joints: int) -> Route:
         overlaps=np.zeros(MAX_WAYPOINTS),
         coasting=np.zeros(joints),
         positions=np.zeros(joints),
+        velocities=np.zeros(joints),
+        accelerations=np.zeros(joints),
     )
 
 
 @kernel
-def brake(route: Route, d: Dynamics, shift: Array, duration: float, w: float) -> None:
-    """Make the route one that comes to rest from the present state, and shifts on the way."""
-    assign(route.waypoints[0], d.steady_q)
-    assign(route.waypoints[1], d.steady_q + shift)
-    assign(route.coasting, d.steady_v)
+def brake(route: Route, q: Array, v: Array, shift: Array, duration: float, w: float) -> None:
+    """Make the route one that comes to rest from the state (q, v), and shifts on the way."""
+    assign(route.waypoints[0], q)
+    assign(route.waypoints[1], q + shift)
+    assign(route.coasting, v)
     route.count, route.leg, route.braking_time = 2, 0, BRAKING / w
     route.arrivals[1] = duration
 
@@ -59,11 +64,11 @@ def arrival(route: Route) -> float:
 
 
 @kernel
-def give_way(route: Route, d: Dynamics, torque_limit: Array, w: float) -> None:
+def give_way(route: Route, d: Dynamics, torque_limit: Array, stiffness: Array) -> None:
     """Let a firm push drag the place of rest along, so that nothing winds up or springs back."""
     rest = route.waypoints[route.count - 1]
     for i in range(len(rest)):
-        slack = clip(GIVE * torque_limit[i] / (d.mass[i, i] * w**2), 0.001, 0.1)
+        slack = clip(GIVE * torque_limit[i] / stiffness[i], 0.001, 0.1)
         rest[i] += (
             clip(route.positions[i], d.steady_q[i] - slack, d.steady_q[i] + slack)
             - route.positions[i]
@@ -71,25 +76,35 @@ def give_way(route: Route, d: Dynamics, torque_limit: Array, w: float) -> None:
 
 
 @kernel
-def joint_acceleration(route: Route, d: Dynamics, elapsed: float, w: float) -> Array:
+def follow_route(route: Route, elapsed: float) -> None:
+    """Set q*, q̇* and q̈* for that many seconds after the start."""
     while route.leg < route.count - 2 and elapsed >= route.arrivals[route.leg + 1]:
         route.leg += 1
     start, end = route.waypoints[route.leg], route.waypoints[route.leg + 1]
     part, rate, bend = _ease_leg(route, route.leg, elapsed)
     t_b = route.braking_time
     left = math.exp(-elapsed / t_b)
-    a = np.empty(len(start))
-    for i in range(len(a)):
+    for i in range(len(start)):
         span, v_0 = end[i] - start[i], route.coasting[i]
-        q_ref = route.positions[i] = start[i] + part * span + (1 - left) * t_b * v_0
-        v_ref, a_ref = rate * span + left * v_0, bend * span - left / t_b * v_0
-        a[i] = a_ref + 2 * w * (v_ref - d.steady_v[i]) + w**2 * (q_ref - d.steady_q[i])
+        route.positions[i] = start[i] + part * span + (1 - left) * t_b * v_0
+        route.velocities[i] = rate * span + left * v_0
+        route.accelerations[i] = bend * span - left / t_b * v_0
     if route.leg < route.count - 2 and route.overlaps[route.leg + 1] > 0:
         part, rate, bend = _ease_leg(route, route.leg + 1, elapsed)
-        for i in range(len(a)):
+        for i in range(len(start)):
             span = route.waypoints[route.leg + 2, i] - end[i]
             route.positions[i] += part * span
-            a[i] += (bend + 2 * w * rate + w**2 * part) * span
+            route.velocities[i] += rate * span
+            route.accelerations[i] += bend * span
+
+
+@kernel
+def joint_acceleration(route: Route, d: Dynamics, w: float) -> Array:
+    """q̈* + 2ω (q̇* − v) + ω² (q* − q)."""
+    a = route.accelerations.copy()
+    for i in range(len(a)):
+        a[i] += 2 * w * (route.velocities[i] - d.steady_v[i])
+        a[i] += w**2 * (route.positions[i] - d.steady_q[i])
     return a
 
 

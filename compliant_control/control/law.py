@@ -1,4 +1,4 @@
-"""The law on and near the surface: Yoon's force control plus his motion control.
+"""The law on and near the surface, for a rigid arm: Yoon's force control plus his motion control.
 
 The arm obeys M v̇ + h = τ + JᵀW + d. With the surface φ(x) = 0, its normal n and P = I − n nᵀ:
 
@@ -105,7 +105,13 @@ def posture_acceleration(d: Dynamics, space: TaskSpace, posture: Posture, w: flo
     w_0, a_0 = POSTURE_BANDWIDTH * w, d.v.copy()
     for i in range(len(a_0)):
         error = clip(posture.positions[i] - d.q[i], -POSTURE_PULL, POSTURE_PULL)
-        zone = min(LIMIT_ZONE, (posture.upper[i] - posture.lower[i]) / 10)
-        intrusion = clip(d.q[i], posture.lower[i] + zone, posture.upper[i] - zone) - d.q[i]
-        a_0[i] = w_0**2 * (error + 10 * clip(intrusion, -zone, zone)) - 2 * w_0 * d.v[i]
+        a_0[i] = w_0**2 * (error + limit_push(posture, d.q[i], i)) - 2 * w_0 * d.v[i]
     return a_0 - shortest_motion(space, times(space.jacobian, a_0))
+
+
+@kernel
+def limit_push(posture: Posture, q: float, joint: int) -> float:
+    """What is added to a joint's posture error at q, to keep it off its limits."""
+    zone = min(LIMIT_ZONE, (posture.upper[joint] - posture.lower[joint]) / 10)
+    intrusion = clip(q, posture.lower[joint] + zone, posture.upper[joint] - zone) - q
+    return 10 * clip(intrusion, -zone, zone)

@@ -3,6 +3,7 @@
 from compliant_control.control import faults
 from compliant_control.control.faults import NONE
 from compliant_control.control.margin import smallest_gap, stopping_time
+from compliant_control.control.oscillation import ENDURANCE, is_oscillating
 from compliant_control.control.phases import APPROACH, HOLD, MOVE, PRESS, RETRACT, SLIDE
 from compliant_control.control.sequence import near_surface, touch_force
 from compliant_control.control.state import Core
@@ -19,6 +20,18 @@ GRAVITY_SHARE = 0.6
 HIGHEST_FRICTION = 1.2
 LIMIT_AHEAD = 0.08
 """Seconds ahead that a joint limit is looked for: twice what braking takes."""
+SYMPTOMS = (
+    faults.SPEED_LIMIT,
+    faults.JOINT_LIMIT,
+    faults.CONTACT_LOST,
+    faults.UNEXPECTED_CONTACT,
+    faults.PATH_ERROR,
+    faults.SATURATION,
+    faults.WRENCH_SIGN,
+    faults.SENSOR_MISMATCH,
+    faults.GRAVITY_MISMATCH,
+)
+"""Faults that would name the wrong cause, if they came while the arm oscillates."""
 
 Finding = tuple[int, float]
 
@@ -36,6 +49,11 @@ def find_fault(core: Core) -> Finding:
         found = _check_sensor(core)
         if found[0] == NONE:
             found = _check_contact(core)
+    oscillation = core.oscillation
+    if (found[0] in SYMPTOMS and is_oscillating(oscillation)) or (
+        found[0] == NONE and oscillation.endured > ENDURANCE
+    ):
+        return faults.OSCILLATION, oscillation.frequency
     return found
 
 

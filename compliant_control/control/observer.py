@@ -25,6 +25,7 @@ class Observer(Struct):
     bound: Array
     sent: Matrix  # The torques on their way through the driver, as a ring.
     oldest: int = 0
+    explained: Array  # M v̇ + h − JᵀW over the last cycle: τ + d.
     last_v: Array
     last_gravity: Array
     last_load: Array  # h − JᵀW, one cycle ago.
@@ -38,6 +39,7 @@ def make_observer(torque_limit: Array, delay_cycles: int) -> Observer:
         baseline=np.zeros(n),
         bound=BOUND * torque_limit,
         sent=np.zeros((delay_cycles + 1, n)),
+        explained=np.zeros(n),
         last_v=np.zeros(n),
         last_gravity=np.zeros(n),
         last_load=np.zeros(n),
@@ -50,7 +52,8 @@ def observe(o: Observer, d: Dynamics, contact_torque: Array, bandwidth: float, d
     load, change, applied = d.bias - contact_torque, d.v - o.last_v, o.sent[o.oldest]
     part = share(bandwidth, dt) if o.primed else 0.0
     for i in range(len(load)):
-        missed = inner(d.mass[i], change) / dt + (load[i] + o.last_load[i]) / 2 - applied[i]
+        o.explained[i] = inner(d.mass[i], change) / dt + (load[i] + o.last_load[i]) / 2
+        missed = o.explained[i] - applied[i]
         r, bound = o.disturbance[i], o.bound[i] + abs(d.gravity[i])
         o.disturbance[i] = clip(r + part * (missed - r), -bound, bound)
     assign(o.last_v, d.v)

@@ -2,14 +2,18 @@
 
 import math
 
-from compliant_control.control.contact import STIFFEST, mark
+from compliant_control.control.contact import STIFFEST, touch_down
 from compliant_control.control.faults import BASE_LOST, GRAVITY_MISMATCH, NONE, UNEXPECTED_CONTACT
 from compliant_control.control.force_loop import blend_to, profile_at
+from compliant_control.control.geared_law import let_go
+from compliant_control.control.gearing import GEARED
 from compliant_control.control.joint_law import BRAKING, arrival, brake
 from compliant_control.control.phases import APPROACH, FAULT, HOLD, MOVE, PRESS, RETRACT, SLIDE
+from compliant_control.control.rehearsal import REHEARSAL
+from compliant_control.control.servo import OBSERVER, restart
 from compliant_control.control.state import Core
 from compliant_control.control.task_space import shortest_motion, task_vector
-from compliant_control.kernels import kernel
+from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, clip, within
 from compliant_control.kernels.vec import ZERO, Vec, dot, norm, unit
 from compliant_control.sensing.wrench import tare
@@ -21,6 +25,8 @@ SETTLE = 10.0
 """Time constants of the observer for which it learns, once the arm holds."""
 STILL = 0.05
 """rad/s"""
+STICTION_SLACK = 3.0
+"""How much further off its target the force may be when the slide begins, if joints may stick."""
 UNLOAD = 0.25
 """Seconds for which the force falls before the tool lifts."""
 LIFT_SPEED = 0.04
@@ -56,9 +62,27 @@ def lift_time(lift: float) -> float:
 
 
 @kernel
+def estimator_bandwidth(core: Core) -> float:
+    """kₒ. The servo takes r through a low-pass of its own, so there r need not be slow."""
+    return core.gains.observer if core.rigid else OBSERVER * core.servo.pace
+
+
+@kernel
 def has_settled(core: Core) -> bool:
     """Whether a holding arm has finished its route, and its observer has caught up."""
-    return core.progress.elapsed > arrival(core.route) + SETTLE / core.gains.observer
+    return core.progress.elapsed > arrival(core.route) + SETTLE / estimator_bandwidth(core)
+
+
+@kernel
+def calm_velocity(core: Core) -> Array:
+    """The joints' velocities, less what a powered tool shakes them by and a moving base asks."""
+    return core.dynamics.steady_v - core.sensor.vibration.shiver
+
+
+@kernel
+def is_still(core: Core) -> bool:
+    """Whether no joint moves."""
+    return within(calm_velocity(core), STILL)
 
 
 @kernel
@@ -85,12 +109,15 @@ def next_phase(core: Core) -> None:
     elif stop:
         _start_retract(core)
     elif p.phase == APPROACH:
-        if contact.force > touch_force(core):
+        if contact.force > touch_force(core) and p.elapsed > p.rehearsal:
+            p.has_touched = True
             enter(core, PRESS)
             blend_to(loop, loop.goal, max(contact.force, 0.4 * loop.goal))
-            mark(contact)
+            touch_down(contact)
     else:
-        on_target = abs(contact.force - loop.goal) < max(0.03 * loop.goal, 0.3)
+        force = contact.force if core.rigid else core.leaning.force
+        slack = 1.0 if core.rigid else STICTION_SLACK
+        on_target = abs(force - loop.goal) < slack * max(0.03 * loop.goal, 0.3)
         p.settled = p.settled + core.clock.dt if on_target else 0.0
         if p.settled > 0.1 or (p.elapsed > 3 and contact.force > 0.8 * loop.goal):
             enter(core, SLIDE)
@@ -110,7 +137,8 @@ def hold(core: Core, phase: int, retreat: Vec) -> None:
         shift[i] = clip(shift[i], min(below, 0.0), max(above, 0.0))
         largest = max(largest, abs(shift[i]))
     duration = lift_time(norm(retreat)) if norm(retreat) > 0 else core.clock.period
-    brake(core.route, d, LARGEST_RETREAT / largest * shift, duration, core.gains.motion)
+    shift = LARGEST_RETREAT / largest * shift
+    brake(core.route, d.steady_q, calm_velocity(core), shift, duration, core.gains.motion)
     enter(core, phase)
     core.sensor.mean_count = 0
 
@@ -133,6 +161,7 @@ def latch(core: Core, fault: int, value: float, pressing: bool) -> None:
         retreat += (min(sunk, 0.05) + coasting + core.clearance / 2) * contact.normal
     if fault != GRAVITY_MISMATCH and (p.phase != HOLD or pressing):
         assign(core.observer.disturbance, core.observer.baseline)
+        restart(core.servo, core.observer.baseline)
     p.fault, p.fault_value, p.depart = fault, value, False
     if fault == BASE_LOST:  # From here on the tool sways with the base, and must stay clear.
         retreat += max(2 * core.sway.widest - contact.gap, 0.0) * contact.normal
@@ -153,7 +182,7 @@ def enter(core: Core, phase: int) -> None:
 @kernel
 def _idle(core: Core, stop: bool) -> None:
     p = core.progress
-    p.at_rest = has_settled(core) and (core.shadow.on or within(core.dynamics.steady_v, STILL))
+    p.at_rest = has_settled(core) and (core.shadow.on or is_still(core))
     if p.resume:
         p.phase, p.fault, p.resume = HOLD, NONE, False
     elif p.depart and stop:
@@ -165,6 +194,7 @@ def _idle(core: Core, stop: bool) -> None:
             tare(core.sensor)
         p.depart = p.completed = False
         assign(core.observer.baseline, core.observer.disturbance)
+        p.shaken_at = 0.0
         rewind(core.feed)
         enter(core, MOVE)
 
@@ -172,7 +202,9 @@ def _idle(core: Core, stop: bool) -> None:
 @kernel
 def _move(core: Core, stop: bool) -> None:
     p, loop = core.progress, core.force_loop
-    hovered = p.elapsed - arrival(core.route)
+    if core.gearing.tone >= 0:
+        p.shaken_at = p.elapsed
+    hovered = p.elapsed - max(arrival(core.route), p.shaken_at)
     p.is_clear = p.is_clear or core.contact.gap > core.clearance / 2
     if hovered < HOVER / 4:
         core.sensor.mean_count = 0
@@ -186,6 +218,9 @@ def _move(core: Core, stop: bool) -> None:
         blend_to(loop, force_goal(core), force_goal(core))
         loop.lag_rate = loop.surface_speed = 0.0
         core.contact.compliance = 1 / STIFFEST
+        let_go(core.leaning)
+        needed = core.gearing.kind == GEARED and not p.has_touched
+        p.rehearsal = REHEARSAL if needed and len(core.margin.obstacles) == 0 else 0.0
         enter(core, APPROACH)
 
 

@@ -9,19 +9,22 @@ from compliant_control.control.compensation import Compensation
 from compliant_control.control.contact import Contact
 from compliant_control.control.force_loop import ForceLoop
 from compliant_control.control.gains import Gains, driver_delay, make_gains
+from compliant_control.control.geared_law import Leaning, make_leaning
+from compliant_control.control.gearing import RIGID, Gearing, make_gearing
 from compliant_control.control.history import History
 from compliant_control.control.joint_friction import JointFriction, make_joint_friction
 from compliant_control.control.joint_law import Route, make_route
 from compliant_control.control.law import Posture, Reference
 from compliant_control.control.margin import Margin, make_margin
 from compliant_control.control.observer import Observer, make_observer
+from compliant_control.control.oscillation import Oscillation, make_oscillation
 from compliant_control.control.output import Output, make_output
 from compliant_control.control.phases import HOLD
-from compliant_control.control.ringing import Ringing
+from compliant_control.control.servo import Servo, make_servo
 from compliant_control.control.shadow import Shadow, make_shadow
 from compliant_control.control.sway import Sway, make_sway
 from compliant_control.control.task_space import TaskSpace, make_task_space
-from compliant_control.control.telemetry import row_dtype
+from compliant_control.control.telemetry import ADAPTATION, row_dtype
 from compliant_control.control.touch import Touch, make_touch
 from compliant_control.kernels import Array, Struct
 from compliant_control.model.arm import Arm
@@ -31,6 +34,7 @@ from compliant_control.scenario import Scenario
 from compliant_control.sensing.base_motion import BaseSensor
 from compliant_control.sensing.clock import Clock
 from compliant_control.sensing.joints import Joints
+from compliant_control.sensing.resolution import make_resolution
 from compliant_control.sensing.velocity import make_velocity_filter
 from compliant_control.sensing.wrench import Sensor, make_sensor
 from compliant_control.task.feed import Feed
@@ -61,7 +65,10 @@ class Progress(Struct):
     elapsed: float = 0.0  # Seconds in this phase.
     settled: float = 0.0  # Seconds for which the force has been on target.
     lifted_at: float = -1.0  # When, in `retract`, the tool began to lift; negative before.
+    shaken_at: float = 0.0  # When, in `move_to_start`, the test of the gearing last shook the arm.
     lift: float = 0.0  # By how many metres.
+    rehearsal: float = 0.0  # Seconds that this approach begins with: see rehearsal.py.
+    has_touched: bool = False  # An approach has ended on the surface.
     is_clear: bool = False  # The tool has been seen in free space, so a force is a collision.
     at_rest: bool = False
     completed: bool = False
@@ -100,7 +107,13 @@ class Core(Struct):
     force_loop: ForceLoop
     gains: Gains
     gain_goals: Gains
-    ringing: Ringing
+    gearing: Gearing
+    rigid: bool  # The law in use is the one for a rigid arm.
+    servo: Servo
+    leaning: Leaning
+    wanted_velocity: Array  # Of the joints, by the last cycle's reference.
+    oscillation: Oscillation
+    news: bool = False  # The gearing or the gains have changed, and the user is to be told.
 
     tool_radius: float
     clearance: float
@@ -120,6 +133,7 @@ class Core(Struct):
     motion_torque: Array
     disturbance: Array
     base_pose: Array
+    adaptation: Array
 
 
 def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callable[[], None]]:
@@ -135,6 +149,8 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
     fractions, forces = np.array(scenario.force.rows).T.copy()
     filter_lag = period / math.expm1(2 * math.pi * scenario.sensor.filter * period)
     lead = filter_lag + driver_delay(scenario) + period / 2
+    output = make_output(scenario, arm)
+    gearing = make_gearing(scenario, arm, output.most_change)
     core = Core(
         clock=Clock(period=period, timeout=timeout),
         joints=Joints(
@@ -146,6 +162,7 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
             expected_acceleration=np.zeros(n),
             reading=np.zeros(n),
             filter=make_velocity_filter(n),
+            resolution=make_resolution(n),
         ),
         sensor=make_sensor(scenario, arm, named["wrench"]),
         base_sensor=BaseSensor(reading=named["motion"], timeout=timeout, farthest=arm.reach / 2),
@@ -173,7 +190,12 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
         ),
         gains=make_gains(scenario),
         gain_goals=make_gains(scenario),
-        ringing=Ringing(),
+        gearing=gearing,
+        rigid=gearing.kind == RIGID,
+        servo=make_servo(scenario, arm),
+        leaning=make_leaning(n),
+        wanted_velocity=np.zeros(n),
+        oscillation=make_oscillation(arm.torque_limit),
         tool_radius=arm.tool_radius,
         clearance=scenario.control.clearance,
         tares=scenario.sensor.tare,
@@ -181,7 +203,7 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
         limits=_make_limits(scenario),
         margin=make_margin(n),
         progress=Progress(),
-        output=make_output(scenario, arm),
+        output=output,
         shadow=make_shadow(shadow, n),
         history=History(rows=np.zeros((round(scenario.control.rate), len(row)))),
         row=row,
@@ -190,7 +212,9 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
         motion_torque=named["motion_torque"],
         disturbance=named["disturbance"],
         base_pose=named["extra"],
+        adaptation=row[-len(ADAPTATION) :],
     )
+    core.sensor.vibration.watches = True
     return core, evaluate
 
 

@@ -3,11 +3,10 @@
 from compliant_control.control.faults import GUARD_TAKEOVER, NONE, SHUTDOWN
 from compliant_control.control.monitor import find_fault
 from compliant_control.control.phases import FAULT, HOLD, MOVE
-from compliant_control.control.sequence import STILL, hold, latch, near_surface, next_phase
+from compliant_control.control.sequence import hold, is_still, latch, near_surface, next_phase
 from compliant_control.control.shadow import note_fault
 from compliant_control.control.state import Core
 from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import within
 from compliant_control.kernels.vec import ZERO
 
 
@@ -41,7 +40,7 @@ def _stand_by(core: Core, requested: int) -> None:
     p.fault = (NONE if p.resume else p.fault) or requested
     hold(core, HOLD if p.fault == NONE else FAULT, ZERO)
     p.resume = p.depart = p.stop = False
-    p.at_rest = core.joints.known and within(core.dynamics.steady_v, STILL)
+    p.at_rest = core.joints.known and is_still(core)
 
 
 @kernel

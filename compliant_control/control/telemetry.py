@@ -19,6 +19,7 @@ MOTION = (
 )
 """Of a base or a ball: its pose, then in its own axes its twist and its specific force."""
 EXTRAS = 12
+ADAPTATION = ("soft", "backoff", "vibration")
 
 
 def row_dtype(joints: int) -> np.dtype[Any]:
@@ -32,6 +33,8 @@ def row_dtype(joints: int) -> np.dtype[Any]:
     are the surface's, as felt. Joints are in `joint_names` order. `motion` is as given to
     `note_motion`, and `extra` is an application's own. On a moving base it holds the base's
     estimated position, then its rotation matrix by rows, and positions are in the world's frame.
+    `soft` is 1 under the law for geared arms, `backoff` the share by which an oscillation has
+    lowered the gains, and `vibration` a powered tool's frequency in Hz, or 0.
     """
     return np.dtype(
         [(name, float) for name in SCALARS]
@@ -39,6 +42,7 @@ def row_dtype(joints: int) -> np.dtype[Any]:
         + [("wrench", float, (6,))]
         + [(name, float, (joints,)) for name in PER_JOINT]
         + [("motion", float, (len(MOTION),)), ("extra", float, (EXTRAS,))]
+        + [(name, float) for name in ADAPTATION]
     )
 
 
@@ -51,4 +55,5 @@ def column_names(joint_names: Sequence[str]) -> list[str]:
         *(f"{name}.{joint}" for name in PER_JOINT for joint in joint_names),
         *(f"motion.{name}" for name in MOTION),
         *(f"extra.{index}" for index in range(EXTRAS)),
+        *ADAPTATION,
     ]

@@ -8,19 +8,23 @@ The first needs no normal, since a tool in contact moves along the true surface.
 quick as the sensor, and friction does not tilt it. Both are averaged over distance and not over
 time, so a tool that stands still, or sticks, forgets nothing.
 
+The friction of a powered tool does not oppose its travel, so its force says nothing of the normal.
+A described normal then stands. An unknown one is kept square to the motion, which finds the slope
+along the path. It also stands on a soft surface, whose own motion would pass for a slope.
+
 What is kept is the tilt from the described normal. An unknown surface is described as a plane.
 """
 
 import math
 
-from compliant_control.control.contact import Contact
+from compliant_control.control.contact import YIELDING, Contact
 from compliant_control.control.law import Reference
 from compliant_control.kernels import Struct, kernel
 from compliant_control.kernels.linalg import clip, share
 from compliant_control.kernels.vec import ZERO, Vec, cross, dot, norm, tangent, unit
 from compliant_control.model.dynamics import Dynamics
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.rivals import OWN_LAW
+from compliant_control.sensing.wrench import Sensor
 
 SLIPPING = 0.001
 """m/s, above which friction is taken to oppose the motion."""
@@ -31,6 +35,10 @@ USUAL_DRAG, GUESS_LENGTH = 0.2, 0.0002
 """The first guess of sin γ, and the metres of sliding that it counts for on a hard surface."""
 LEAN_LENGTH, FASTEST_LEAN, LEAN_BANDWIDTH = 0.005, 0.6, 25.0
 """The tool's axis and the ball's centre follow the tilt over these metres, up to these rad/s."""
+SPIN_LEVER = 0.008
+"""Metres. A larger moment about the normal, over the force, comes from a pad that spins."""
+SPIN_BANDWIDTH = 20.0
+"""1/s, over which that moment is averaged."""
 
 
 class Touch(Struct):
@@ -40,6 +48,8 @@ class Touch(Struct):
     least_tilt: float  # A smaller one is taken for noise.
     most_tilt: float
 
+    powered: bool = False  # The tool vibrates or spins.
+    spin: float = 0.0  # The moment about n, low-passed.
     described: Vec = ZERO  # The described normal.
     tilt: Vec = ZERO  # n, less that.
     drag: float = USUAL_DRAG  # sin γ
@@ -52,9 +62,8 @@ def make_touch(scenario: Scenario) -> Touch:
     """A drawing that is roughly right is corrected gently, and not at all where it is right."""
     if scenario.surface.type == "unknown":
         return Touch(explores=True, length=0.0005, bandwidth=80.0, least_tilt=0.0, most_tilt=1.1)
-    ours = scenario.control.law == OWN_LAW  # The rivals are tuned on the described normal.
     able = scenario.sensor.present and scenario.force.peak >= LEAST_FORCE
-    most = 0.3 if ours and able and scenario.control.feels_surface else 0.0
+    most = 0.3 if able and scenario.control.feels_surface else 0.0
     return Touch(explores=False, length=0.005, bandwidth=10.0, least_tilt=0.01, most_tilt=most)
 
 
@@ -79,12 +88,23 @@ def friction(touch: Touch) -> float:
 
 
 @kernel
+def notice_power(touch: Touch, sensor: Sensor, contact: Contact, touching: bool, dt: float) -> None:
+    """Settle whether the tool is powered."""
+    touch.spin += share(SPIN_BANDWIDTH, dt) * (dot(sensor.moment, contact.normal) - touch.spin)
+    spins = touching and abs(touch.spin) > SPIN_LEVER * max(contact.force, LEAST_FORCE)
+    touch.powered = spins or sensor.vibration.present
+
+
+@kernel
 def feel_slide(
-    touch: Touch, d: Dynamics, contact: Contact, force: Vec, radius: float, dt: float
+    touch: Touch, d: Dynamics, contact: Contact, force: Vec, travel: Vec, radius: float, dt: float
 ) -> None:
-    """Take in a cycle of sliding. `force` is unfiltered, so that it is in step with the motion."""
+    """Take in a cycle of sliding. `force` is unfiltered, so that it is in step with the motion.
+
+    `travel` is the reference's velocity, which stands in for that of a tool that shakes.
+    """
     n, size = felt_normal(touch), norm(force)
-    slip = d.velocity + cross(d.angular_velocity, -radius * n)
+    slip = travel if touch.powered else d.velocity + cross(d.angular_velocity, -radius * n)
     speed, pointing = norm(tangent(slip, n)), unit(force, n)
     if speed < SLIPPING:
         return
@@ -95,8 +115,15 @@ def feel_slide(
     rate = max(min(speed / FRICTION_LENGTH, FRICTION_BANDWIDTH), speed / (guess + touch.travelled))
     touch.drag += share(rate, dt) * (-dot(pointing, along) / speed - touch.drag)
     touch.drag = clip(touch.drag, -0.3, 0.9)
-    normal = unit(pointing + touch.drag / speed * tangent(slip, n), n)
-    turn_to(touch, normal, share(min(speed / touch.length, touch.bandwidth), dt))
+    part = share(min(speed / touch.length, touch.bandwidth), dt)
+    if not touch.explores and (touch.powered or contact.compliance * size > YIELDING):
+        turn_to(touch, touch.described, part)
+    elif touch.powered:
+        slope = (dot(d.velocity, n) + contact.compliance * contact.force_rate) / speed
+        part = share(min(speed / LEAN_LENGTH, FRICTION_BANDWIDTH), dt)
+        turn_to(touch, n - slope / speed * tangent(slip, n), part)
+    else:
+        turn_to(touch, unit(pointing + touch.drag / speed * tangent(slip, n), n), part)
 
 
 @kernel

@@ -78,7 +78,7 @@ def make_dynamics(arm: Arm, model: Any = None) -> tuple[Dynamics, Callable[[], N
         joint_rotation=data.oMi[n].rotation,
         joint_position=data.oMi[n].translation,
         in_joint_space=arm.in_joint_space,
-        rotor_inertia=arm.rotor_inertia,
+        rotor_inertia=arm.rotor_inertia.copy(),
         least_inertia=np.full(n, 1e-12),
         tool_rotation_in_joint=np.array(arm.tool_in_joint.rotation, order="C"),
         tool_position_in_joint=as_vec(arm.tool_in_joint.translation),

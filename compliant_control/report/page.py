@@ -7,6 +7,8 @@ from typing import Any
 
 import yaml
 
+from compliant_control.control.faults import OSCILLATION_FIX
+from compliant_control.control.oscillation import NOTED_BACKOFF
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
@@ -46,7 +48,20 @@ def write_report(run: Run, folder: Path, extra: Sequence[Html] = ()) -> Path:
 def notes(run: Run) -> list[str]:
     told = run.scenario is not None or any("--scenario" in note for note in run.notes)
     in_joints = run.scenario is not None and run.scenario.robot.coordinates == "joints"
-    return [*run.notes, *([] if told else [NO_SCENARIO]), *([JOINT_SPACE] if in_joints else [])]
+    general = [*([] if told else [NO_SCENARIO]), *([JOINT_SPACE] if in_joints else [])]
+    return [*run.notes, *general, *_oscillation_note(run)]
+
+
+def _oscillation_note(run: Run) -> list[str]:
+    rows = run.telemetry
+    lowered = rows[rows["backoff"] > NOTED_BACKOFF]
+    if not len(lowered):
+        return []
+    began = lowered["time"][0] - rows["time"][0]
+    left = 1 - lowered["backoff"].max()
+    return [
+        f"The arm oscillated at {began:.1f} s, and its gains fell to {left:.0%}. {OSCILLATION_FIX}"
+    ]
 
 
 def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:

@@ -1,6 +1,6 @@
-"""The gains of the other control laws. The defaults are what benchmarks/tune_rivals.py finds."""
+"""The gains of the other control laws, and their defaults for each kind of arm."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from compliant_control.scenario.declare import setting
@@ -10,92 +10,136 @@ OWN_LAW = "hamiltonian"
 RIVALS = ("spring", "damper", "impedance", "explicit_force", "hybrid", "unified")
 LAWS = (OWN_LAW, *RIVALS)
 
+RIGID_GAINS = {
+    "spring": dict(
+        motion_bandwidth=60, damping=133, stiffness=0.1, force_gain=1.0, force_integral=20
+    ),
+    "damper": dict(motion_bandwidth=60, damping=144, accommodation=0.3, velocity_integral=10),
+    "impedance": dict(motion_bandwidth=60, damping=146, stiffness=10.8, force_gain=1.0),
+    "explicit_force": dict(
+        motion_bandwidth=60, damping=150, force_gain=1.0, force_integral=20, force_derivative=0.0008
+    ),
+    "hybrid": dict(
+        motion_bandwidth=50, damping=150, force_gain=1.0, force_integral=20, motion_integral=5
+    ),
+    "unified": dict(
+        motion_bandwidth=60,
+        damping=150,
+        stiffness=30,
+        force_gain=1.0,
+        force_integral=20,
+        force_derivative=0.0001,
+    ),
+}
+"""What benchmarks/tune_rivals.py finds."""
+GEARED_GAINS = {
+    "spring": dict(damping=1, stiffness=0.1, force_gain=0.7, force_integral=4),
+    "damper": dict(damping=1, accommodation=0.01, velocity_integral=10),
+    "impedance": dict(damping=1, stiffness=10.8, force_gain=0.7),
+    "explicit_force": dict(damping=1, force_gain=0.7, force_integral=4, force_derivative=0.0008),
+    "hybrid": dict(damping=1, force_gain=0.7, force_integral=4),
+    "unified": dict(
+        damping=1, stiffness=30, force_gain=0.7, force_integral=4, force_derivative=0.0001
+    ),
+}
+"""The same on geared arms, where the servo takes the place of the position loop."""
 
-def _motion(default: float) -> Any:
-    return setting(Real(1, 1000), default, "1/s", "ω, of the position loop along the surface.")
+
+def gains_of(law: str, settings: Any, geared: bool) -> dict[str, float]:
+    """A law's gains for that kind of arm: those of its `settings`, and the defaults for the rest."""
+    given = {name: value for name, value in asdict(settings).items() if value is not None}
+    return {**(GEARED_GAINS if geared else RIGID_GAINS)[law], **given}
 
 
-def _damping(default: float) -> Any:
-    return setting(Real(0, 5000), default, "1/s", "kᵥ: damping across it, over the arm's mass.")
+def _motion() -> Any:
+    return setting(Real(1, 1000), None, "1/s", "ω, of the position loop on a rigid arm.")
 
 
-def _stiffness(default: float) -> Any:
-    return setting(Real(0, 1e5), default, "N/m", "K, of the spring across the surface.")
+def _damping() -> Any:
+    return setting(Real(0, 5000), None, "1/s", "kᵥ: damping across it, over the arm's mass.")
 
 
-def _force(default: float) -> Any:
-    return setting(Real(0.01, 100), default, "", "1 + kₚ, of the force error. 1 feeds none back.")
+def _stiffness() -> Any:
+    return setting(Real(0, 1e5), None, "N/m", "K, of the spring across the surface.")
 
 
-def _integral(default: float) -> Any:
-    return setting(Real(0, 2000), default, "1/s", "kᵢ, of the force error's integral.")
+def _force() -> Any:
+    return setting(Real(0.01, 100), None, "", "1 + kₚ, of the force error. 1 feeds none back.")
 
 
-def _derivative(default: float) -> Any:
-    return setting(Real(0, 1), default, "s", "k_d, of the force error's rate.")
+def _integral() -> Any:
+    return setting(Real(0, 2000), None, "1/s", "kᵢ, of the force error's integral.")
+
+
+def _derivative() -> Any:
+    return setting(Real(0, 1), None, "s", "k_d, of the force error's rate.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Spring:
-    """The generalized spring."""
+    """The generalized spring. The defaults are in comparison.md."""
 
-    motion_bandwidth: float = _motion(106.0)
-    damping: float = _damping(133.0)
-    stiffness: float = _stiffness(0.1)
-    force_gain: float = _force(1.56)
-    force_integral: float = _integral(94.9)
+    motion_bandwidth: float | None = _motion()
+    damping: float | None = _damping()
+    stiffness: float | None = _stiffness()
+    force_gain: float | None = _force()
+    force_integral: float | None = _integral()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Damper:
-    """The generalized damper."""
+    """The generalized damper. The defaults are in comparison.md."""
 
-    motion_bandwidth: float = _motion(99.9)
-    damping: float = _damping(144.0)
-    accommodation: float = setting(Real(1e-3, 100), 0.636, "", "m kᵥ / B, for a damper B.")
-    velocity_integral: float = setting(Real(0, 2000), 84.8, "1/s", "kᵢ, of the velocity loop.")
+    motion_bandwidth: float | None = _motion()
+    damping: float | None = _damping()
+    accommodation: float | None = setting(Real(1e-3, 100), None, "", "m kᵥ / B, for a damper B.")
+    velocity_integral: float | None = setting(
+        Real(0, 2000), None, "1/s", "kᵢ, of the velocity loop."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Impedance:
-    """Impedance control."""
+    """Impedance control. The defaults are in comparison.md."""
 
-    motion_bandwidth: float = _motion(105.0)
-    damping: float = _damping(146.0)
-    stiffness: float = _stiffness(10.8)
-    force_gain: float = _force(1.79)
+    motion_bandwidth: float | None = _motion()
+    damping: float | None = _damping()
+    stiffness: float | None = _stiffness()
+    force_gain: float | None = _force()
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExplicitForce:
-    """Explicit force control."""
+    """Explicit force control. The defaults are in comparison.md."""
 
-    motion_bandwidth: float = _motion(100.0)
-    damping: float = _damping(73.2)
-    force_gain: float = _force(1.36)
-    force_integral: float = _integral(60.2)
-    force_derivative: float = _derivative(0.000809)
+    motion_bandwidth: float | None = _motion()
+    damping: float | None = _damping()
+    force_gain: float | None = _force()
+    force_integral: float | None = _integral()
+    force_derivative: float | None = _derivative()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hybrid:
-    """Raibert and Craig's hybrid position/force control."""
+    """Raibert and Craig's hybrid position/force control. The defaults are in comparison.md."""
 
-    motion_bandwidth: float = _motion(50.9)
-    damping: float = _damping(102.0)
-    force_gain: float = _force(1.46)
-    force_integral: float = _integral(71.0)
-    motion_integral: float = setting(Real(0, 1000), 9.83, "1/s", "ωᵢ, of the position loop.")
+    motion_bandwidth: float | None = _motion()
+    damping: float | None = _damping()
+    force_gain: float | None = _force()
+    force_integral: float | None = _integral()
+    motion_integral: float | None = setting(
+        Real(0, 1000), None, "1/s", "ωᵢ, of that position loop."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Unified:
-    """Unified force-impedance control, with an energy tank."""
+    """Unified force-impedance control, with an energy tank. The defaults are in comparison.md."""
 
-    motion_bandwidth: float = _motion(100.0)
-    damping: float = _damping(173.0)
-    stiffness: float = _stiffness(4950.0)
-    force_gain: float = _force(1.64)
-    force_integral: float = _integral(159.0)
-    force_derivative: float = _derivative(0.000103)
+    motion_bandwidth: float | None = _motion()
+    damping: float | None = _damping()
+    stiffness: float | None = _stiffness()
+    force_gain: float | None = _force()
+    force_integral: float | None = _integral()
+    force_derivative: float | None = _derivative()
     tank_energy: float = setting(Real(0, 1e4), 10.0, "J", "What the tank holds at touchdown.")

@@ -55,6 +55,12 @@ class RobotSettings:
     rotor_inertia: Numbers = setting(
         PerJoint(Real(0)), 0.0, "kg·m²", "Rotor inertia times the gear ratio squared."
     )
+    gearing: str = setting(
+        Choice("unknown", "rigid", "geared"),
+        "unknown",
+        "",
+        "Whether the joints are elastic. If unknown, the first move tests it. See gearboxes.md.",
+    )
     payload_mass: float = setting(Real(0, 1e3), 0.0, "kg", "Mass at the tool that the URDF lacks.")
     payload_center: Point = setting(POINT, ORIGIN, "m", "Its centre, in the tool frame.")
     posture: tuple[float, ...] | None = setting(

@@ -9,7 +9,8 @@ import math
 from compliant_control.kernels import Array, Indices, Struct, kernel
 from compliant_control.kernels.linalg import share, within
 from compliant_control.sensing.clock import Clock
-from compliant_control.sensing.velocity import VelocityFilter, denoise
+from compliant_control.sensing.resolution import SPIKES, Resolution, is_coarse, smooth, track
+from compliant_control.sensing.velocity import REPORTED, VelocityFilter, denoise
 
 PATIENCE = 3
 """Samples after which an oddity is believed."""
@@ -29,6 +30,7 @@ class Joints(Struct):
     expected_acceleration: Array  # What the last command should bring about.
     reading: Array  # Unwrapped.
     filter: VelocityFilter
+    resolution: Resolution
 
     known: bool = False  # There has been a good reading.
     fresh: bool = False  # This one was good, and follows on from the last.
@@ -42,6 +44,9 @@ class Joints(Struct):
 def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
     """Bring q and v, in chain order, up to date."""
     dt = clock.dt
+    resolution = joints.resolution
+    for j in range(len(q)):
+        q[j] -= resolution.offset[j]
     finite = within(joints.positions, 1e6)
     joints.blind = 0.0 if finite else joints.blind + dt
     continuous = finite and _unwrap(joints, q, v, dt) and joints.known and not clock.jumped
@@ -57,19 +62,39 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
         gain = joints.expected_acceleration[j] * dt
         if joints.jumped:
             q[j] = joints.reading[j]
+            resolution.offset[j] = 0.0
             v[j] = reported if abs(reported) < 3 * joints.speed_limit[j] else 0.0
-        elif measured:
-            differenced = (joints.reading[j] - q[j]) / dt
-            q[j], v[j] = joints.reading[j], denoise(joints.filter, j, reported, differenced)
         elif joints.fresh:
-            miss = (joints.reading[j] - q[j]) / dt - (v[j] + gain / 2)
-            q[j], v[j] = joints.reading[j], v[j] + gain + share(ESTIMATE_BANDWIDTH, dt) * miss
+            change = joints.reading[j] - q[j]
+            q[j] = joints.reading[j]
+            v[j] = _velocity(joints, j, change, v[j], reported if measured else math.nan, dt)
         else:
             q[j], v[j] = q[j] + (v[j] + gain / 2) * dt, v[j] + gain
         v[j] = min(max(v[j], -3 * joints.speed_limit[j]), 3 * joints.speed_limit[j])
+        q[j] += resolution.offset[j]
     joints.filter.run = joints.filter.run + 1 if measured else 0
     if joints.jumped:
         joints.known, joints.odd_run = True, 0
+
+
+@kernel
+def _velocity(joints: Joints, j: int, change: float, v: float, reported: float, dt: float) -> float:
+    """A joint's new velocity, from its last and the change of its reading. `reported` may be NaN."""
+    resolution = joints.resolution
+    gain = joints.expected_acceleration[j] * dt
+    measured = not math.isnan(reported)
+    if measured:
+        new = denoise(joints.filter, j, reported, change / dt)
+    else:
+        new = v + gain + share(ESTIMATE_BANDWIDTH, dt) * (change / dt - (v + gain / 2))
+    if not is_coarse(resolution, j, change):
+        resolution.offset[j] = 0.0
+        return new
+    resolution.spiky = resolution.spiky or joints.filter.noise[j, REPORTED] > SPIKES**2
+    if resolution.spiky or not measured:
+        return track(resolution, j, change, v, gain, dt)
+    smooth(resolution, j, change, (v + new) / 2, dt)
+    return new
 
 
 @kernel

@@ -8,9 +8,10 @@ import pinocchio as pin
 
 from compliant_control.kernels import Array, Matrix, Struct, kernel
 from compliant_control.kernels.linalg import share
-from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, load, rotate, unrotate
+from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, load, rotate, store, unrotate
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
+from compliant_control.sensing.vibration import Vibration, make_vibration, quieten
 
 LARGEST = 1e6
 MEAN_TIME = 0.2
@@ -26,6 +27,9 @@ class Sensor(Struct):
     weight: Vec  # Of the tool, in the root frame.
     center: Vec  # Of the tool's mass, in the tool frame.
     bandwidth: float
+    period: float
+    vibration: Vibration
+    load: Array  # Force then moment in the tool frame, untared.
 
     held: Array  # The last good value of each axis, without bias and sign.
     has_axis: Array  # 1 where an axis has ever given a number.
@@ -65,6 +69,9 @@ def make_sensor(scenario: Scenario, arm: Arm, reading: Array) -> Sensor:
         weight=settings.tool_mass * as_vec(scenario.robot.gravity),
         center=as_vec(settings.tool_center),
         bandwidth=2 * np.pi * settings.filter,
+        period=1 / scenario.control.rate,
+        vibration=make_vibration(arm.size),
+        load=np.zeros(6),
         held=np.zeros(6),
         has_axis=np.zeros(6),
     )
@@ -87,6 +94,12 @@ def read_wrench(sensor: Sensor, tool_rotation: Matrix, dt: float) -> None:
     if sensor.has_axis[3] + sensor.has_axis[4] + sensor.has_axis[5] == 3:
         about_tool = rotate(sensor.rotation, load(sensor.held, 3)) + cross(sensor.origin, total)
         moment = about_tool - cross(sensor.center, weight)
+    if sensor.vibration.watches:
+        store(sensor.load, 0, force)
+        store(sensor.load, 3, moment)
+        quieten(sensor.vibration, sensor.load, sensor.period)
+        force = load(sensor.load, 0)
+        moment = load(sensor.load, 3)
 
     sensor.mean_count += 1
     part = max(1 / sensor.mean_count, share(1 / MEAN_TIME, dt))

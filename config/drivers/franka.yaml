@@ -14,5 +14,7 @@ sensor:
   # The wrench is in the stiffness frame. If that is not robot.tool_frame, set sensor.frame.
   sign: by_tool
 plant:
+  arm: franka
+  sensor: {filter: 10}  # The estimate is about this wide.
   best_effort: true
   sensor_blind_below: 0.02  # The estimate is zero near singularities. This bound is a guess.

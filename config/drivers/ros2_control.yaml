@@ -7,3 +7,5 @@ driver:
   adds_gravity: false
   wrench_topic: force_torque_sensor_broadcaster/wrench
   command_topic: forward_effort_controller/commands
+plant:
+  arm: iiwa  # The hardest class. Choose the one nearest to your arm.

@@ -11,3 +11,5 @@ sensor:
   # The wrench is in tool0_controller: the pendant's TCP, which is not in the URDF. If that is not
   # robot.tool_frame, set sensor.frame: it is tool0 where the TCP is zero.
   sign: on_tool
+plant:
+  arm: ur

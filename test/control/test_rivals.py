@@ -52,7 +52,9 @@ def test_only_the_hybrids_position_integral_removes_the_drag_of_friction():
 
 def free_tool(energy, **state):
     gains = {"tank_energy": energy, "damping": 0, "stiffness": 0, "force_integral": 0}
-    r = make_rival(load_scenario("default", {"control": {"law": "unified", "unified": gains}}), 3)
+    r = make_rival(
+        load_scenario("default", {"control": {"law": "unified", "unified": gains}}), False
+    )
     r.tank, r.target, r.dt, r.speed = energy, 20.0, 1e-3, -0.1
     for name, value in state.items():
         setattr(r, name, value)

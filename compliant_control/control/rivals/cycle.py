@@ -1,20 +1,18 @@
 """The cycle with a rival law in `press` and `slide`. Every other phase is the same for all laws.
 
-It is compiled apart from the usual cycle, and only when a rival is chosen.
+A rival gets all that helps our law: the observer, the friction feed-forward, the filters, the
+estimated normal and, on a geared arm, the servo. It is compiled apart from the usual cycle, and
+only when a rival is chosen.
 """
 
 import numpy as np
 
-from compliant_control.control.contact import feel_compliance
-from compliant_control.control.cycle import (
-    command,
-    decide,
-    move_reference,
-    torques,
-    unfiltered_force,
-)
+from compliant_control.control.cycle import command, decide
+from compliant_control.control.geared_law import joint_motion, most_push, weigh_in
+from compliant_control.control.geared_torques import servo_torques
 from compliant_control.control.joint_friction import supply
 from compliant_control.control.phases import PRESS, SLIDE
+from compliant_control.control.rigid_torques import condition_wrench
 from compliant_control.control.rivals.damper import damper
 from compliant_control.control.rivals.explicit_force import explicit_force
 from compliant_control.control.rivals.hybrid import hybrid
@@ -31,10 +29,17 @@ from compliant_control.control.rivals.state import (
 )
 from compliant_control.control.rivals.unified import unified
 from compliant_control.control.sequence import enter, touch_force
+from compliant_control.control.servo import damping_along
 from compliant_control.control.state import Core
+from compliant_control.control.surface_task import (
+    move_reference,
+    unfiltered_force,
+    want_velocity,
+)
+from compliant_control.control.torques import torques
 from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, share, times
-from compliant_control.kernels.vec import ZERO, dot
+from compliant_control.kernels.vec import ZERO, dot, tangent
 from compliant_control.model.dynamics import joint_torque
 
 LONGEST_PRESS = 3.0
@@ -42,12 +47,14 @@ LONGEST_PRESS = 3.0
 
 
 @kernel
-def act_as_rival(core: Core, r: Rival) -> int:
-    """As `act`."""
+def act_as_rival(core: Core, on_rigid: Rival, on_geared: Rival) -> int:
+    """As `act`. The rival has a set of gains for each kind of arm."""
     decide(core)
+    r = on_rigid if core.rigid else on_geared
     in_contact = core.progress.phase in (PRESS, SLIDE)
     if in_contact and not r.engaged:
         _engage(core, r)
+    on_rigid.engaged = on_geared.engaged = False
     r.engaged = in_contact
     tau_force, tau_motion = _in_contact(core, r) if in_contact else torques(core)
     return command(core, tau_force, tau_motion)
@@ -55,27 +62,48 @@ def act_as_rival(core: Core, r: Rival) -> int:
 
 @kernel
 def _engage(core: Core, r: Rival) -> None:
-    """Start from where the surface really is, and from what the approach learnt of the model."""
+    """Start from where the surface really is."""
     r.touch_gap, r.error = core.contact.height, core.contact.force - core.force_loop.target
     r.force, r.integral, r.tank = core.contact.force, 0.0, r.tank_energy
-    assign(r.model_error, core.observer.disturbance)
     assign(r.motion_sum, np.zeros(len(r.motion_sum)))
-    supply(core.friction, np.zeros(len(core.torque)))
 
 
 @kernel
 def _in_contact(core: Core, r: Rival) -> tuple[Array, Array]:
-    d, p, sensor = core.dynamics, core.progress, core.sensor
+    p = core.progress
     move_reference(core)
     _measure(core, r)
     if p.phase == PRESS and p.elapsed > LONGEST_PRESS and r.touching:
         enter(core, SLIDE)
-    tau_force = joint_torque(d, _normal_force(r) * core.contact.normal, ZERO)
-    tau_motion = feed_forward(core, r) + position_loop(core, r)
-    outside = joint_torque(d, sensor.force, sensor.moment) + core.observer.disturbance
+    force = _normal_force(r)
+    return _on_rigid_arm(core, r, force) if core.rigid else _on_geared_arm(core, force)
+
+
+@kernel
+def _on_rigid_arm(core: Core, r: Rival, force: float) -> tuple[Array, Array]:
+    d = core.dynamics
+    n = core.contact.normal
+    wrench = core.compensation
+    condition_wrench(core)
+    tau_force = joint_torque(d, force * n - tangent(wrench.force, n), -wrench.moment)
+    tau_motion = feed_forward(core) + position_loop(core, r)
+    if not core.sensor.present:  # r holds the pressing force, which must not be cancelled.
+        tau_motion += joint_torque(d, core.contact.force * n, ZERO)
+    outside = joint_torque(d, wrench.force, wrench.moment) + core.observer.disturbance
     net = tau_force + tau_motion - d.bias + outside
     assign(core.joints.expected_acceleration, times(d.inverse_mass, net))
-    return tau_force, tau_motion
+    want_velocity(core, 0.0)
+    supply(core.friction, core.wanted_velocity)
+    return tau_force, tau_motion + core.friction.torque
+
+
+@kernel
+def _on_geared_arm(core: Core, force: float) -> tuple[Array, Array]:
+    up = joint_motion(core.space, core.dynamics, core.contact.normal, ZERO)
+    loop = core.force_loop
+    weigh_in(core.leaning, core.servo, unfiltered_force(core), loop.target, core.clock.dt)
+    most = most_push(core.leaning, loop, core.contact, damping_along(core.servo, up))
+    return servo_torques(core, up, 0.0, min(-force, most))
 
 
 @kernel
@@ -89,8 +117,6 @@ def _measure(core: Core, r: Rival) -> None:
     r.error, r.error_rate = error, (error - r.error) / r.dt
     r.height, r.speed = contact.height - r.touch_gap, dot(contact.normal, core.dynamics.velocity)
     r.mass, r.touching = 1 / contact.mobility, contact.force > touch_force(core)
-    swing, sliding = max(0.15 * core.force_loop.goal, 0.5), core.progress.phase == SLIDE
-    feel_compliance(contact, swing, sliding, r.dt)  # For feeling an unknown surface.
     r.most_integral, r.saturated = 2 * core.limits.force, core.output.saturated_joint >= 0
 
 

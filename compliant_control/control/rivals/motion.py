@@ -1,8 +1,8 @@
-"""What every rival does along the surface: the model's feed-forward, and a position loop.
+"""What every rival does along the surface on a rigid arm: feed-forward, and a position loop.
 
-    τ = JᵀΛ (ẍ* − J̇v − J a₀) + M a₀ + h − r₀ + JᵀP Λ a          a = 2ω Δẋ + ω² (Δx + ωᵢ ∫Δx)
+    τ = JᵀΛ (ẍ* − J̇v − J a₀) + M a₀ + h − r + JᵀP Λ a          a = 2ω Δẋ + ω² (Δx + ωᵢ ∫Δx)
 
-ẍ* includes the surface's curvature, and r₀ is the model's error as it was known at touchdown.
+ẍ* includes the surface's curvature, and r is the observer's.
 P comes after Λ, so that the loop's answer to friction does not leak into the pressing force.
 """
 
@@ -23,11 +23,12 @@ from compliant_control.kernels.vec import cross, load, store, tangent
 
 
 @kernel
-def feed_forward(core: Core, r: Rival) -> Array:
+def feed_forward(core: Core) -> Array:
     d, space, n = core.dynamics, core.space, core.contact.normal
     a_0 = posture_acceleration(d, space, core.posture, core.gains.motion)
     a_n = normal_acceleration(d, core.surface, n, 0.0, 0.0)
-    along = motion_torque(d, space, core.contact, core.reference, a_0, r.model_error, 0.0)
+    r = core.observer.disturbance
+    along = motion_torque(d, space, core.contact, core.reference, a_0, r, 0.0)
     return along + force_torque(d, space, n, a_n, np.zeros(len(a_0)))
 
 

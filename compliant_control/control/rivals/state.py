@@ -1,13 +1,11 @@
 """The gains and the memory of a rival law, and the terms that the laws share."""
 
-from dataclasses import asdict
-
 import numpy as np
 
 from compliant_control.kernels import Array, Struct, kernel
 from compliant_control.kernels.linalg import clip
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.rivals import RIVALS
+from compliant_control.scenario.rivals import RIVALS, gains_of
 
 SPRING, DAMPER, IMPEDANCE, EXPLICIT_FORCE, HYBRID, UNIFIED = range(len(RIVALS))
 
@@ -15,7 +13,7 @@ SPRING, DAMPER, IMPEDANCE, EXPLICIT_FORCE, HYBRID, UNIFIED = range(len(RIVALS))
 class Rival(Struct):
     law: int
     # As in scenario/rivals.py. A gain that the law lacks has no effect.
-    motion_bandwidth: float
+    motion_bandwidth: float = 0.0
     damping: float
     stiffness: float = 0.0
     force_gain: float = 1.0
@@ -42,18 +40,16 @@ class Rival(Struct):
     # Since touchdown.
     engaged: bool = False
     touch_gap: float = 0.0
-    model_error: Array  # The observer's r at touchdown.
     integral: float = 0.0  # N
     motion_sum: Array  # The position loop's integral, as an acceleration in task space.
     tank: float = 0.0  # J
 
 
-def make_rival(scenario: Scenario, joints: int) -> Rival:
+def make_rival(scenario: Scenario, geared: bool) -> Rival:
+    """The scenario's law, with its gains for that kind of arm."""
     law = scenario.control.law
-    gains = asdict(getattr(scenario.control, law))
-    return Rival(
-        law=RIVALS.index(law), model_error=np.zeros(joints), motion_sum=np.zeros(5), **gains
-    )
+    gains = gains_of(law, getattr(scenario.control, law), geared)
+    return Rival(law=RIVALS.index(law), motion_sum=np.zeros(5), **gains)
 
 
 @kernel

@@ -7,6 +7,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from compliant_control.control.faults import FAULTS
+from compliant_control.control.oscillation import NOTED_BACKOFF
 from compliant_control.control.phases import PHASES
 from compliant_control.kernels import Array
 from compliant_control.ros.loop.cycle import Loop
@@ -36,12 +37,14 @@ class Diagnostics:
         self._latencies: list[Array] = []
         self._phase, self._fault = PHASES[0], FAULTS[0]
         self._missed = self._waits = 0
+        self._backoff = 0.0
 
     def __call__(self, cycles: Cycles) -> None:
         self._periods.append(cycles["period"])
         self._latencies.append(cycles["latency"])
         newest = cycles[-1]["row"]
         self._phase, self._fault = PHASES[int(newest["phase"])], FAULTS[int(newest["fault"])]
+        self._backoff = float(newest["backoff"])
 
     def publish(self) -> None:
         status = DiagnosticStatus(name=f"{self._node.get_fully_qualified_name()}: loop")
@@ -69,6 +72,12 @@ class Diagnostics:
         missed = loop.pacer.missed - self._missed
         if missed > TOLERATED_MISSES * PERIOD * loop.controller.scenario.control.rate:
             return DiagnosticStatus.WARN, f"{self._phase}: {missed} cycles missed in a second"
+        if self._backoff > NOTED_BACKOFF:
+            left = 1 - self._backoff
+            return (
+                DiagnosticStatus.WARN,
+                f"{self._phase}: gains at {left:.0%}, after an oscillation",
+            )
         return DiagnosticStatus.OK, self._phase + ("" if loop.link.commands else " (dry run)")
 
     def _values(self, loop: Loop) -> dict[str, str]:

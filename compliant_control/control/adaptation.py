@@ -1,0 +1,82 @@
+"""Chooses between the two laws, and their gains: soft at first, and higher only on evidence."""
+
+import numpy as np
+
+from compliant_control.control.gains import blend
+from compliant_control.control.geared_law import let_go
+from compliant_control.control.gearing import GEARED, RIGID, UNKNOWN, abandon, shake
+from compliant_control.control.oscillation import ENDURANCE, STEP, count_swings, hear_ringing
+from compliant_control.control.phases import MOVE, PRESS, SLIDE
+from compliant_control.control.servo import restart, schedule
+from compliant_control.control.shadow import is_open_loop
+from compliant_control.control.state import Core
+from compliant_control.kernels import kernel
+from compliant_control.kernels.linalg import assign
+
+LEAD_IN = 0.12
+"""Seconds into the move at which the test of the gearing begins."""
+DOUBTED_GAIN = 0.5
+"""Below this gain, rotors that were only guessed are no longer counted on."""
+
+
+@kernel
+def adapt(core: Core) -> None:
+    """Settle the law and the gains of this cycle."""
+    pending = core.gearing.pending
+    runs = core.oscillation.runs
+    _test_gearing(core)
+    _watch_for_oscillation(core)
+    core.news = core.gearing.pending != pending or core.oscillation.runs != runs
+    kind = core.gearing.kind
+    rigid = kind == RIGID and not core.sensor.vibration.present
+    if rigid != core.rigid:
+        core.rigid = rigid
+        core.output.switching = True
+        restart(core.servo, core.observer.disturbance)
+        let_go(core.leaning)
+    backoff = core.oscillation.gain
+    blend(core.gains, core.gain_goals, backoff, core.clock.dt)
+    if not rigid:
+        geared = not core.servo.guessed or (kind == GEARED and backoff > DOUBTED_GAIN)
+        schedule(core.servo, core.dynamics, core.gains, backoff, geared)
+    if kind == GEARED:
+        assign(core.dynamics.rotor_inertia, core.servo.rotor)
+
+
+@kernel
+def _test_gearing(core: Core) -> None:
+    gearing = core.gearing
+    p = core.progress
+    if not gearing.pending:
+        return
+    if p.phase == MOVE and p.elapsed > LEAD_IN and p.is_clear:
+        slow = core.dynamics.bias - core.servo.disturbance
+        sent = core.output.total - slow
+        answer = core.observer.explained - core.dynamics.bias
+        shake(gearing, core.dynamics, sent, answer, core.clock.dt)
+        if gearing.kind == RIGID and core.joints.resolution.tracked:
+            gearing.kind = UNKNOWN  # Such velocities only echo the model.
+    else:
+        abandon(gearing)
+
+
+@kernel
+def _watch_for_oscillation(core: Core) -> None:
+    d = core.dynamics
+    oscillation = core.oscillation
+    dt = core.clock.dt
+    shiver = core.sensor.vibration.shiver
+    goal = core.force_loop.goal
+    watching = core.joints.fresh and not is_open_loop(core.shadow) and core.gearing.tone < 0
+    pressing = watching and core.sensor.present and core.progress.phase in (PRESS, SLIDE)
+    signals = np.zeros(len(d.q) + 1)
+    for i in range(len(d.q) * watching):
+        damping = core.gain_goals.motion * d.mass[i, i] if core.rigid else core.servo.nominal[i]
+        signals[i] = damping * (core.wanted_velocity[i] - d.v[i] + shiver[i])
+    signals[-1] = core.contact.force - core.force_loop.target if pressing else 0.0
+    hear_ringing(oscillation, signals[-1] if core.rigid else 0.0, goal, dt)
+    swung = count_swings(oscillation, signals, goal, dt)
+    if core.rigid and (swung or oscillation.rung > ENDURANCE):
+        core.gearing.kind = UNKNOWN
+        oscillation.gain = STEP
+        oscillation.runs += not swung
