@@ -12,7 +12,7 @@ STALE = 0.5
 YIELDING = 0.002
 """Metres. A surface that gives way by more may move by itself, as tissue does that breathes."""
 SUDDEN = 0.03
-"""Seconds within which the force must swing on such a surface, for its motion not to be the cause."""
+"""Seconds within which the force must swing on such a surface, for its give to be the cause."""
 FORGETTING = 3.0
 """1/s, of the fit while the force first rises."""
 BENT = 0.25

@@ -5,22 +5,13 @@ import numpy as np
 from compliant_control.control import telemetry
 from compliant_control.control.adaptation import adapt
 from compliant_control.control.estimate import estimate
-from compliant_control.control.faults import (
-    GRAVITY_MISMATCH,
-    INTERNAL_ERROR,
-    NONE,
-)
+from compliant_control.control.faults import GRAVITY_MISMATCH, INTERNAL_ERROR, NONE
 from compliant_control.control.geared_law import let_go
 from compliant_control.control.history import remember
 from compliant_control.control.observer import correct_sent, note_sent
 from compliant_control.control.output import adopt, send, with_gravity
-from compliant_control.control.phases import (
-    FAULT,
-    PHASES,
-)
-from compliant_control.control.sequence import (
-    hold,
-)
+from compliant_control.control.phases import FAULT, PHASES
+from compliant_control.control.sequence import hold
 from compliant_control.control.servo import restart
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core

@@ -1,10 +1,8 @@
-"""The torques of each phase on an arm that is not known to be rigid: geared_law.py, and the servo."""
+"""The torques of each phase on an arm not known to be rigid: geared_law.py, and the servo."""
 
 import numpy as np
 
-from compliant_control.control.faults import (
-    GRAVITY_MISMATCH,
-)
+from compliant_control.control.faults import GRAVITY_MISMATCH
 from compliant_control.control.geared_law import (
     fall_behind,
     joint_motion,
@@ -16,18 +14,9 @@ from compliant_control.control.geared_law import (
     weigh_in,
 )
 from compliant_control.control.joint_friction import supply_held
-from compliant_control.control.joint_law import (
-    affordable,
-    computed_torque,
-)
-from compliant_control.control.phases import (
-    APPROACH,
-    FAULT,
-    HOLD,
-)
-from compliant_control.control.sequence import (
-    calm_velocity,
-)
+from compliant_control.control.joint_law import affordable, computed_torque
+from compliant_control.control.phases import APPROACH, FAULT, HOLD
+from compliant_control.control.sequence import calm_velocity
 from compliant_control.control.servo import (
     damper_torque,
     damping_along,

@@ -176,7 +176,7 @@ def response(g: Gearing, tone: int, witness: int) -> tuple[float, float]:
 
 @kernel
 def _resonates(g: Gearing) -> bool:
-    """Whether the tones so far show a spring. Friction, lag and a wrong mass cannot pass for one."""
+    """Whether the tones so far show a spring. Friction, lag or a wrong mass does not."""
     for k in range(WITNESSES):
         size, late = response(g, g.tone, k)
         for tone in range(g.tone):

@@ -6,24 +6,15 @@ from compliant_control.control.compensation import steady, take_as_measured
 from compliant_control.control.estimate import bearable
 from compliant_control.control.force_loop import crossing_speed
 from compliant_control.control.joint_friction import supply
-from compliant_control.control.joint_law import (
-    affordable,
-    computed_torque,
-    joint_acceleration,
-)
+from compliant_control.control.joint_law import affordable, computed_torque, joint_acceleration
 from compliant_control.control.law import (
     force_torque,
     motion_torque,
     normal_acceleration,
     posture_acceleration,
 )
-from compliant_control.control.phases import (
-    PRESS,
-    SLIDE,
-)
-from compliant_control.control.sequence import (
-    touch_force,
-)
+from compliant_control.control.phases import PRESS, SLIDE
+from compliant_control.control.sequence import touch_force
 from compliant_control.control.state import Core
 from compliant_control.control.surface_task import (
     flying_speed,

@@ -4,22 +4,12 @@ import numpy as np
 
 from compliant_control.control.estimate import bearable
 from compliant_control.control.geared_torques import geared_in_free_space, geared_on_surface
-from compliant_control.control.joint_law import (
-    follow_route,
-    give_way,
-)
-from compliant_control.control.phases import (
-    MOVE,
-)
+from compliant_control.control.joint_law import follow_route, give_way
+from compliant_control.control.phases import MOVE
 from compliant_control.control.rigid_torques import rigid_in_free_space, rigid_on_surface
-from compliant_control.control.sequence import (
-    has_settled,
-    near_surface,
-)
+from compliant_control.control.sequence import has_settled, near_surface
 from compliant_control.control.state import Core
-from compliant_control.control.surface_task import (
-    move_reference,
-)
+from compliant_control.control.surface_task import move_reference
 from compliant_control.kernels import Array, kernel
 
 

@@ -120,7 +120,7 @@ class Hardware:
         return self._class[key] if given is None else given
 
     def per_joint(self, arm: Arm, key: str, lever_power: int) -> Array:
-        """The same for each joint, in chain order. The figure's unit has the lever to that power."""
+        """The same for each joint, in chain order. Its unit has the lever to that power."""
         if (given := self._given(key)) is not None:
             return arm.per_joint(given, f"plant.{key}")
         figures = np.atleast_1d(self._class[key]).astype(float)

@@ -1,4 +1,4 @@
-"""What the driver reports of the joints: filtered, noisy, rounded to a step, and perhaps wrapped."""
+"""What the driver reports of the joints: filtered, noisy, rounded, and perhaps wrapped."""
 
 import math
 

@@ -2,7 +2,7 @@
 
     M v̇ + h = τ + Jₙᵀ f + friction          Jₙ = nᵀJ
 
-τ comes from actuator.py, and f from contact_models.py, by the depth δ of the ball tip in the surface.
+τ comes from actuator.py, and f from contact_models.py, by the tip's depth δ in the surface.
 
 A control period is cut into segments of at most 1 ms. M, h and J change slowly, so pinocchio
 evaluates them once a segment, at its predicted midpoint, which is accurate to second order. The

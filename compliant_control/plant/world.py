@@ -149,7 +149,7 @@ def power_tool(world: World, normal: Vec) -> None:
 
 @kernel
 def contact_wrench(world: World, normal: Vec) -> tuple[Vec, Vec]:
-    """The force on the tool, from the surface and its own motor, and its moment about the origin."""
+    """The force on the tool, from the surface and its motor, and its moment about the origin."""
     friction = tangent(world.friction_force, normal)
     force = world.normal_force * normal + friction + world.tool.force
     return force, cross(-world.tool_radius * normal, friction) + world.tool.moment

@@ -11,42 +11,68 @@ RIVALS = ("spring", "damper", "impedance", "explicit_force", "hybrid", "unified"
 LAWS = (OWN_LAW, *RIVALS)
 
 RIGID_GAINS = {
-    "spring": dict(
-        motion_bandwidth=60, damping=133, stiffness=0.1, force_gain=1.0, force_integral=20
-    ),
-    "damper": dict(motion_bandwidth=60, damping=144, accommodation=0.3, velocity_integral=10),
-    "impedance": dict(motion_bandwidth=60, damping=146, stiffness=10.8, force_gain=1.0),
-    "explicit_force": dict(
-        motion_bandwidth=60, damping=150, force_gain=1.0, force_integral=20, force_derivative=0.0008
-    ),
-    "hybrid": dict(
-        motion_bandwidth=50, damping=150, force_gain=1.0, force_integral=20, motion_integral=5
-    ),
-    "unified": dict(
-        motion_bandwidth=60,
-        damping=150,
-        stiffness=30,
-        force_gain=1.0,
-        force_integral=20,
-        force_derivative=0.0001,
-    ),
+    "spring": {
+        "motion_bandwidth": 60,
+        "damping": 133,
+        "stiffness": 0.1,
+        "force_gain": 1.0,
+        "force_integral": 20,
+    },
+    "damper": {
+        "motion_bandwidth": 60,
+        "damping": 144,
+        "accommodation": 0.3,
+        "velocity_integral": 10,
+    },
+    "impedance": {"motion_bandwidth": 60, "damping": 146, "stiffness": 10.8, "force_gain": 1.0},
+    "explicit_force": {
+        "motion_bandwidth": 60,
+        "damping": 150,
+        "force_gain": 1.0,
+        "force_integral": 20,
+        "force_derivative": 0.0008,
+    },
+    "hybrid": {
+        "motion_bandwidth": 50,
+        "damping": 150,
+        "force_gain": 1.0,
+        "force_integral": 20,
+        "motion_integral": 5,
+    },
+    "unified": {
+        "motion_bandwidth": 60,
+        "damping": 150,
+        "stiffness": 30,
+        "force_gain": 1.0,
+        "force_integral": 20,
+        "force_derivative": 0.0001,
+    },
 }
 """What benchmarks/tune_rivals.py finds."""
 GEARED_GAINS = {
-    "spring": dict(damping=1, stiffness=0.1, force_gain=0.7, force_integral=4),
-    "damper": dict(damping=1, accommodation=0.01, velocity_integral=10),
-    "impedance": dict(damping=1, stiffness=10.8, force_gain=0.7),
-    "explicit_force": dict(damping=1, force_gain=0.7, force_integral=4, force_derivative=0.0008),
-    "hybrid": dict(damping=1, force_gain=0.7, force_integral=4),
-    "unified": dict(
-        damping=1, stiffness=30, force_gain=0.7, force_integral=4, force_derivative=0.0001
-    ),
+    "spring": {"damping": 1, "stiffness": 0.1, "force_gain": 0.7, "force_integral": 4},
+    "damper": {"damping": 1, "accommodation": 0.01, "velocity_integral": 10},
+    "impedance": {"damping": 1, "stiffness": 10.8, "force_gain": 0.7},
+    "explicit_force": {
+        "damping": 1,
+        "force_gain": 0.7,
+        "force_integral": 4,
+        "force_derivative": 0.0008,
+    },
+    "hybrid": {"damping": 1, "force_gain": 0.7, "force_integral": 4},
+    "unified": {
+        "damping": 1,
+        "stiffness": 30,
+        "force_gain": 0.7,
+        "force_integral": 4,
+        "force_derivative": 0.0001,
+    },
 }
 """The same on geared arms, where the servo takes the place of the position loop."""
 
 
-def gains_of(law: str, settings: Any, geared: bool) -> dict[str, float]:
-    """A law's gains for that kind of arm: those of its `settings`, and the defaults for the rest."""
+def gains_of(law: str, settings: Any, geared: bool) -> dict[str, Any]:
+    """A law's gains for that kind of arm: those of its `settings`, or else the defaults."""
     given = {name: value for name, value in asdict(settings).items() if value is not None}
     return {**(GEARED_GAINS if geared else RIGID_GAINS)[law], **given}
 

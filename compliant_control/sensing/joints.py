@@ -79,7 +79,7 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
 
 @kernel
 def _velocity(joints: Joints, j: int, change: float, v: float, reported: float, dt: float) -> float:
-    """A joint's new velocity, from its last and the change of its reading. `reported` may be NaN."""
+    """A joint's new velocity, from its last and its reading's change. `reported` may be NaN."""
     resolution = joints.resolution
     gain = joints.expected_acceleration[j] * dt
     measured = not math.isnan(reported)

@@ -31,11 +31,7 @@ from compliant_control.control.rivals.unified import unified
 from compliant_control.control.sequence import enter, touch_force
 from compliant_control.control.servo import damping_along
 from compliant_control.control.state import Core
-from compliant_control.control.surface_task import (
-    move_reference,
-    unfiltered_force,
-    want_velocity,
-)
+from compliant_control.control.surface_task import move_reference, unfiltered_force, want_velocity
 from compliant_control.control.torques import torques
 from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, share, times
