@@ -5,9 +5,15 @@ import numpy as np
 from compliant_control.control.gains import blend
 from compliant_control.control.geared_law import let_go
 from compliant_control.control.gearing import GEARED, RIGID, UNKNOWN, abandon, shake
-from compliant_control.control.oscillation import ENDURANCE, STEP, count_swings, hear_ringing
+from compliant_control.control.oscillation import (
+    LONGEST_RINGING,
+    STEP,
+    count_swings,
+    hear_ringing,
+    is_oscillating,
+)
 from compliant_control.control.phases import MOVE, PRESS, SLIDE
-from compliant_control.control.servo import restart, schedule
+from compliant_control.control.servo import schedule, stand_in
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
 from compliant_control.kernels import kernel
@@ -15,6 +21,8 @@ from compliant_control.kernels.linalg import assign
 
 LEAD_IN = 0.12
 """Seconds into the move at which the test of the gearing begins."""
+FIRST_GAIN = 0.2
+"""The share of ω from which the rigid law sets out, as it inherits the servo's position error."""
 DOUBTED_GAIN = 0.5
 """Below this gain, rotors that were only guessed are no longer counted on."""
 
@@ -30,17 +38,26 @@ def adapt(core: Core) -> None:
     kind = core.gearing.kind
     rigid = kind == RIGID and not core.sensor.vibration.present
     if rigid != core.rigid:
-        core.rigid = rigid
-        core.output.switching = True
-        restart(core.servo, core.observer.disturbance)
-        let_go(core.leaning)
+        _switch(core, rigid)
     backoff = core.oscillation.gain
     blend(core.gains, core.gain_goals, backoff, core.clock.dt)
-    if not rigid:
+    if rigid:
+        stand_in(core.servo, core.observer.disturbance, core.clock.dt)
+    else:
         geared = not core.servo.guessed or (kind == GEARED and backoff > DOUBTED_GAIN)
         schedule(core.servo, core.dynamics, core.gains, backoff, geared)
     if kind == GEARED:
         assign(core.dynamics.rotor_inertia, core.servo.rotor)
+
+
+@kernel
+def _switch(core: Core, rigid: bool) -> None:
+    """Change the law. The torque of an arm that oscillates is not worth going on from."""
+    core.rigid = rigid
+    core.output.switching = not is_oscillating(core.oscillation)
+    let_go(core.leaning)
+    if rigid:
+        core.gains.motion *= FIRST_GAIN
 
 
 @kernel
@@ -69,14 +86,15 @@ def _watch_for_oscillation(core: Core) -> None:
     goal = core.force_loop.goal
     watching = core.joints.fresh and not is_open_loop(core.shadow) and core.gearing.tone < 0
     pressing = watching and core.sensor.present and core.progress.phase in (PRESS, SLIDE)
+    rigid_damping = 2 * core.gain_goals.motion + core.gain_goals.observer
     signals = np.zeros(len(d.q) + 1)
     for i in range(len(d.q) * watching):
-        damping = core.gain_goals.motion * d.mass[i, i] if core.rigid else core.servo.nominal[i]
+        damping = rigid_damping * d.mass[i, i] if core.rigid else core.servo.nominal[i]
         signals[i] = damping * (core.wanted_velocity[i] - d.v[i] + shiver[i])
     signals[-1] = core.contact.force - core.force_loop.target if pressing else 0.0
     hear_ringing(oscillation, signals[-1] if core.rigid else 0.0, goal, dt)
     swung = count_swings(oscillation, signals, goal, dt)
-    if core.rigid and (swung or oscillation.rung > ENDURANCE):
+    if core.rigid and (swung or oscillation.rung > LONGEST_RINGING):
         core.gearing.kind = UNKNOWN
         oscillation.gain = STEP
         oscillation.runs += not swung

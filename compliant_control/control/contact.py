@@ -9,8 +9,8 @@ STIFFEST = 1e6
 SOFTEST = 100.0
 STALE = 0.5
 """Seconds after which the shape of the surface, not its give, explains a change of height."""
-YIELDING = 0.002
-"""Metres. A surface that gives way by more may move by itself, as tissue does that breathes."""
+YIELDING = 1 / 6000
+"""m/N. A softer surface may move by itself, as tissue does that breathes."""
 SUDDEN = 0.03
 """Seconds within which the force must swing on such a surface, for its give to be the cause."""
 FORGETTING = 3.0
@@ -90,7 +90,7 @@ def feel_compliance(contact: Contact, swing: float, sliding: bool, dt: float) ->
     if abs(change) > swing:
         sample = clip((contact.mark_height - contact.height) / change, 1 / STIFFEST, 1 / SOFTEST)
         known = contact.compliance
-        if sliding and (known * contact.force < YIELDING or contact.mark_age < SUDDEN):
+        if sliding and (known < YIELDING or contact.mark_age < SUDDEN):
             contact.compliance = clip(sample, 0.6 * known, 1.2 * known)
         elif not (sliding or contact.fitted):
             contact.compliance = sample

@@ -11,6 +11,7 @@ from compliant_control.control.sequence import (
     near_surface,
     touch_force,
 )
+from compliant_control.control.servo import weigh_arm
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
 from compliant_control.control.sway import discount
@@ -51,6 +52,8 @@ def estimate(core: Core) -> None:
     observer.primed = observer.primed and core.joints.fresh
     k_o = _observer_bandwidth(core)
     observe(observer, d, joint_torque(d, force, moment), k_o, core.clock.dt)
+    if observer.primed and k_o > 0:
+        weigh_arm(core.servo, observer.missed, core.clock.dt)
     observer.primed = core.joints.fresh
     needed = times(d.mass, core.joints.expected_acceleration) + d.bias
     sure = core.joints.fresh and (core.sensor.present or core.progress.phase == MOVE)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from compliant_control.control.faults import GRAVITY_MISMATCH
+from compliant_control.control.force_loop import inward_speed
 from compliant_control.control.geared_law import (
     fall_behind,
     joint_motion,
@@ -15,13 +15,12 @@ from compliant_control.control.geared_law import (
 )
 from compliant_control.control.joint_friction import supply_held
 from compliant_control.control.joint_law import affordable, computed_torque
-from compliant_control.control.phases import APPROACH, FAULT, HOLD
-from compliant_control.control.sequence import calm_velocity
+from compliant_control.control.phases import APPROACH, FAULT, HOLD, RETRACT
+from compliant_control.control.sequence import calm_velocity, touch_force
 from compliant_control.control.servo import (
     damper_torque,
     damping_along,
     reject,
-    restart,
     spring_torque,
 )
 from compliant_control.control.state import Core
@@ -38,8 +37,6 @@ from compliant_control.kernels.linalg import assign, times
 from compliant_control.kernels.vec import ZERO, dot, tangent
 from compliant_control.model.dynamics import joint_torque
 
-CATCH = 0.15
-"""Seconds for which the servo takes r as it is, to catch an arm that gravity_mismatch drops."""
 FRICTION_LEAD = 0.8
 """The share of the loop's delay by which a joint's friction is reversed ahead of the joint."""
 MOVING = 0.004
@@ -52,8 +49,6 @@ def geared_in_free_space(core: Core) -> Array:
     d = core.dynamics
     route = core.route
     servo = core.servo
-    if core.progress.fault == GRAVITY_MISMATCH and core.progress.elapsed < CATCH:
-        restart(servo, core.observer.disturbance)
     _reject(core, core.observer.disturbance)
     feedback = damper_torque(servo, route.velocities - calm_velocity(core), core.clock.dt)
     feedback += spring_torque(servo, route.positions - d.steady_q)
@@ -99,7 +94,10 @@ def servo_torques(core: Core, up: Array, v_ref: float, push: float) -> tuple[Arr
     dt = core.clock.dt
     flying = is_flying(core)
     rising = surface_rising(leaning, dot(d.velocity - ref.velocity, n), dt)
-    rising = v_ref if flying else rising
+    if flying:
+        rising = v_ref
+    elif core.progress.phase != RETRACT and leaning.force < touch_force(core) / 2:
+        rising = -inward_speed(core.force_loop, core.contact)  # Or stiction stalls the search.
     want_velocity(core, rising)
     assign(core.wanted_velocity, core.wanted_velocity + posture_velocity(d, space, core.posture))
 

@@ -58,6 +58,12 @@ def find_fault(core: Core) -> Finding:
 
 
 @kernel
+def _may_trust_r(core: Core) -> bool:
+    """While the arm oscillates r holds the swing of its springs, until lower gains end it."""
+    return not is_oscillating(core.oscillation)
+
+
+@kernel
 def _check_inputs(core: Core) -> Finding:
     clock, moving = core.clock, core.progress.phase != HOLD
     blind = max(core.joints.blind, core.sensor.blind)
@@ -84,7 +90,7 @@ def _check_inputs(core: Core) -> Finding:
 def _check_arm(core: Core) -> Finding:
     d, limits, phase = core.dynamics, core.limits, core.progress.phase
     weight, strength = inner(d.gravity, d.gravity), inner(core.output.limit, core.output.limit)
-    if phase in (HOLD, MOVE) and weight > 1e-4 * strength:
+    if phase in (HOLD, MOVE) and weight > 1e-4 * strength and _may_trust_r(core):
         unexplained = abs(inner(core.observer.disturbance, d.gravity)) / weight
         if unexplained > GRAVITY_SHARE and (phase == HOLD or weight > 1e-2 * strength):
             return faults.GRAVITY_MISMATCH, unexplained
@@ -115,7 +121,7 @@ def _check_move(core: Core) -> Finding:
     felt, hidden = norm(core.sensor.force), norm(core.contact.hidden)
     if felt > (limits.collision_force if core.progress.is_clear else limits.force):
         return faults.UNEXPECTED_CONTACT, felt
-    if hidden > max(limits.force, 25.0):
+    if hidden > max(limits.force, 25.0) and _may_trust_r(core):
         return faults.UNEXPECTED_CONTACT, hidden
     error = norm(load(times(d.jacobian, core.route.positions - d.steady_q), 0))
     if error > limits.path_error and core.progress.elapsed > 0:
@@ -139,6 +145,12 @@ def _check_sensor(core: Core) -> Finding:
     frozen = core.sensor.unchanged > FROZEN_TIME and core.progress.phase == SLIDE
     if frozen and abs(hidden) > allowed / 3:
         return faults.SENSOR_MISMATCH, abs(hidden)
+    if core.progress.phase == APPROACH:
+        limits.stillest = max(limits.stillest, core.sensor.unchanged)
+    # The servo lets go of a surface that it cannot feel. But a live sensor is noisy there too.
+    died = limits.stillest < FROZEN_TIME and core.sensor.unchanged > LOST_TIME
+    if died and limits.out_of_contact > 0:
+        return faults.SENSOR_MISMATCH, limits.level
     if hidden > allowed or (limits.out_of_contact > LOST_TIME and hidden > allowed / 2):
         return faults.SENSOR_MISMATCH, hidden
     return NONE, 0.0

@@ -26,6 +26,7 @@ class Observer(Struct):
     sent: Matrix  # The torques on their way through the driver, as a ring.
     oldest: int = 0
     explained: Array  # M v̇ + h − JᵀW over the last cycle: τ + d.
+    missed: Array  # d, by the last cycle alone.
     last_v: Array
     last_gravity: Array
     last_load: Array  # h − JᵀW, one cycle ago.
@@ -40,6 +41,7 @@ def make_observer(torque_limit: Array, delay_cycles: int) -> Observer:
         bound=BOUND * torque_limit,
         sent=np.zeros((delay_cycles + 1, n)),
         explained=np.zeros(n),
+        missed=np.zeros(n),
         last_v=np.zeros(n),
         last_gravity=np.zeros(n),
         last_load=np.zeros(n),
@@ -53,9 +55,9 @@ def observe(o: Observer, d: Dynamics, contact_torque: Array, bandwidth: float, d
     part = share(bandwidth, dt) if o.primed else 0.0
     for i in range(len(load)):
         o.explained[i] = inner(d.mass[i], change) / dt + (load[i] + o.last_load[i]) / 2
-        missed = o.explained[i] - applied[i]
+        o.missed[i] = o.explained[i] - applied[i]
         r, bound = o.disturbance[i], o.bound[i] + abs(d.gravity[i])
-        o.disturbance[i] = clip(r + part * (missed - r), -bound, bound)
+        o.disturbance[i] = clip(r + part * (o.missed[i] - r), -bound, bound)
     assign(o.last_v, d.v)
     assign(o.last_load, load)
     o.primed = True

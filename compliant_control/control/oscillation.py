@@ -28,6 +28,8 @@ SWINGS = 5
 """Half periods in a row that make an oscillation."""
 SUSPECT = 3
 """Half periods in a row, after which a fault is put down to one."""
+VIOLENT = 4.0
+"""Times the threshold. With a swing that large, those few make an oscillation."""
 LONGEST_SWING = 0.25
 """Seconds after which a run of swings has ended."""
 STEP = 0.6
@@ -46,6 +48,8 @@ RINGING = 0.05
 """The share of the force goal, and 0.5 N at least, above which its RMS counts."""
 PATIENCE = 0.15
 """Seconds for which it must last: an impact dies away sooner."""
+LONGEST_RINGING = 4.0
+"""Seconds after which the rigid law is given up. Sliding often ends what stiction kept up."""
 RINGING_GAIN = 0.35
 """What ringing takes the gains down to."""
 FALL = 6.0
@@ -110,7 +114,9 @@ def count_swings(o: Oscillation, signals: Array, goal: float, dt: float) -> bool
                 o.calm = 0.0
                 o.frequency = 0.5 / o.since[i]
             o.since[i] = 0.0
-            found = found or run >= SWINGS
+        run = abs(o.swings[i])
+        violent = run >= SUSPECT and abs(quick) > VIOLENT * o.thresholds[i]
+        found = found or violent or run >= SWINGS
     spent = o.gain < LEAST_GAIN / STEP**0.5 and is_oscillating(o)
     o.endured = o.endured + dt if spent else 0.0
     if found:

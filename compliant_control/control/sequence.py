@@ -6,7 +6,6 @@ from compliant_control.control.contact import STIFFEST, touch_down
 from compliant_control.control.faults import BASE_LOST, GRAVITY_MISMATCH, NONE, UNEXPECTED_CONTACT
 from compliant_control.control.force_loop import blend_to, profile_at
 from compliant_control.control.geared_law import let_go
-from compliant_control.control.gearing import GEARED
 from compliant_control.control.joint_law import BRAKING, arrival, brake
 from compliant_control.control.phases import APPROACH, FAULT, HOLD, MOVE, PRESS, RETRACT, SLIDE
 from compliant_control.control.rehearsal import REHEARSAL
@@ -23,6 +22,8 @@ HOVER = 0.2
 """Seconds at rest above the start. The sensor is tared over the last three quarters."""
 SETTLE = 10.0
 """Time constants of the observer for which it learns, once the arm holds."""
+SOFT_SETTLE = 1.3
+"""Seconds in which the servo, which is slower, brings an arm that has moved to rest."""
 STILL = 0.05
 """rad/s"""
 STICTION_SLACK = 3.0
@@ -70,7 +71,8 @@ def estimator_bandwidth(core: Core) -> float:
 @kernel
 def has_settled(core: Core) -> bool:
     """Whether a holding arm has finished its route, and its observer has caught up."""
-    return core.progress.elapsed > arrival(core.route) + SETTLE / estimator_bandwidth(core)
+    quiet = min(core.progress.elapsed - arrival(core.route), core.oscillation.calm)
+    return quiet > SETTLE / estimator_bandwidth(core)
 
 
 @kernel
@@ -162,7 +164,10 @@ def latch(core: Core, fault: int, value: float, pressing: bool) -> None:
     if fault != GRAVITY_MISMATCH and (p.phase != HOLD or pressing):
         assign(core.observer.disturbance, core.observer.baseline)
         restart(core.servo, core.observer.baseline)
+    if fault == GRAVITY_MISMATCH:
+        core.servo.weighed = 0.0
     p.fault, p.fault_value, p.depart = fault, value, False
+    p.has_moved = True
     if fault == BASE_LOST:  # From here on the tool sways with the base, and must stay clear.
         retreat += max(2 * core.sway.widest - contact.gap, 0.0) * contact.normal
     hold(core, FAULT, retreat)
@@ -182,7 +187,8 @@ def enter(core: Core, phase: int) -> None:
 @kernel
 def _idle(core: Core, stop: bool) -> None:
     p = core.progress
-    p.at_rest = has_settled(core) and (core.shadow.on or is_still(core))
+    swaying = p.has_moved and not core.rigid and p.elapsed < arrival(core.route) + SOFT_SETTLE
+    p.at_rest = has_settled(core) and (core.shadow.on or (is_still(core) and not swaying))
     if p.resume:
         p.phase, p.fault, p.resume = HOLD, NONE, False
     elif p.depart and stop:
@@ -195,6 +201,7 @@ def _idle(core: Core, stop: bool) -> None:
         p.depart = p.completed = False
         assign(core.observer.baseline, core.observer.disturbance)
         p.shaken_at = 0.0
+        p.has_moved = True
         rewind(core.feed)
         enter(core, MOVE)
 
@@ -218,8 +225,9 @@ def _move(core: Core, stop: bool) -> None:
         blend_to(loop, force_goal(core), force_goal(core))
         loop.lag_rate = loop.surface_speed = 0.0
         core.contact.compliance = 1 / STIFFEST
+        core.limits.stillest = 0.0
         let_go(core.leaning)
-        needed = core.gearing.kind == GEARED and not p.has_touched
+        needed = not (core.rigid or core.shadow.on or p.has_touched)
         p.rehearsal = REHEARSAL if needed and len(core.margin.obstacles) == 0 else 0.0
         enter(core, APPROACH)
 

@@ -56,6 +56,7 @@ class Limits(Struct):
     level: float = 0.0  # The recent peak of the force goal.
     out_of_contact: float = 0.0
     saturated: float = 0.0
+    stillest: float = 0.0  # Seconds for which the wrench stood still in the approach, at most.
 
 
 class Progress(Struct):
@@ -68,6 +69,7 @@ class Progress(Struct):
     shaken_at: float = 0.0  # When, in `move_to_start`, the test of the gearing last shook the arm.
     lift: float = 0.0  # By how many metres.
     rehearsal: float = 0.0  # Seconds that this approach begins with: see rehearsal.py.
+    has_moved: bool = False  # The arm has left, or been thrown out of, its first hold.
     has_touched: bool = False  # An approach has ended on the surface.
     is_clear: bool = False  # The tool has been seen in free space, so a force is a collision.
     at_rest: bool = False
@@ -161,6 +163,7 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
             turn=2 * math.pi * arm.revolute,
             expected_acceleration=np.zeros(n),
             reading=np.zeros(n),
+            stood_at=np.zeros(n),
             filter=make_velocity_filter(n),
             resolution=make_resolution(n),
         ),

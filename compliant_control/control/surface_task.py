@@ -1,12 +1,12 @@
 """What the tool should do on and near the surface in this cycle, whichever law does it."""
 
-from compliant_control.control.contact import feel_compliance
+from compliant_control.control.contact import feel_compliance, touch_down
 from compliant_control.control.force_loop import blend_to, closing_speed, follow
 from compliant_control.control.geared_law import joint_motion
 from compliant_control.control.law import follow_path
 from compliant_control.control.phases import APPROACH, PRESS, RETRACT, SLIDE
 from compliant_control.control.rehearsal import rehearse, rising_speed
-from compliant_control.control.sequence import drift_to_posture, force_goal, lift_time
+from compliant_control.control.sequence import drift_to_posture, force_goal, lift_time, touch_force
 from compliant_control.control.state import Core
 from compliant_control.control.touch import drape
 from compliant_control.kernels import kernel
@@ -16,6 +16,8 @@ from compliant_control.task.feed import advance
 
 RISE_TIME = 0.6
 """Seconds in `press` after which a force that is still off its target needs the integral."""
+OVERSHOT = 1.1
+"""Times the goal. So does a force above this, as on a surface that rises to meet the tool."""
 
 
 @kernel
@@ -34,6 +36,8 @@ def move_reference(core: Core) -> None:
         blend_to(loop, goal, loop.target)
         p.retarget = False
     follow(loop, goal, dt)
+    if p.phase == PRESS and core.contact.force < touch_force(core) / 2:
+        touch_down(core.contact)
     if core.sensor.present and p.phase in (PRESS, SLIDE):
         feel_compliance(core.contact, max(0.15 * loop.goal, 0.5), p.phase == SLIDE, dt)
 
@@ -80,4 +84,5 @@ def unfiltered_force(core: Core) -> float:
 def may_integrate(core: Core) -> bool:
     """Whether the force's integral runs. While the force first rises, it would overshoot."""
     p = core.progress
-    return p.phase == SLIDE or (p.phase == PRESS and p.elapsed > RISE_TIME)
+    has_risen = p.elapsed > RISE_TIME or core.contact.force > OVERSHOT * core.force_loop.goal
+    return p.phase == SLIDE or (p.phase == PRESS and has_risen)

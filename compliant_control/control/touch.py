@@ -116,7 +116,7 @@ def feel_slide(
     touch.drag += share(rate, dt) * (-dot(pointing, along) / speed - touch.drag)
     touch.drag = clip(touch.drag, -0.3, 0.9)
     part = share(min(speed / touch.length, touch.bandwidth), dt)
-    if not touch.explores and (touch.powered or contact.compliance * size > YIELDING):
+    if not touch.explores and (touch.powered or contact.compliance > YIELDING):
         turn_to(touch, touch.described, part)
     elif touch.powered:
         slope = (dot(d.velocity, n) + contact.compliance * contact.force_rate) / speed

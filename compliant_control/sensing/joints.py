@@ -7,7 +7,7 @@ change, are estimated from the positions.
 import math
 
 from compliant_control.kernels import Array, Indices, Struct, kernel
-from compliant_control.kernels.linalg import share, within
+from compliant_control.kernels.linalg import assign, share, within
 from compliant_control.sensing.clock import Clock
 from compliant_control.sensing.resolution import SPIKES, Resolution, is_coarse, smooth, track
 from compliant_control.sensing.velocity import REPORTED, VelocityFilter, denoise
@@ -19,6 +19,8 @@ WITHOUT_VELOCITY = 10
 ESTIMATE_BANDWIDTH = 800.0
 JUMP = 0.01
 """rad or m by which a joint may miss its prediction, beyond what its top speed explains."""
+STIRRED = 1e-4
+"""rad or m by which the encoders of an arm at rest may wander, while its velocities are zero."""
 
 
 class Joints(Struct):
@@ -29,6 +31,7 @@ class Joints(Struct):
     turn: Array  # 2π for a revolute joint, whose reading may wrap, and 0 for a prismatic one.
     expected_acceleration: Array  # What the last command should bring about.
     reading: Array  # Unwrapped.
+    stood_at: Array  # The last reading that came with a velocity other than zero, or the first.
     filter: VelocityFilter
     resolution: Resolution
 
@@ -54,7 +57,7 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
     believed = not joints.known or clock.jumped or joints.odd_run >= PATIENCE
     joints.fresh, joints.jumped = continuous, finite and not continuous and believed
 
-    measured = joints.fresh and _velocities_are_real(joints, q)
+    measured = joints.fresh and _velocities_are_real(joints)
     if joints.fresh:
         joints.without_velocity = 0 if measured else joints.without_velocity + 1
     for i in range(len(q)):
@@ -75,6 +78,7 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
     joints.filter.run = joints.filter.run + 1 if measured else 0
     if joints.jumped:
         joints.known, joints.odd_run = True, 0
+        assign(joints.stood_at, joints.reading)
 
 
 @kernel
@@ -93,8 +97,8 @@ def _velocity(joints: Joints, j: int, change: float, v: float, reported: float, 
     resolution.spiky = resolution.spiky or joints.filter.noise[j, REPORTED] > SPIKES**2
     if resolution.spiky or not measured:
         return track(resolution, j, change, v, gain, dt)
-    smooth(resolution, j, change, (v + new) / 2, dt)
-    return new
+    smooth(resolution, j, change, (v + reported) / 2, dt)
+    return reported
 
 
 @kernel
@@ -113,12 +117,14 @@ def _unwrap(joints: Joints, q: Array, v: Array, dt: float) -> bool:
 
 
 @kernel
-def _velocities_are_real(joints: Joints, q: Array) -> bool:
-    all_zero, moved = True, False
-    for i in range(len(q)):
-        j = joints.order[i]
+def _velocities_are_real(joints: Joints) -> bool:
+    all_zero = True
+    moved = False
+    for i, j in enumerate(joints.order):
         if not abs(joints.velocities[i]) < 3 * joints.speed_limit[j]:
             return False
         all_zero = all_zero and joints.velocities[i] == 0
-        moved = moved or abs(joints.reading[j] - q[j]) > 1e-7
+        moved = moved or abs(joints.reading[j] - joints.stood_at[j]) > STIRRED
+    if not all_zero:
+        assign(joints.stood_at, joints.reading)
     return not (all_zero and (moved or joints.without_velocity >= PATIENCE))

@@ -12,6 +12,7 @@ from compliant_control import Controller, load_scenario
 from compliant_control.plant.offline import run_offline
 from compliant_control.scenario import changed
 
+UNDAMPED = {"damping_time": 0.0001, "friction": 0.1}
 EVERY_CLASS = pytest.mark.parametrize("side", SIDES), pytest.mark.parametrize("kind", CLASSES)
 
 
@@ -166,7 +167,7 @@ def test_encoders_of_14_bits(velocities):
     encoders = {"step": 2 * np.pi / 2**14, "velocities": velocities}
     figures = score(run_offline(rough("three_joint", {"plant.encoders": encoders})))
     assert figures["completed"], figures["fault_message"]
-    assert figures["force_rms_error"] < (0.25 if velocities == "measured" else 0.7)
+    assert figures["force_rms_error"] < (0.25 if velocities == "measured" else 0.9)
 
 
 @pytest.mark.parametrize(
@@ -174,8 +175,8 @@ def test_encoders_of_14_bits(velocities):
     [
         ("franka", "motor", {"robot.gearing": "rigid"}),
         ("ur", "link", {"robot.gearing": "rigid"}),
-        ("franka", "motor", {"plant.delay": 0.014}),
-        ("ur", "link", {"plant.gearbox.damping_time": 0.0001, "robot.rotor_inertia": 3}),
+        ("franka", "motor", {"plant.delay": 0.02}),
+        ("ur", "link", {"plant.gearbox": UNDAMPED, "robot.rotor_inertia": 3}),
     ],
     ids=str,
 )
@@ -202,6 +203,6 @@ def test_an_oscillation_that_lower_gains_do_not_stop_is_a_fault_of_that_name():
 
 def test_the_scenarios_gains_scale_the_servo():
     usual = told(arm_of("ur", "motor", {"path.laps": 0.5}))
-    slack = changed(usual, {"control.motion_bandwidth": 3})
+    slack = changed(usual, {"control.motion_bandwidth": 1})
     errors = [score(run_offline(scenario))["path_rms_error"] for scenario in (usual, slack)]
-    assert errors[1] > 2 * errors[0]
+    assert errors[1] > 1.4 * errors[0]

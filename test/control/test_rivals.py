@@ -9,7 +9,7 @@ from compliant_control.control.rivals.state import make_rival
 from compliant_control.control.rivals.unified import FADE, unified
 from compliant_control.plant.offline import run_offline
 from compliant_control.report.metrics import summarize
-from compliant_control.scenario import load_scenario
+from compliant_control.scenario import changed, load_scenario
 from compliant_control.scenario.rivals import RIVALS
 
 
@@ -36,6 +36,7 @@ def test_a_spring_shares_the_load_with_a_soft_surface_and_still_slides(law):
 def test_a_damper_yields_in_proportion_to_its_speed():
     def error(slope):
         told = arm_scenario("three_joint", "plane", {"control.law": "damper"})
+        told = changed(told, {"control.feels_surface": False})
         true = arm_scenario("three_joint", "plane", {"surface.normal": [slope, 0, 1]})
         return Loop(told, truth=true).into_slide().forget().run(4).force_error()
 

@@ -6,6 +6,7 @@ from support.arms import arm_scenario
 from support.loop import ROUGH, Loop
 
 from compliant_control import Controller, load_scenario
+from compliant_control.control.phases import MOVE
 from compliant_control.plant.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed
@@ -39,7 +40,8 @@ def test_the_phases_run_in_order_with_no_step_in_torque():
     rows = loop.telemetry
     steps = np.abs(np.diff(rows["torque"], axis=0)).max(axis=1)
     assert steps[np.diff(rows["phase"]) != 0].max() < 0.3
-    assert steps.max() < 2.0  # The most is the answer to 6 N of friction, as the tool sets off.
+    assert steps.max() < 3.0  # The most is in the tones that test the gearing.
+    assert steps[rows["phase"][1:] != MOVE].max() < 2.0  # The answer to 6 N of friction.
     loop.assert_unloaded_and_still()
 
 
