@@ -6,8 +6,9 @@ from compliant_control.control.gains import blend
 from compliant_control.control.geared_law import let_go
 from compliant_control.control.gearing import GEARED, RIGID, UNKNOWN, abandon, shake
 from compliant_control.control.oscillation import (
+    LEAST_GAIN,
     LONGEST_RINGING,
-    STEP,
+    RINGING_GAIN,
     count_swings,
     hear_ringing,
     is_oscillating,
@@ -17,12 +18,16 @@ from compliant_control.control.servo import schedule, stand_in
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
 from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import assign
+from compliant_control.kernels.linalg import assign, times
 
 LEAD_IN = 0.12
 """Seconds into the move at which the test of the gearing begins."""
 FIRST_GAIN = 0.2
 """The share of ω from which the rigid law sets out, as it inherits the servo's position error."""
+HANDOVER_GAIN = 0.85
+"""The share of its gains with which the servo takes over from a rigid law that oscillates."""
+RIGID_ENDURANCE = 0.8
+"""Seconds for which an arm may swing at the rigid law's least gain. Less than ENDURANCE."""
 DOUBTED_GAIN = 0.5
 """Below this gain, rotors that were only guessed are no longer counted on."""
 
@@ -86,15 +91,22 @@ def _watch_for_oscillation(core: Core) -> None:
     goal = core.force_loop.goal
     watching = core.joints.fresh and not is_open_loop(core.shadow) and core.gearing.tone < 0
     pressing = watching and core.sensor.present and core.progress.phase in (PRESS, SLIDE)
-    rigid_damping = 2 * core.gain_goals.motion + core.gain_goals.observer
+    lag = core.wanted_velocity - d.v + shiver
+    if core.rigid:
+        damping = (2 * core.gains.motion + core.gains.observer) * times(d.mass, lag)
+    else:
+        damping = core.servo.nominal * lag
     signals = np.zeros(len(d.q) + 1)
     for i in range(len(d.q) * watching):
-        damping = rigid_damping * d.mass[i, i] if core.rigid else core.servo.nominal[i]
-        signals[i] = damping * (core.wanted_velocity[i] - d.v[i] + shiver[i])
+        signals[i] = damping[i]
     signals[-1] = core.contact.force - core.force_loop.target if pressing else 0.0
     hear_ringing(oscillation, signals[-1] if core.rigid else 0.0, goal, dt)
-    swung = count_swings(oscillation, signals, goal, dt)
-    if core.rigid and (swung or oscillation.rung > LONGEST_RINGING):
+    swung = count_swings(oscillation, signals, goal, RINGING_GAIN if core.rigid else LEAST_GAIN, dt)
+    # An arm that was measured to be rigid keeps its law for as long as lower gains may help.
+    refuted = oscillation.endured > RIGID_ENDURANCE if core.gearing.tested else swung
+    if core.rigid and (refuted or oscillation.rung > LONGEST_RINGING):
         core.gearing.kind = UNKNOWN
-        oscillation.gain = STEP
+        core.gearing.pending = not core.gearing.tested
+        oscillation.gain = HANDOVER_GAIN
+        oscillation.endured = 0.0
         oscillation.runs += not swung

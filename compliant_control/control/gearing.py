@@ -59,6 +59,7 @@ SLOW = 40.0
 class Gearing(Struct):
     kind: int
     pending: bool  # The test is still to be done, or under way.
+    tested: bool = False
     frequencies: Array  # rad/s
     durations: Array
     most_delay: float
@@ -119,6 +120,7 @@ def shake(g: Gearing, d: Dynamics, sent: Array, answer: Array, dt: float) -> Non
         if resonant or g.tone == len(g.durations) - 1:
             g.kind = GEARED if resonant else RIGID if _is_flat(g, dt) else UNKNOWN
             g.pending = False
+            g.tested = True
             abandon(g)
             return
         _begin(g, d, g.tone + 1)

@@ -51,7 +51,7 @@ PATIENCE = 0.15
 LONGEST_RINGING = 4.0
 """Seconds after which the rigid law is given up. Sliding often ends what stiction kept up."""
 RINGING_GAIN = 0.35
-"""What ringing takes the gains down to."""
+"""What ringing takes the gains down to, and the least for the rigid law."""
 FALL = 6.0
 """1/s, at which it does."""
 
@@ -95,8 +95,11 @@ def is_oscillating(o: Oscillation) -> bool:
 
 
 @kernel
-def count_swings(o: Oscillation, signals: Array, goal: float, dt: float) -> bool:
-    """Take in each joint's damping torque and the force error. True if the gains were lowered."""
+def count_swings(o: Oscillation, signals: Array, goal: float, least: float, dt: float) -> bool:
+    """Take in each joint's damping torque and the force error. True if the gains were lowered.
+
+    They go no lower than `least`.
+    """
     o.thresholds[-1] = max(FORCE_SWING * goal, LEAST_FORCE_SWING)
     o.calm += dt
     part = share(SLOWEST, dt)
@@ -117,10 +120,10 @@ def count_swings(o: Oscillation, signals: Array, goal: float, dt: float) -> bool
         run = abs(o.swings[i])
         violent = run >= SUSPECT and abs(quick) > VIOLENT * o.thresholds[i]
         found = found or violent or run >= SWINGS
-    spent = o.gain < LEAST_GAIN / STEP**0.5 and is_oscillating(o)
+    spent = o.gain < least / STEP**0.5 and is_oscillating(o)
     o.endured = o.endured + dt if spent else 0.0
     if found:
-        o.gain = max(STEP * o.gain, LEAST_GAIN)
+        o.gain = max(STEP * o.gain, least)
         o.runs += 1
         for i in range(len(signals)):
             o.swings[i] = 0.0

@@ -28,6 +28,8 @@ STILL = 0.05
 """rad/s"""
 STICTION_SLACK = 3.0
 """How much further off its target the force may be when the slide begins, if joints may stick."""
+FIRST_CONTACT = 0.8
+"""Seconds that it takes to learn the stiffness of a surface that was lost and found again."""
 UNLOAD = 0.25
 """Seconds for which the force falls before the tool lifts."""
 LIFT_SPEED = 0.04
@@ -121,7 +123,8 @@ def next_phase(core: Core) -> None:
         slack = 1.0 if core.rigid else STICTION_SLACK
         on_target = abs(force - loop.goal) < slack * max(0.03 * loop.goal, 0.3)
         p.settled = p.settled + core.clock.dt if on_target else 0.0
-        if p.settled > 0.1 or (p.elapsed > 3 and contact.force > 0.8 * loop.goal):
+        has_held = not core.sensor.present or contact.age > FIRST_CONTACT
+        if p.settled > 0.1 or (p.elapsed > 3 and has_held and contact.force > 0.8 * loop.goal):
             enter(core, SLIDE)
 
 

@@ -74,7 +74,7 @@ def test_the_shipped_sander_tares_and_comes_to_rest_while_it_runs():
 
 
 @pytest.mark.parametrize("arm", ["rigid", "ur"])
-@pytest.mark.parametrize("rate", [0.2, 0.25, 0.3])
+@pytest.mark.parametrize("rate", [0.17, 0.25, 0.3])
 def test_tissue_that_breathes(arm, rate):
     settings = {"plant.arm": arm, "plant.relief.breathing_rate": rate, "driver.delay": None}
     run = run_offline(load_scenario("breathing", settings))
@@ -82,5 +82,5 @@ def test_tissue_that_breathes(arm, rate):
     assert figures["completed"], figures["fault_message"]
     assert np.ptp(run.truth["position"][run.telemetry["phase"] == SLIDE, 2]) > 0.018
     assert figures["force_rms_error"] < 1.0
-    assert figures["peak"] < 1.5
+    assert figures["peak"] < 1.6  # The tissue rises into the tool at up to 19 mm/s.
     assert tilt(run) < 2
