@@ -11,12 +11,12 @@ from compliant_control.control.sequence import (
     near_surface,
     touch_force,
 )
-from compliant_control.control.servo import weigh_arm
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
 from compliant_control.control.sway import discount
 from compliant_control.control.task_space import force_at_tool, mobility_along, update
 from compliant_control.control.touch import feel_slide, felt_normal, forget, notice_power, turn_to
+from compliant_control.control.weighing import weigh
 from compliant_control.kernels import kernel
 from compliant_control.kernels.linalg import share, times
 from compliant_control.kernels.vec import ZERO, dot, load, store, unit, unrotate
@@ -53,7 +53,7 @@ def estimate(core: Core) -> None:
     k_o = _observer_bandwidth(core)
     observe(observer, d, joint_torque(d, force, moment), k_o, core.clock.dt)
     if observer.primed and k_o > 0:
-        weigh_arm(core.servo, observer.missed, core.clock.dt)
+        weigh(core.servo.weighing, observer.missed, core.servo.disturbance, core.clock.dt)
     observer.primed = core.joints.fresh
     needed = times(d.mass, core.joints.expected_acceleration) + d.bias
     sure = core.joints.fresh and (core.sensor.present or core.progress.phase == MOVE)

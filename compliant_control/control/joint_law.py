@@ -64,11 +64,14 @@ def arrival(route: Route) -> float:
 
 
 @kernel
-def give_way(route: Route, d: Dynamics, torque_limit: Array, stiffness: Array) -> None:
-    """Let a firm push drag the place of rest along, so that nothing winds up or springs back."""
+def give_way(route: Route, d: Dynamics, torque_limit: Array, stiffness: Array, most: float) -> None:
+    """Let a firm push drag the place of rest along, so that nothing winds up or springs back.
+
+    A joint also gives way once it is `most` from that place.
+    """
     rest = route.waypoints[route.count - 1]
     for i in range(len(rest)):
-        slack = clip(GIVE * torque_limit[i] / stiffness[i], 0.001, 0.1)
+        slack = clip(GIVE * torque_limit[i] / stiffness[i], 0.001, most)
         rest[i] += (
             clip(route.positions[i], d.steady_q[i] - slack, d.steady_q[i] + slack)
             - route.positions[i]

@@ -7,6 +7,7 @@ from compliant_control.control.oscillation import ENDURANCE, is_oscillating
 from compliant_control.control.phases import APPROACH, HOLD, MOVE, PRESS, RETRACT, SLIDE
 from compliant_control.control.sequence import near_surface, touch_force
 from compliant_control.control.state import Core
+from compliant_control.control.weighing import is_weighing
 from compliant_control.kernels import kernel
 from compliant_control.kernels.linalg import inner, share, times
 from compliant_control.kernels.vec import dot, load, norm, tangent
@@ -91,7 +92,10 @@ def _check_arm(core: Core) -> Finding:
     d, limits, phase = core.dynamics, core.limits, core.progress.phase
     weight, strength = inner(d.gravity, d.gravity), inner(core.output.limit, core.output.limit)
     if phase in (HOLD, MOVE) and weight > 1e-4 * strength and _may_trust_r(core):
-        unexplained = abs(inner(core.observer.disturbance, d.gravity)) / weight
+        weighing = core.servo.weighing
+        jolted = is_weighing(weighing) and not core.rigid  # Light rotors make r leap at first.
+        missed = weighing.estimate if jolted else core.observer.disturbance
+        unexplained = abs(inner(missed, d.gravity)) / weight
         if unexplained > GRAVITY_SHARE and (phase == HOLD or weight > 1e-2 * strength):
             return faults.GRAVITY_MISMATCH, unexplained
 

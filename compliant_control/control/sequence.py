@@ -12,6 +12,7 @@ from compliant_control.control.rehearsal import REHEARSAL
 from compliant_control.control.servo import OBSERVER, restart
 from compliant_control.control.state import Core
 from compliant_control.control.task_space import shortest_motion, task_vector
+from compliant_control.control.weighing import weigh_again
 from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, clip, within
 from compliant_control.kernels.vec import ZERO, Vec, dot, norm, unit
@@ -168,7 +169,7 @@ def latch(core: Core, fault: int, value: float, pressing: bool) -> None:
         assign(core.observer.disturbance, core.observer.baseline)
         restart(core.servo, core.observer.baseline)
     if fault == GRAVITY_MISMATCH:
-        core.servo.weighed = 0.0
+        weigh_again(core.servo.weighing, core.servo.disturbance)
     p.fault, p.fault_value, p.depart = fault, value, False
     p.has_moved = True
     if fault == BASE_LOST:  # From here on the tool sways with the base, and must stay clear.

@@ -16,6 +16,7 @@ shown gearboxes, D is also held below what M alone can take: a simulated wrist m
 import numpy as np
 
 from compliant_control.control.gains import Gains, default_gains, geared_latency
+from compliant_control.control.weighing import Weighing, is_weighing, make_weighing
 from compliant_control.kernels import Array, Matrix, Struct, kernel
 from compliant_control.kernels.linalg import assign, inner, invert, share, times
 from compliant_control.model.arm import Arm
@@ -38,8 +39,6 @@ REJECTION = 7.5
 """1/s, of r̄."""
 OBSERVER = 30.0
 """1/s, of r. The monitors and the friction's estimate need it quick, whatever the gains are."""
-FIRST_WEIGHT = 0.004
-"""Seconds of evidence that the model counts for, when the arm's weight is first taken."""
 ROTOR_GUESS = 0.004
 """s²: the rotor inertia of the strongest joint over its torque limit."""
 ROTOR_EXPONENT = 0.7
@@ -63,7 +62,7 @@ class Servo(Struct):
     stiffness: Array  # ωₖ for each joint.
     slow_error: Array  # Δv̄
     disturbance: Array  # r̄
-    weighed: float = 0.0  # Seconds for which r̄ has been the plain mean of d.
+    weighing: Weighing
     floors: Array
 
 
@@ -88,6 +87,7 @@ def make_servo(scenario: Scenario, arm: Arm) -> Servo:
         stiffness=np.zeros(arm.size),
         slow_error=np.zeros(arm.size),
         disturbance=np.zeros(arm.size),
+        weighing=make_weighing(arm.size),
         floors=np.full(arm.size, 1e-12),
     )
 
@@ -128,19 +128,13 @@ def schedule(servo: Servo, d: Dynamics, gains: Gains, backoff: float, geared: bo
 
 
 @kernel
-def is_weighing(servo: Servo) -> bool:
-    """Whether r̄ is still the plain mean of d."""
-    return servo.weighed * REJECTION < 1
-
-
-@kernel
 def reject(servo: Servo, r: Array, moving: Array, gains: Gains, dt: float) -> None:
     """Let r̄ follow r, by the share that each joint is `moving`.
 
     The r of a joint that sticks is only what its friction happens to hold. Following it would make
     the joint hunt, and leave it with a wrong torque as it sets off.
     """
-    if is_weighing(servo) and servo.weighed > 0:
+    if is_weighing(servo.weighing):
         return
     part = share(REJECTION * servo.pace * gains.observer / servo.defaults.observer, dt)
     for i in range(len(r)):
@@ -153,19 +147,6 @@ def stand_in(servo: Servo, r: Array, dt: float) -> None:
     for i in range(len(r)):
         servo.disturbance[i] += share(REJECTION, dt) * (r[i] - servo.disturbance[i])
         servo.slow_error[i] = 0.0
-
-
-@kernel
-def weigh_arm(servo: Servo, missed: Array, dt: float) -> None:
-    """At first, let r̄ be the mean of all that the model has missed, to catch a wrong weight.
-
-    That begins as a gain which no geared arm could bear for long, and falls to r̄'s own in 0.13 s.
-    """
-    if is_weighing(servo):
-        servo.weighed += dt
-        part = dt / (servo.weighed + FIRST_WEIGHT)
-        for i in range(len(missed)):
-            servo.disturbance[i] += part * (missed[i] - servo.disturbance[i])
 
 
 @kernel

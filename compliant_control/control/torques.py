@@ -12,6 +12,9 @@ from compliant_control.control.state import Core
 from compliant_control.control.surface_task import move_reference
 from compliant_control.kernels import Array, kernel
 
+RIGID_SLACK = 0.1
+"""rad or m from its place of rest at which a joint of a rigid arm gives way to any push."""
+
 
 @kernel
 def torques(core: Core) -> tuple[Array, Array]:
@@ -35,7 +38,8 @@ def _move_on_route(core: Core) -> None:
         for i in range(len(stiffness)):
             soft = core.servo.damping[i, i] * core.servo.stiffness[i]
             stiffness[i] = d.mass[i, i] * w**2 if core.rigid else soft
-        give_way(route, d, core.output.limit, stiffness)
+        # A small error of r̄ bends the servo's soft spring far, and must not drag the arm away.
+        give_way(route, d, core.output.limit, stiffness, RIGID_SLACK if core.rigid else np.inf)
     follow_route(route, core.progress.elapsed)
     core.reference.position = d.position
     core.force_loop.target = 0.0

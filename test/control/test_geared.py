@@ -135,6 +135,16 @@ def test_a_mistake_about_who_adds_gravity_is_still_named(kind):
     assert loop.truth["speed"][-1] < 0.002
 
 
+@pytest.mark.parametrize("mass_scale", [0.85, 1.15])
+def test_a_wrong_weight_does_not_shake_light_rotors(mass_scale):
+    light = {"plant.rotor_inertia": [0.2] * 4 + [0.07] * 3, "plant.delay": 0.004}
+    scenario = arm_of("franka", "motor", light | {"plant.mass_scale": mass_scale})
+    loop = Loop(scenario, autostart=False).run(2)
+    assert loop.phases == ["hold"]
+    assert not loop.telemetry["backoff"].any()
+    assert np.ptp(loop.truth["position"], axis=0).max() < 0.01
+
+
 @pytest.mark.parametrize("arm", ARMS)
 def test_a_rigid_arm_shows_it_and_gets_the_rigid_law(arm):
     loop = Loop(rough(arm)).until_phase("approach")
