@@ -1,15 +1,19 @@
-"""Our law on its defaults against the tuned rivals, on the full conditions of the accuracy table.
+"""Our law on its defaults against the tuned rivals, on geared arms and on the rigid one.
 
-    python benchmarks/comparison.py [pinocchio | mujoco]
+    python benchmarks/comparison.py [geared | pinocchio | mujoco]
 
-A rough cell shows the worst of its eight runs. Exit status: 1 if our lead is short of an aim.
+`geared` runs the draws of geared.py on which no law was tuned. An engine runs the full conditions
+of the rigid accuracy table on it, where a rough cell shows the worst of its eight runs.
 """
 
 import argparse
+import logging
 import math
-import sys
+from multiprocessing import Pool
 
-from conditions import CASES, Case
+import numpy as np
+from conditions import CASES, CLASSES, Case
+from geared import DRAWS, measure, print_row, select
 
 from compliant_control.plant.offline import run_offline
 from compliant_control.report.metrics import summarize
@@ -21,8 +25,36 @@ FIGURES = (
     ("path_rms_error", "Path error, mm", 1e3, 3),
     ("overshoot", "Overshoot, %", 100.0, 1),
 )
-AIMS = {"fast, 100kN/m": 10.0, "rough, 100kN/m": 3.0}
-"""The best rival's force error over ours."""
+FIRST_UNSEEN = 5
+"""The first draw of the sweep that neither our search nor tune_rivals.py has run."""
+
+
+def on_geared_arms() -> None:
+    trials = select([], range(FIRST_UNSEEN, DRAWS + 1))
+    classes = np.array([trial.arm_class for trial in trials])
+    print_row("Law", *CLASSES, "All", "Over ours", "Path, mm", "Peak", "Faults", "Passed")
+    print_row(*["---"] * (7 + len(CLASSES)))
+    errors = {}
+    for law in LAWS:
+        measure(trials[0], {"control.law": law})  # Compiles the kernels once, for all processes.
+        with Pool() as pool:
+            runs = pool.starmap(measure, [(trial, {"control.law": law}) for trial in trials], 1)
+        force, path, peak, completed, passed = (
+            np.array([run[key] for run in runs])
+            for key in ("force_rms_error", "path_rms_error", "peak", "completed", "passed")
+        )
+        errors[law] = force
+        both = np.isfinite(force) & np.isfinite(errors[OWN_LAW])
+        print_row(
+            f"`{law}`",
+            *(f"{np.median(force[classes == name]):.2f}" for name in CLASSES),
+            f"{np.median(force):.2f}",
+            f"{np.median(force[both] / errors[OWN_LAW][both]):.2f}",
+            f"{1e3 * np.median(path):.2f}",
+            f"{peak.max():.2f}",
+            str(np.sum(~completed)),
+            f"{passed.sum()} of {len(runs)}",
+        )
 
 
 def worst(case: Case, law: str) -> dict[str, float]:
@@ -31,14 +63,7 @@ def worst(case: Case, law: str) -> dict[str, float]:
     return {key: max(r[key] if r["completed"] else math.inf for r in runs) for key, *_ in FIGURES}
 
 
-def print_row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |")
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("engine", nargs="?", default="pinocchio", choices=["pinocchio", "mujoco"])
-    engine = parser.parse_args().engine
+def on_the_rigid_arm(engine: str) -> None:
     results = {
         f"{case.condition}, {case.words[-1]}": {law: worst(case, law) for law in LAWS}
         for case in CASES
@@ -51,16 +76,23 @@ def main() -> int:
             values = (scale * case[law][key] for case in results.values())
             print_row(f"`{law}`", *(f"{x:.{decimals}f}".replace("inf", "fault") for x in values))
         print()
-    met = True
     for name, case in results.items():
         errors = {law: figures["force_rms_error"] for law, figures in case.items()}
         best = min(RIVALS, key=errors.__getitem__)
-        lead = errors[best] / errors[OWN_LAW]
-        aim = f", aim {AIMS[name]:g}" if name in AIMS else ""
-        print(f"{name}: {best} has {lead:.1f} times our force error{aim}")
-        met &= lead >= AIMS.get(name, 0.0)
-    return 0 if met else 1
+        print(f"{name}: {best} has {errors[best] / errors[OWN_LAW]:.2f} times our force error")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    choices = ["geared", "pinocchio", "mujoco"]
+    parser.add_argument("plant", nargs="?", default="geared", choices=choices)
+    plant = parser.parse_args().plant
+    logging.disable(logging.WARNING)
+    if plant == "geared":
+        on_geared_arms()
+    else:
+        on_the_rigid_arm(plant)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

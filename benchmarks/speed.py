@@ -18,11 +18,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 import start_time
-from conditions import build_scenario
+from conditions import SANDER, build_scenario, geared
 from loop_driver import FaultError, Timing, driven
 from step_time import step_times
 
-from compliant_control import machine
+from compliant_control import load_scenario, machine
 from compliant_control.plant.offline import run_offline
 
 ROUNDS, SECONDS = 3, 5.0
@@ -72,15 +72,25 @@ def undisturbed(measure: Callable[[float], Result], tally: Counter) -> Result:
 
 
 def steps(tsid_python: str | None) -> Iterator[Row]:
+    laps = {"path.laps": 8}
+    scenarios = {
+        "three_joint, geared": load_scenario("geared", laps),
+        "six_joint, geared": load_scenario("geared_six_joint", laps),
+        "panda, geared": geared("franka", "link", laps),
+        "panda, sanding": geared("franka", "link", SANDER | laps),
+    }
     for arm in ("three_joint", "six_joint", "panda"):
-        yield beside(f"step, µs: {arm}", *step_times(arm, tsid_python), MEDIAN, 3)
+        scenarios[f"{arm}, rigid"] = build_scenario(arm, overrides=laps)
+    for name, scenario in scenarios.items():
+        yield beside(f"step, µs: {name}", *step_times(scenario, tsid_python), MEDIAN, 1.5)
 
 
 def offline() -> Iterator[Row]:
-    scenario = build_scenario("three_joint", overrides={"path.laps": 3})
-    start = perf_counter()
-    speed = run_offline(scenario).telemetry["time"][-1] / (perf_counter() - start)
-    yield Row("offline, over real time", "", "", speed, speed < 15)
+    for name, least in {"geared": 10, "geared_six_joint": 10, "default": 15}.items():
+        scenario = load_scenario(name, {"path.laps": 3})
+        start = perf_counter()
+        speed = run_offline(scenario).telemetry["time"][-1] / (perf_counter() - start)
+        yield Row(f"over real time: {name}", "", "", speed, speed < least)
 
 
 def starts() -> Iterator[Row]:

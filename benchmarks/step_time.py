@@ -9,19 +9,18 @@ from pathlib import Path
 from time import perf_counter_ns
 
 import numpy as np
-from conditions import build_scenario
 
 from compliant_control import Controller
 from compliant_control.control.phases import SLIDE
 from compliant_control.plant.offline import run_offline
+from compliant_control.scenario import Scenario
 
 TURNS = 100
 """The two take turns on one core, so that a slow spell of the machine falls on both."""
 
 
-def step_times(arm: str, tsid_python: str | None) -> tuple[list[float], list[float]]:
+def step_times(scenario: Scenario, tsid_python: str | None) -> tuple[list[float], list[float]]:
     """Ours and TSID's, in µs. Without an interpreter for TSID, there are none of its."""
-    scenario = build_scenario(arm, overrides={"path.laps": 8})
     rows, controller, ours, theirs = run_offline(scenario).telemetry, Controller(scenario), [], []
     with _one_core(), _tsid(tsid_python, controller, rows) as tsid_times:
         for turn in np.array_split(np.arange(len(rows)), TURNS):

@@ -184,7 +184,7 @@ def pressing_force(
     wanted = loop.target + LATE_GAIN * error - gain * softness * leaning.error
     most = most_push(leaning, loop, contact, b)
     if wanted >= most:
-        loop.surface_speed *= 1 - share(INTEGRAL, dt)
+        loop.surface_speed = min(loop.surface_speed, 0.0) * (1 - share(INTEGRAL, dt))
         return most
     k_i = gain * (learn * INTEGRAL + SOFT_INTEGRAL * softness)
     speed = loop.surface_speed + k_i / b * (f - loop.target) * dt

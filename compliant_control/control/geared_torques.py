@@ -28,6 +28,7 @@ from compliant_control.control.surface_task import (
     flying_speed,
     is_flying,
     may_integrate,
+    sets_off,
     unfiltered_force,
     want_velocity,
 )
@@ -75,6 +76,8 @@ def geared_on_surface(core: Core) -> tuple[Array, Array]:
         # The approach meets its first light touch with as much, or it would stall there.
         closing = p.phase == APPROACH and p.elapsed > p.rehearsal
         return servo_torques(core, up, flying_speed(core), closing * max(core.leaning.force, 0.0))
+    if sets_off(core):
+        loop.surface_speed = core.leaning.rising
     b = damping_along(servo, up)
     gain = core.gains.normal / servo.defaults.normal
     learn = may_integrate(core)

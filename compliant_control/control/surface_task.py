@@ -81,6 +81,12 @@ def unfiltered_force(core: Core) -> float:
 
 
 @kernel
+def sets_off(core: Core) -> bool:
+    """Whether the slide begins. What an integral built up against stuck joints is then wrong."""
+    return core.progress.phase == SLIDE and core.progress.elapsed == 0
+
+
+@kernel
 def may_integrate(core: Core) -> bool:
     """Whether the force's integral runs. While the force first rises, it would overshoot."""
     p = core.progress

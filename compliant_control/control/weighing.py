@@ -13,7 +13,7 @@ from compliant_control.kernels.linalg import clip
 
 NOISY = 0.004
 """Seconds before which the mean is mostly the velocities' noise."""
-WINDOW = 0.02
+WINDOW = 0.018
 """Seconds: over half a period of a light rotor on its spring."""
 PAYBACK = 0.025
 """Seconds, the time constant of that."""

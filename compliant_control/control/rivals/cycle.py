@@ -31,7 +31,12 @@ from compliant_control.control.rivals.unified import unified
 from compliant_control.control.sequence import enter, touch_force
 from compliant_control.control.servo import damping_along
 from compliant_control.control.state import Core
-from compliant_control.control.surface_task import move_reference, unfiltered_force, want_velocity
+from compliant_control.control.surface_task import (
+    move_reference,
+    sets_off,
+    unfiltered_force,
+    want_velocity,
+)
 from compliant_control.control.torques import torques
 from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, share, times
@@ -71,12 +76,12 @@ def _in_contact(core: Core, r: Rival) -> tuple[Array, Array]:
     _measure(core, r)
     if p.phase == PRESS and p.elapsed > LONGEST_PRESS and r.touching:
         enter(core, SLIDE)
-    force = _normal_force(r)
-    return _on_rigid_arm(core, r, force) if core.rigid else _on_geared_arm(core, force)
+    return _on_rigid_arm(core, r) if core.rigid else _on_geared_arm(core, r)
 
 
 @kernel
-def _on_rigid_arm(core: Core, r: Rival, force: float) -> tuple[Array, Array]:
+def _on_rigid_arm(core: Core, r: Rival) -> tuple[Array, Array]:
+    force = _normal_force(r)
     d = core.dynamics
     n = core.contact.normal
     wrench = core.compensation
@@ -94,12 +99,15 @@ def _on_rigid_arm(core: Core, r: Rival, force: float) -> tuple[Array, Array]:
 
 
 @kernel
-def _on_geared_arm(core: Core, force: float) -> tuple[Array, Array]:
+def _on_geared_arm(core: Core, r: Rival) -> tuple[Array, Array]:
     up = joint_motion(core.space, core.dynamics, core.contact.normal, ZERO)
     loop = core.force_loop
     weigh_in(core.leaning, core.servo, unfiltered_force(core), loop.target, core.clock.dt)
-    most = most_push(core.leaning, loop, core.contact, damping_along(core.servo, up))
-    return servo_torques(core, up, 0.0, min(-force, most))
+    b = damping_along(core.servo, up)
+    if sets_off(core):
+        r.integral = b * core.leaning.rising
+    most = most_push(core.leaning, loop, core.contact, b)
+    return servo_torques(core, up, 0.0, min(-_normal_force(r), most))
 
 
 @kernel
