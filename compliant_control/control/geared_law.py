@@ -57,6 +57,8 @@ MOST_NULL_ERROR = 0.05
 """rad by which it may fall behind. Beyond that the reference gives way."""
 PUSH_RATIO = 2.0
 """The most that the push may be, over the force that answers it."""
+REBOUND = 3.0
+"""The speed at which a tool that has lifted is brought back, over its low-passed rising."""
 MOST_SOFTNESS = 3.0
 """The most that a soft surface adds to kₚ."""
 
@@ -160,9 +162,11 @@ def weigh_in(leaning: Leaning, servo: Servo, f: float, target: float, dt: float)
 def most_push(leaning: Leaning, loop: ForceLoop, contact: Contact, b: float) -> float:
     """The push may not outgrow the force that answers it.
 
-    So a tool that has lost the surface closes in no faster than it would in the approach.
+    So a tool that has lost the surface closes in no faster than it would in the approach. One that
+    has just bounced off is also pulled back, as far as it has risen.
     """
-    return PUSH_RATIO * max(leaning.force, 0.0) + b * inward_speed(loop, contact)
+    speed = inward_speed(loop, contact) + REBOUND * max(leaning.rising, 0.0)
+    return PUSH_RATIO * max(leaning.force, 0.0) + b * speed
 
 
 @kernel

@@ -4,6 +4,7 @@ import numpy as np
 
 from compliant_control.control.force_loop import inward_speed
 from compliant_control.control.geared_law import (
+    PUSH_RATIO,
     fall_behind,
     joint_motion,
     path_torque,
@@ -34,7 +35,7 @@ from compliant_control.control.surface_task import (
 )
 from compliant_control.control.touch import friction
 from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import assign, times
+from compliant_control.kernels.linalg import assign, clip, times
 from compliant_control.kernels.vec import ZERO, dot, tangent
 from compliant_control.model.dynamics import joint_torque
 
@@ -107,7 +108,8 @@ def servo_torques(core: Core, up: Array, v_ref: float, push: float) -> tuple[Arr
     r = core.observer.disturbance
     side = ZERO
     if core.sensor.present:
-        drag = 0.0 if flying else friction(core.touch) * core.force_loop.target
+        load = clip(PUSH_RATIO * leaning.force, 0.0, core.force_loop.target)
+        drag = 0.0 if flying else friction(core.touch) * load
         side = side_load(leaning, servo, core.sensor, n, ref.velocity, drag, dt)
     elif not flying:  # r holds the pressing force, which must not be cancelled.
         r = r - joint_torque(d, core.contact.force * n, ZERO)
