@@ -186,7 +186,7 @@ def test_encoders_of_14_bits(velocities):
         ("franka", "motor", {"robot.gearing": "rigid"}),
         ("ur", "link", {"robot.gearing": "rigid"}),
         ("franka", "motor", {"plant.delay": 0.02}),
-        ("ur", "link", {"plant.gearbox": UNDAMPED, "robot.rotor_inertia": 3}),
+        ("ur", "link", {"plant.gearbox": UNDAMPED, "robot.rotor_inertia": 3, "plant.delay": 0.008}),
     ],
     ids=str,
 )
@@ -209,6 +209,12 @@ def test_an_oscillation_that_lower_gains_do_not_stop_is_a_fault_of_that_name():
     assert "about 8 Hz" in loop.controller.fault_message
     loop.push = 0.0
     assert loop.until_fault() == "oscillation"
+
+
+@pytest.mark.parametrize("draw", [7, 12])
+def test_joints_that_stuck_in_the_press_do_not_throw_the_tool_off(draw):
+    run = run_offline(told(geared("iiwa", "motor", {"path.laps": 0.3}, draw)))
+    assert run.completed, run.fault_message
 
 
 def test_the_scenarios_gains_scale_the_servo():

@@ -42,6 +42,15 @@ def test_a_swaying_base_in_lockstep_equals_offline():
     assert nodes.telemetry["torque"].tobytes() == offline.telemetry["torque"].tobytes()
 
 
+def test_a_geared_arm_in_lockstep_equals_offline():
+    scenario = load_scenario("sander", {"driver.lockstep": True, "path.speed": 0.2})
+    offline = run_offline(scenario)
+    nodes = run_nodes(scenario)
+    assert nodes.completed
+    assert nodes.telemetry["vibration"].any()
+    assert nodes.telemetry["torque"].tobytes() == offline.telemetry["torque"].tobytes()
+
+
 def test_example_2_runs_through_the_nodes():
     settings = {"driver.lockstep": True, "control.rate": 250, "path.laps": 0.1}
     run = run_nodes(load_scenario("example_2", settings))
