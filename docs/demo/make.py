@@ -25,7 +25,7 @@ def plot_picture(film, target, first, index, last):
         draw.text((FINE * x, FINE * y), text, colour, ImageFont.load_default(FINE * size), anchor)
 
     def place(seconds, force):
-        return 44 + 296 * seconds / time[last], 326 - 190 * force / target
+        return 44 + 296 * seconds / time[last], 326 - 170 * force / target
 
     def stroke(seconds, force, colour, width):
         points = FINE * np.column_stack(place(np.array(seconds), np.array(force)))
@@ -47,10 +47,10 @@ def plot_picture(film, target, first, index, last):
 
 
 def main():
-    scenario = load_scenario("six_joint")
+    scenario = load_scenario("geared_six_joint")
     run, task = run_offline(scenario), TaskScene(scenario)
     film, phase = task.film(run), run.telemetry["phase"]
-    first, last = np.flatnonzero(phase == APPROACH)[-700], np.flatnonzero(phase == RETRACT)[-1]
+    first, last = np.flatnonzero(phase == APPROACH)[-350], np.flatnonzero(phase == RETRACT)[-1]
     indices = np.linspace(first, last, FRAMES).astype(int)
     sheet = Image.new("RGB", (SCENE_WIDTH + PLOT_WIDTH, HEIGHT * FRAMES))
     camera = Camera(task.scene, EYE, LOOK_AT, (SCENE_WIDTH, HEIGHT))

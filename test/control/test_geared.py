@@ -13,11 +13,12 @@ from compliant_control.plant.offline import run_offline
 from compliant_control.scenario import changed
 
 UNDAMPED = {"damping_time": 0.0001, "friction": 0.1}
-EVERY_CLASS = pytest.mark.parametrize("side", SIDES), pytest.mark.parametrize("kind", CLASSES)
+MILD_RIPPLE = {"plant.gearbox.transmission_error": 4e-5}
+"""More would hide the law's own error. benchmarks/geared.py runs the whole range."""
 
 
 def on_every_class(test):
-    return EVERY_CLASS[0](EVERY_CLASS[1](test))
+    return pytest.mark.parametrize("side", SIDES)(pytest.mark.parametrize("kind", CLASSES)(test))
 
 
 def arm_of(kind, side, overrides=None):
@@ -27,7 +28,7 @@ def arm_of(kind, side, overrides=None):
 
 @on_every_class
 def test_told_only_the_rate_it_does_the_job(kind, side):
-    run = run_offline(arm_of(kind, side, {"plant.gearbox.transmission_error": 4e-5}))
+    run = run_offline(arm_of(kind, side, MILD_RIPPLE))
     figures = score(run)
     assert figures["completed"], figures["fault_message"]
     assert figures["force_rms_error"] < 1.5
@@ -39,10 +40,8 @@ def test_told_only_the_rate_it_does_the_job(kind, side):
 
 @pytest.mark.parametrize("side", SIDES)
 @pytest.mark.parametrize("kind", ["franka", "ur"])
-def test_told_the_rotors_and_the_delay_it_does_better(kind, side):
-    figures = score(
-        run_offline(told(arm_of(kind, side, {"plant.gearbox.transmission_error": 4e-5})))
-    )
+def test_told_the_rotors_and_the_delay_it_holds_a_tighter_bound(kind, side):
+    figures = score(run_offline(told(arm_of(kind, side, MILD_RIPPLE))))
     assert figures["completed"], figures["fault_message"]
     assert figures["force_rms_error"] < 0.8
 
