@@ -50,22 +50,22 @@ RIGID_GAINS = {
 }
 """What benchmarks/tune_rivals.py finds."""
 GEARED_GAINS = {
-    "spring": {"damping": 1, "stiffness": 0.1, "force_gain": 0.7, "force_integral": 4},
-    "damper": {"damping": 1, "accommodation": 0.01, "velocity_integral": 10},
-    "impedance": {"damping": 1, "stiffness": 10.8, "force_gain": 0.7},
+    "spring": {"damping": 18.1, "stiffness": 2.59, "force_gain": 0.816, "force_integral": 4.47},
+    "damper": {"damping": 17.6, "accommodation": 0.0118, "velocity_integral": 1.04},
+    "impedance": {"damping": 17.9, "stiffness": 0.1, "force_gain": 1.01},
     "explicit_force": {
-        "damping": 1,
-        "force_gain": 0.7,
-        "force_integral": 4,
-        "force_derivative": 0.0008,
+        "damping": 15.4,
+        "force_gain": 0.783,
+        "force_integral": 4.95,
+        "force_derivative": 0.000186,
     },
-    "hybrid": {"damping": 1, "force_gain": 0.7, "force_integral": 4},
+    "hybrid": {"damping": 17.4, "force_gain": 0.797, "force_integral": 4.76},
     "unified": {
-        "damping": 1,
-        "stiffness": 30,
-        "force_gain": 0.7,
-        "force_integral": 4,
-        "force_derivative": 0.0001,
+        "damping": 16.7,
+        "stiffness": 7.35,
+        "force_gain": 0.807,
+        "force_integral": 4.43,
+        "force_derivative": 4e-05,
     },
 }
 """The same on geared arms, where the servo takes the place of the position loop."""
