@@ -18,7 +18,7 @@ from compliant_control.control.servo import schedule, stand_in
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
 from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import assign, times
+from compliant_control.kernels.linalg import assign, inner
 
 LEAD_IN = 0.12
 """Seconds into the move at which the test of the gearing begins."""
@@ -92,13 +92,12 @@ def _watch_for_oscillation(core: Core) -> None:
     watching = core.joints.fresh and not is_open_loop(core.shadow) and core.gearing.tone < 0
     pressing = watching and core.sensor.present and core.progress.phase in (PRESS, SLIDE)
     lag = core.wanted_velocity - d.v + shiver
-    if core.rigid:
-        damping = (2 * core.gains.motion + core.gains.observer) * times(d.mass, lag)
-    else:
-        damping = core.servo.nominal * lag
     signals = np.zeros(len(d.q) + 1)
     for i in range(len(d.q) * watching):
-        signals[i] = damping[i]
+        if core.rigid:
+            signals[i] = (2 * core.gains.motion + core.gains.observer) * inner(d.mass[i], lag)
+        else:
+            signals[i] = core.servo.nominal[i] * lag[i]
     signals[-1] = core.contact.force - core.force_loop.target if pressing else 0.0
     hear_ringing(oscillation, signals[-1] if core.rigid else 0.0, goal, dt)
     swung = count_swings(oscillation, signals, goal, RINGING_GAIN if core.rigid else LEAST_GAIN, dt)

@@ -24,9 +24,9 @@ from compliant_control.control.contact import Contact
 from compliant_control.control.force_loop import RETREAT, ForceLoop, inward_speed
 from compliant_control.control.law import POSTURE_PULL, Posture, Reference, limit_push
 from compliant_control.control.servo import Servo, spring_torque
-from compliant_control.control.task_space import TaskSpace, shortest_motion, task_vector
+from compliant_control.control.task_space import TaskSpace, joint_motion, keep_null_part
 from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import assign, clip, inner, share, times
+from compliant_control.kernels.linalg import assign, clip, inner, share
 from compliant_control.kernels.vec import ZERO, Vec, cross, load, norm, tangent
 from compliant_control.model.dynamics import Dynamics
 from compliant_control.sensing.wrench import Sensor
@@ -88,28 +88,24 @@ def let_go(leaning: Leaning) -> None:
 
 
 @kernel
-def joint_motion(space: TaskSpace, d: Dynamics, linear: Vec, angular: Vec) -> Array:
-    """J⁺ times a motion of the tool."""
-    return shortest_motion(space, task_vector(space, d, linear, angular))
-
-
-@kernel
 def posture_velocity(d: Dynamics, space: TaskSpace, posture: Posture) -> Array:
     """The motion in the null space: toward the posture, and away from joint limits."""
     away = np.empty(len(d.q))
     for i in range(len(away)):
         error = clip(posture.positions[i] - d.q[i], -POSTURE_PULL, POSTURE_PULL)
         away[i] = POSTURE_BANDWIDTH * (error + limit_push(posture, d.q[i], i))
-    return away - shortest_motion(space, times(space.jacobian, away))
+    keep_null_part(space, away)
+    return away
 
 
 @kernel
 def fall_behind(leaning: Leaning, space: TaskSpace, velocity_error: Array, dt: float) -> None:
     """Add up the null space's part of the joints' velocity error."""
-    error = leaning.null_error + dt * velocity_error
-    in_task = shortest_motion(space, times(space.jacobian, error))
+    error = leaning.null_error
+    error += dt * velocity_error
+    keep_null_part(space, error)
     for i in range(len(error)):
-        leaning.null_error[i] = clip(error[i] - in_task[i], -MOST_NULL_ERROR, MOST_NULL_ERROR)
+        error[i] = clip(error[i], -MOST_NULL_ERROR, MOST_NULL_ERROR)
 
 
 @kernel

@@ -6,7 +6,6 @@ from compliant_control.control.force_loop import inward_speed
 from compliant_control.control.geared_law import (
     PUSH_RATIO,
     fall_behind,
-    joint_motion,
     path_torque,
     posture_velocity,
     pressing_force,
@@ -33,9 +32,10 @@ from compliant_control.control.surface_task import (
     unfiltered_force,
     want_velocity,
 )
+from compliant_control.control.task_space import joint_motion
 from compliant_control.control.touch import friction
 from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import assign, clip, times
+from compliant_control.kernels.linalg import assign, clip, inner, times
 from compliant_control.kernels.vec import ZERO, dot, tangent
 from compliant_control.model.dynamics import joint_torque
 
@@ -58,7 +58,7 @@ def geared_in_free_space(core: Core) -> Array:
         feedback *= min(servo.latency / core.clock.interval, 1.0) ** 2
     feedback += core.gearing.torque
     a = affordable(route.accelerations, d, core.output.limit)
-    _expect(core, a, feedback - servo.disturbance + core.observer.disturbance)
+    _expect(core, a, feedback)
     supply_held(core.friction, core.wanted_velocity, core.clock.dt)
     return computed_torque(d, a, servo.disturbance) + feedback + core.friction.torque
 
@@ -126,8 +126,8 @@ def servo_torques(core: Core, up: Array, v_ref: float, push: float) -> tuple[Arr
     feedback += path_torque(leaning, servo, d, space, ref, n, up)
     supply_held(core.friction, core.wanted_velocity + FRICTION_LEAD * servo.latency * along, dt)
     leaning_torque = joint_torque(d, -push * n - side, -leaning.moment)
-    outside = joint_torque(d, core.sensor.force, core.sensor.moment) + core.observer.disturbance
-    _expect(core, across + along, feedback + leaning_torque + outside - servo.disturbance)
+    outside = joint_torque(d, core.sensor.force, core.sensor.moment)
+    _expect(core, across + along, feedback + leaning_torque + outside)
     tau_motion = computed_torque(d, along, servo.disturbance) + feedback + core.friction.torque
     return times(d.mass, across) + leaning_torque, tau_motion
 
@@ -149,6 +149,8 @@ def _reject(core: Core, r: Array) -> None:
 
 @kernel
 def _expect(core: Core, planned: Array, unbalanced: Array) -> None:
-    """Note the acceleration that the command should bring about."""
-    expected = planned + times(core.dynamics.inverse_mass, unbalanced)
-    assign(core.joints.expected_acceleration, expected)
+    """Note the acceleration that the command should bring about, given what r̄ lacks of r."""
+    torque = unbalanced + core.observer.disturbance - core.servo.disturbance
+    for i in range(len(torque)):
+        surplus = inner(core.dynamics.inverse_mass[i], torque)
+        core.joints.expected_acceleration[i] = planned[i] + surplus

@@ -15,7 +15,7 @@ It needs a normal at the tool, and is exact wherever J has full rank.
 from compliant_control.control.contact import Contact
 from compliant_control.control.task_space import (
     TaskSpace,
-    shortest_motion,
+    keep_null_part,
     task_torque,
     task_vector,
 )
@@ -106,7 +106,8 @@ def posture_acceleration(d: Dynamics, space: TaskSpace, posture: Posture, w: flo
     for i in range(len(a_0)):
         error = clip(posture.positions[i] - d.q[i], -POSTURE_PULL, POSTURE_PULL)
         a_0[i] = w_0**2 * (error + limit_push(posture, d.q[i], i)) - 2 * w_0 * d.v[i]
-    return a_0 - shortest_motion(space, times(space.jacobian, a_0))
+    keep_null_part(space, a_0)
+    return a_0
 
 
 @kernel

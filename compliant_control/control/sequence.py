@@ -11,7 +11,7 @@ from compliant_control.control.phases import APPROACH, FAULT, HOLD, MOVE, PRESS,
 from compliant_control.control.rehearsal import REHEARSAL
 from compliant_control.control.servo import OBSERVER, restart
 from compliant_control.control.state import Core
-from compliant_control.control.task_space import shortest_motion, task_vector
+from compliant_control.control.task_space import joint_motion
 from compliant_control.control.weighing import weigh_again
 from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, clip, within
@@ -133,7 +133,7 @@ def next_phase(core: Core) -> None:
 def hold(core: Core, phase: int, retreat: Vec) -> None:
     """Brake, move the tool by `retreat`, and stay there."""
     d = core.dynamics
-    shift = shortest_motion(core.space, task_vector(core.space, d, retreat, ZERO))
+    shift = joint_motion(core.space, d, retreat, ZERO)
     largest = LARGEST_RETREAT
     for i, q in enumerate(d.q):
         below, above = (

@@ -2,12 +2,12 @@
 
 from compliant_control.control.contact import feel_compliance, touch_down
 from compliant_control.control.force_loop import blend_to, closing_speed, follow
-from compliant_control.control.geared_law import joint_motion
 from compliant_control.control.law import follow_path
 from compliant_control.control.phases import APPROACH, PRESS, RETRACT, SLIDE
 from compliant_control.control.rehearsal import rehearse, rising_speed
 from compliant_control.control.sequence import drift_to_posture, force_goal, lift_time, touch_force
 from compliant_control.control.state import Core
+from compliant_control.control.task_space import joint_motion
 from compliant_control.control.touch import drape
 from compliant_control.kernels import kernel
 from compliant_control.kernels.linalg import assign, ease

@@ -10,7 +10,7 @@ Near a singular pose, Λ is capped in the direction that is being lost, which bo
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import invert, times, times_transposed
+from compliant_control.kernels.linalg import inner, invert, times, times_into, times_transposed
 from compliant_control.kernels.vec import Vec, dot, load, store
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import Dynamics
@@ -28,6 +28,8 @@ class TaskSpace(Struct):
     gram: Matrix  # J Jᵀ
     inverse_gram: Matrix
     least_gram: Array
+    motion: Array  # Room for a task vector in the making.
+    weights: Array  # And for that times Λ or (J Jᵀ)⁻¹.
 
 
 def make_task_space(arm: Arm) -> TaskSpace:
@@ -44,6 +46,8 @@ def make_task_space(arm: Arm) -> TaskSpace:
         gram=np.zeros((rows, rows)),
         inverse_gram=np.zeros((rows, rows)),
         least_gram=levers**2 / 10,
+        motion=np.zeros(rows),
+        weights=np.zeros(rows),
     )
 
 
@@ -68,21 +72,32 @@ def task_vector(space: TaskSpace, d: Dynamics, linear: Vec, angular: Vec) -> Arr
 
 
 @kernel
-def shortest_motion(space: TaskSpace, motion: Array) -> Array:
+def joint_motion(space: TaskSpace, d: Dynamics, linear: Vec, angular: Vec) -> Array:
     """J⁺ẋ: the least joint motion that moves the tool so."""
-    return times(space.jacobian.T, times(space.inverse_gram, motion))
+    _fill(space.motion, d, linear, angular)
+    return times(space.jacobian.T, times_into(space.inverse_gram, space.motion, space.weights))
+
+
+@kernel
+def keep_null_part(space: TaskSpace, motion: Array) -> None:
+    """Take out of a joint motion, in place, the part J⁺J that moves the tool."""
+    times_into(space.jacobian, motion, space.motion)
+    times_into(space.inverse_gram, space.motion, space.weights)
+    for i in range(len(motion)):
+        motion[i] -= inner(space.jacobian.T[i], space.weights)
 
 
 @kernel
 def task_torque(space: TaskSpace, acceleration: Array) -> Array:
     """M J̄ ẍ = JᵀΛ ẍ."""
-    return times(space.jacobian.T, times(space.inertia, acceleration))
+    return times(space.jacobian.T, times_into(space.inertia, acceleration, space.weights))
 
 
 @kernel
 def force_at_tool(space: TaskSpace, torque: Array) -> Vec:
     """J̄ᵀτ: the force on the tool that a torque on the joints amounts to."""
-    return load(times(space.inertia, times(space.weighted, torque)), 0)
+    motion = times_into(space.weighted, torque, space.motion)
+    return load(times_into(space.inertia, motion, space.weights), 0)
 
 
 @kernel

@@ -42,7 +42,9 @@ def loops_for(stand_in: Callable[..., Any]) -> Callable[[Function], Function]:
     def mark(function: Function) -> Function:
         plain = function if stand_in is function else wraps(function)(lambda *a: stand_in(*a))
         if COMPILED:
-            overload(plain, jit_options=_OPTIONS, strict=False)(lambda *_: function)
+            # A call with arrays costs more than this package's small algebra does.
+            options = _OPTIONS | {"forceinline": function.__module__.startswith(f"{__package__}.")}
+            overload(plain, jit_options=options, strict=False)(lambda *_: function)
         return cast(Function, plain)
 
     return mark
@@ -53,7 +55,7 @@ def bind(function: Callable[..., Result], *arguments: Any) -> Callable[[], Resul
     if not COMPILED:
         _say_once(f"Running on NumPy, far slower ({_why_slow}). For real time: pip install numba")
         return partial(function, *arguments)
-    return partial(_compile(function, _signature(arguments)), *arguments)
+    return partial(_compile(function, _signature(arguments)), *map(_passed, arguments))
 
 
 def run(function: Callable[..., Result], *arguments: Any) -> Result:
@@ -61,7 +63,20 @@ def run(function: Callable[..., Result], *arguments: Any) -> Result:
     if not COMPILED:
         return bind(function, *arguments)()
     compiled: Callable[..., Result] = _compile(function, _signature(arguments), nogil=True)
-    return compiled(*arguments)
+    return compiled(*map(_passed, arguments))
+
+
+class _Address(int):
+    struct: Any  # Kept alive.
+
+
+def _passed(argument: Any) -> Any:
+    """A struct reaches a compiled kernel as its address, which spares each call a lookup."""
+    if not hasattr(argument, "_address"):
+        return argument
+    address = _Address(argument._address)
+    address.struct = argument
+    return address
 
 
 def _signature(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -77,7 +92,12 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], nogil: bo
     if folder is not None:
         dispatcher._cache = KernelCache(function, folder)
     _dispatchers.append(dispatcher)
-    return dispatcher.compile(signature)
+    usual = numba.config.LOOP_VECTORIZE
+    numba.config.LOOP_VECTORIZE = 0  # A loop over the joints ends before vectorising pays.
+    try:
+        return dispatcher.compile(signature)
+    finally:
+        numba.config.LOOP_VECTORIZE = usual
 
 
 @cache

@@ -116,11 +116,8 @@ class _Fields(AttributeTemplate):
 
 
 @unbox(StructType)
-def _unbox(struct_type: StructType, struct: Any, c: Any) -> Any:
-    number = c.pyapi.object_getattr_string(struct, "_address")
-    address = c.pyapi.long_as_voidptr(number)
-    c.pyapi.decref(number)
-    return NativeValue(c.builder.bitcast(address, _WORD.as_pointer()))
+def _unbox(struct_type: StructType, address: Any, c: Any) -> Any:
+    return NativeValue(c.builder.bitcast(c.pyapi.long_as_voidptr(address), _WORD.as_pointer()))
 
 
 def _field(context: Any, builder: Any, block: Any, at: int, kind: Any) -> Any:

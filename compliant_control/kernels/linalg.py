@@ -40,15 +40,20 @@ def inner(a: Array, b: Array) -> float:
 
 
 @loops_for(np.dot)
-def times(matrix: View, x: Array) -> Array:
-    """A x."""
-    product = np.empty(matrix.shape[0])
+def times_into(matrix: View, x: Array, product: Array) -> Array:
+    """Write A x into `product`, and return it. On a small arm a new array costs more than A x."""
     for i in range(matrix.shape[0]):
         total = 0.0
         for j in range(matrix.shape[1]):
             total += matrix[i, j] * x[j]
         product[i] = total
     return product
+
+
+@loops_for(np.dot)
+def times(matrix: View, x: Array) -> Array:
+    """A x."""
+    return times_into(matrix, x, np.empty(matrix.shape[0]))
 
 
 @loops_for(lambda a, b, product: np.dot(a, b.T, out=product))

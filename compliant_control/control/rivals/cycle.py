@@ -8,7 +8,7 @@ only when a rival is chosen.
 import numpy as np
 
 from compliant_control.control.cycle import command, decide
-from compliant_control.control.geared_law import joint_motion, most_push, weigh_in
+from compliant_control.control.geared_law import most_push, weigh_in
 from compliant_control.control.geared_torques import servo_torques
 from compliant_control.control.joint_friction import supply
 from compliant_control.control.phases import PRESS, SLIDE
@@ -37,6 +37,7 @@ from compliant_control.control.surface_task import (
     unfiltered_force,
     want_velocity,
 )
+from compliant_control.control.task_space import joint_motion
 from compliant_control.control.torques import torques
 from compliant_control.kernels import Array, kernel
 from compliant_control.kernels.linalg import assign, share, times
