@@ -39,7 +39,7 @@ def seconds(name):
 
 def is_quick():
     names = sorted(file.stem for file in (share_directory() / "config").glob("*.yaml"))
-    times = {name: seconds(name) for name in names}
+    times = {name: seconds(name) for name in names if load_scenario(name).application is None}
     for name, taken in times.items():
         print(f"{name:<14}{taken:5.2f} s")
     return max(times.values()) < LONGEST

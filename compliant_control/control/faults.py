@@ -69,7 +69,8 @@ EXPLANATIONS = {
     ),
     "sensor_mismatch": (
         "The joints feel {value:.1f} N that the force sensor does not report.",
-        "Check the sensor, and that only the tool touches; or raise limits.disagreement.",
+        "Check that the sensor's reading is right and has not frozen, and that only the tool "
+        "touches; or raise limits.disagreement.",
     ),
     "gravity_mismatch": (
         "The torque that holds the arm is off by {value:.0%} of its weight.",

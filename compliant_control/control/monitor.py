@@ -147,14 +147,15 @@ def _check_sensor(core: Core) -> Finding:
         allowed = max(1.3 * allowed, 15.0)
     hidden = dot(contact.hidden, contact.normal)
     frozen = core.sensor.unchanged > FROZEN_TIME and core.progress.phase == SLIDE
-    if frozen and abs(hidden) > allowed / 3:
-        return faults.SENSOR_MISMATCH, abs(hidden)
     if core.progress.phase == APPROACH:
         limits.stillest = max(limits.stillest, core.sensor.unchanged)
-    # The servo lets go of a surface that it cannot feel. But a live sensor is noisy there too.
+    # The joints may be slow to feel a drift, and the servo lets go of a surface that it cannot
+    # feel. But a sensor that was noisy in the approach stays so while it lives.
     died = limits.stillest < FROZEN_TIME and core.sensor.unchanged > LOST_TIME
     if died and limits.out_of_contact > 0:
         return faults.SENSOR_MISMATCH, limits.level
+    if frozen and (died or abs(hidden) > allowed / 3):
+        return faults.SENSOR_MISMATCH, abs(hidden)
     if hidden > allowed or (limits.out_of_contact > LOST_TIME and hidden > allowed / 2):
         return faults.SENSOR_MISMATCH, hidden
     return NONE, 0.0

@@ -58,6 +58,14 @@ def test_a_wrench_that_freezes_is_a_fault(arm):
     assert loop.peak_force < 2 * 20
 
 
+def test_a_noisy_wrench_that_freezes_is_a_fault_before_the_tool_sinks_into_a_soft_surface():
+    loop = Loop(rough("xarm7", {"force.target": 40, "plant.stiffness": 3e3})).into_slide()
+    frozen = loop.plant.wrench.copy()
+    loop.meddle = lambda t, q, v, w: (t, q, v, frozen)
+    assert loop.run(0.55).command.fault == "sensor_mismatch"
+    loop.until_rest(5).assert_unloaded_and_still()
+
+
 def test_a_turned_sensor_behind_the_tip_gives_the_same_force():
     moved = {"sensor.position": [0, 0.01, -0.08], "sensor.rpy": [0.4, -0.9, 2.0]}
     aligned = Loop(arm_scenario("six_joint")).into_slide()
