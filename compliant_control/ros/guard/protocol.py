@@ -6,6 +6,9 @@
 
 Either request is answered, and counts as a sign of life. So a controller that has slept asks
 before it commands, and a "false" in reply leaves it a whole timeout in which to do so.
+
+The buffers of a frozen process overflow, and DDS may take seconds to send a lost answer again. So
+while an answer is overdue, a torque from the guard counts as "true".
 """
 
 from collections.abc import Callable
@@ -76,7 +79,7 @@ class GuardWatch:
         self._requests = RawPublisher(node, Bool, RELEASE, REQUESTS)
         self._gap_ns, self._patience = shortest_silence_ns(rate), round(ABANDONED * rate)
         self._torque: Array | None = None
-        self._answers = self._releasing = False
+        self._answers = self._overdue = self._releasing = False
         self._polled_ns = self._silent = 0
 
     def lacking(self, command_topic: str) -> str | None:
@@ -95,11 +98,7 @@ class GuardWatch:
         """Take the guard's word, if there is any. Call it while `lacking` is waited for."""
         if (taken := self._status.take()) is None:
             return False
-        engaged, self._answers = bool(taken[0][_VALUE]), True
-        if engaged and not self.engaged:
-            self._torque, self._silent = None, 0
-            self._on_takeover()
-        self.engaged, self._releasing = engaged, engaged and self._releasing
+        self._believe(bool(taken[0][_VALUE]))
         return True
 
     def look(self) -> None:
@@ -111,6 +110,8 @@ class GuardWatch:
             if self.engaged or not (slept and self._answers):
                 break
             self._ask()
+        if self._overdue and self._torques.take() is not None:
+            self._believe(True)
 
     def permits(self) -> bool:
         """Whether a command may go out now."""
@@ -123,10 +124,20 @@ class GuardWatch:
         """Ask an engaged guard to let go. `permits` says yes from the cycle in which it has."""
         self._releasing = self.engaged
 
+    def _believe(self, engaged: bool) -> None:
+        self._answers = True
+        self._overdue = False
+        if engaged and not self.engaged:
+            self._torque, self._silent = None, 0
+            self._on_takeover()
+        self.engaged, self._releasing = engaged, engaged and self._releasing
+
     def _ask(self) -> None:
+        self._torques.take()  # One may be left from an earlier takeover.
         self._requests.publish(_BOOL[False])
         self._status.wait(ANSWER_NS)
         self._answers = self.listen()
+        self._overdue = not self._answers
 
     def _follow(self) -> None:
         self._silent += 1

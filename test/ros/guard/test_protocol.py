@@ -67,6 +67,15 @@ def test_a_controller_asks_after_a_gap_and_goes_on_if_the_guard_is_dead(bench):
     assert bench.until(lambda: [asked] if (asked := voice.request()) is not None else []) == [False]
 
 
+def test_a_guard_whose_answer_is_lost_is_known_by_its_torques(bench):
+    voice, (watch, events) = GuardVoice(bench.node), watching(bench)
+    voice.announce(False)
+    bench.until(watch.listen)
+    assert watch.permits() and not events
+    bench.until(lambda: voice.report(np.array([1.0, 2.0])) or not watch.permits())
+    assert events[0] == "takeover"
+
+
 def test_a_guard_that_falls_silent_while_engaged_loses_the_arm(bench):
     voice, (watch, _) = GuardVoice(bench.node), watching(bench)
     voice.announce(True)
