@@ -35,7 +35,7 @@ from compliant_control.control.surface_task import (
 from compliant_control.control.task_space import joint_motion
 from compliant_control.control.touch import friction
 from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import assign, clip, inner, times
+from compliant_control.kernels.linalg import assign, clip, times
 from compliant_control.kernels.vec import ZERO, dot, tangent
 from compliant_control.model.dynamics import joint_torque
 
@@ -151,6 +151,4 @@ def _reject(core: Core, r: Array) -> None:
 def _expect(core: Core, planned: Array, unbalanced: Array) -> None:
     """Note the acceleration that the command should bring about, given what r̄ lacks of r."""
     torque = unbalanced + core.observer.disturbance - core.servo.disturbance
-    for i in range(len(torque)):
-        surplus = inner(core.dynamics.inverse_mass[i], torque)
-        core.joints.expected_acceleration[i] = planned[i] + surplus
+    assign(core.joints.expected_acceleration, planned + times(core.dynamics.inverse_mass, torque))

@@ -171,11 +171,7 @@ def damper_torque(servo: Servo, velocity_error: Array, dt: float) -> Array:
 @kernel
 def spring_torque(servo: Servo, position_error: Array) -> Array:
     """K Δq."""
-    torque = np.zeros(len(position_error))
-    for i in range(len(torque)):
-        for j in range(len(torque)):
-            torque[i] += servo.damping[i, j] * servo.stiffness[j] * position_error[j]
-    return torque
+    return times(servo.damping, servo.stiffness * position_error)
 
 
 @kernel

@@ -19,7 +19,7 @@ try:
     import numba
     from numba.extending import overload
 
-    from compliant_control.kernels.loading import KernelCache
+    from compliant_control.kernels.loading import KernelCache, configured
 
     COMPILED = not numba.config.DISABLE_JIT
     _why_slow = "NUMBA_DISABLE_JIT is set"
@@ -92,12 +92,8 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], nogil: bo
     if folder is not None:
         dispatcher._cache = KernelCache(function, folder)
     _dispatchers.append(dispatcher)
-    usual = numba.config.LOOP_VECTORIZE
-    numba.config.LOOP_VECTORIZE = 0  # A loop over the joints ends before vectorising pays.
-    try:
+    with configured("LOOP_VECTORIZE", 0):  # A loop over the joints ends before vectorising pays.
         return dispatcher.compile(signature)
-    finally:
-        numba.config.LOOP_VECTORIZE = usual
 
 
 @cache

@@ -1,6 +1,7 @@
 """numba's cache of a compiled function, in a folder of our choice and quick to load."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,21 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 
+@contextmanager
+def configured(name: str, value: Any) -> Iterator[None]:
+    """Change one of numba's global settings, and leave it to the user's own code as it was."""
+    usual = getattr(numba.config, name)
+    setattr(numba.config, name, value)
+    try:
+        yield
+    finally:
+        setattr(numba.config, name, usual)
+
+
 class KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
+        with configured("CACHE_DIR", str(folder)):
             super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = usual
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """numba's own first imports its whole compiler: a quarter of a node's start-up."""

@@ -13,7 +13,7 @@ import pinocchio as pin
 
 from compliant_control.kernels import Array, Matrix, Struct, View, kernel
 from compliant_control.kernels.linalg import invert, times
-from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, dot, load, rotate, store
+from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, load, rotate, store
 from compliant_control.model.arm import Arm
 
 
@@ -125,8 +125,7 @@ def derive(d: Dynamics) -> None:
 @kernel
 def joint_torque(d: Dynamics, force: Vec, moment: Vec) -> Array:
     """JᵀW, for a wrench in root axes about the tool's origin."""
-    torque = np.empty(len(d.q))
-    for i in range(len(torque)):
-        twist = d.jacobian.T[i]
-        torque[i] = dot(load(twist, 0), force) + dot(load(twist, 3), moment)
-    return torque
+    wrench = np.empty(6)
+    store(wrench, 0, force)
+    store(wrench, 3, moment)
+    return times(d.jacobian.T, wrench)
