@@ -8,7 +8,7 @@ from support.arms import ARMS, arm_scenario
 from support.geared import CLASSES, SIDES, geared, score, told
 from support.loop import Loop, rough
 
-from compliant_control import Controller, load_scenario
+from compliant_control import load_scenario
 from compliant_control.plant.offline import run_offline
 from compliant_control.scenario import changed
 
@@ -101,15 +101,7 @@ def test_a_fault_unloads_the_tool_and_the_job_runs_again(kind, side):
 
 @on_every_class
 def test_the_guard_takes_over_in_mid_slide(kind, side):
-    scenario = arm_of(kind, side)
-    loop = Loop(scenario).into_slide()
-    guard = Controller(scenario, autostart=False)
-    guard.stand_by()
-    for row in loop.telemetry:
-        guard.step(row["time"], row["positions"], row["velocities"], row["wrench"])
-        guard.note_applied(row["torque"])
-    guard.take_over()
-    loop.forget().controller = guard
+    loop = Loop(arm_of(kind, side)).into_slide().hand_to_guard().forget()
     assert loop.until_fault() == "guard_takeover"
     assert loop.peak_force < 1.6 * 15
 

@@ -83,6 +83,17 @@ class Loop:
         self.assert_unloaded_and_still()
         return self.command.fault
 
+    def hand_to_guard(self):
+        """Replace the controller by a guard that has watched the run so far."""
+        guard = Controller(self.controller.scenario, autostart=False)
+        guard.stand_by()
+        for row in self.telemetry:
+            guard.step(row["time"], row["positions"], row["velocities"], row["wrench"])
+            guard.note_applied(row["torque"])
+        guard.take_over()
+        self.controller = guard
+        return self
+
     def forget(self):
         self._rows, self._truths = [], []
         return self
