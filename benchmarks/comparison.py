@@ -1,4 +1,4 @@
-"""Our law on its defaults against the tuned rivals, on geared arms and on the rigid one.
+"""Our law on its defaults against the tuned baselines, on geared arms and on the rigid one.
 
     python benchmarks/comparison.py [geared | pinocchio | mujoco]
 
@@ -18,7 +18,7 @@ from geared import DRAWS, measure, print_row, select
 from compliant_control.plant.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed
-from compliant_control.scenario.rivals import LAWS, OWN_LAW, RIVALS
+from compliant_control.scenario.baselines import BASELINES, LAWS, OWN_LAW
 
 FIGURES = (
     ("force_rms_error", "Force error, N", 1.0, 4),
@@ -26,7 +26,7 @@ FIGURES = (
     ("overshoot", "Overshoot, %", 100.0, 1),
 )
 FIRST_UNSEEN = 5
-"""The first draw of the sweep that neither our search nor tune_rivals.py has run."""
+"""The first draw of the sweep that neither our search nor tune_baselines.py has run."""
 
 
 def on_geared_arms() -> None:
@@ -78,7 +78,7 @@ def on_the_rigid_arm(engine: str) -> None:
         print()
     for name, case in results.items():
         errors = {law: figures["force_rms_error"] for law, figures in case.items()}
-        best = min(RIVALS, key=errors.__getitem__)
+        best = min(BASELINES, key=errors.__getitem__)
         print(f"{name}: {best} has {errors[best] / errors[OWN_LAW]:.2f} times our force error")
 
 

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--tune",
         type=int,
         metavar="N",
-        help="first tune each rival for this scenario, in N runs each; 50 is a fair start",
+        help="first tune each baseline for this scenario, in N runs each; 50 is a fair start",
     )
 
 
@@ -45,9 +45,9 @@ def compare(arguments: Namespace) -> Outcome:
         runs = _run(scenario, tuned, progress)
         laws = {law: summarize(run) for law, run in runs.items()}
         remark = (
-            f"Each rival was tuned for this scenario, in {arguments.tune} runs."
+            f"Each baseline was tuned for this scenario, in {arguments.tune} runs."
             if tuned
-            else "The rivals were not tuned for this scenario: --tune 50 does that."
+            else "The baselines were not tuned for this scenario: --tune 50 does that."
         )
         texts = {
             "comparison.html": page(source.name, runs, laws, remark),
@@ -63,21 +63,21 @@ def compare(arguments: Namespace) -> Outcome:
 
 def _tune(scenario: "Scenario", budget: int, progress: Progress) -> Gains:
     from compliant_control.comparison.tuning import tune
-    from compliant_control.scenario.rivals import RIVALS
+    from compliant_control.scenario.baselines import BASELINES
 
     trials = count()
 
     def tried() -> None:
         done = next(trials)
-        progress(done / (budget * len(RIVALS)), f"tune {RIVALS[done // budget]}")
+        progress(done / (budget * len(BASELINES)), f"tune {BASELINES[done // budget]}")
 
-    return {law: tune(law, [scenario], budget, tried) for law in RIVALS}
+    return {law: tune(law, [scenario], budget, tried) for law in BASELINES}
 
 
 def _run(scenario: "Scenario", tuned: Gains, progress: Progress) -> "dict[str, Run]":
     from compliant_control.plant.offline import run_offline
     from compliant_control.scenario import changed
-    from compliant_control.scenario.rivals import LAWS
+    from compliant_control.scenario.baselines import LAWS
 
     def run(law: str) -> "Run":
         return run_offline(

@@ -1,1 +1,1 @@
-"""One task under every control law: tuning the rivals, and the table and page of results."""
+"""One task under every control law: tuning the baselines, and the table and page of results."""

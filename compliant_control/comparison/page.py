@@ -12,7 +12,7 @@ from compliant_control.report import charts, frame
 from compliant_control.report.frame import Html
 from compliant_control.report.measured import COLOURS
 from compliant_control.report.metrics import at_full_speed
-from compliant_control.scenario.rivals import OWN_LAW
+from compliant_control.scenario.baselines import OWN_LAW
 
 Summaries = Mapping[str, Mapping[str, Any]]
 Curve = tuple[Array, Array]
@@ -45,7 +45,7 @@ def page(title: str, runs: Mapping[str, Run], summaries: Summaries, gains: str) 
     along = "Path done (%)"
     return frame.document(
         title,
-        f"The same task under our law, {OWN_LAW}, and each rival. {gains}",
+        f"The same task under our law, {OWN_LAW}, and each baseline. {gains}",
         frame.section(
             "Results",
             "Errors are those of the simulation's true force and position, at full speed.",

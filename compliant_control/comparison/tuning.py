@@ -1,4 +1,4 @@
-"""Finds a rival law's best gains for a set of scenarios."""
+"""Finds a baseline law's best gains for a set of scenarios."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -17,8 +17,8 @@ from compliant_control.plant.offline import run_offline
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.recording.tally import Tally
 from compliant_control.scenario import Scenario
+from compliant_control.scenario.baselines import GEARED_GAINS, RIGID_GAINS, gains_of
 from compliant_control.scenario.declare import declaration
-from compliant_control.scenario.rivals import GEARED_GAINS, RIGID_GAINS, gains_of
 
 SEED = 0
 SPAN = 1e-6

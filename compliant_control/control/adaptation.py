@@ -17,8 +17,7 @@ from compliant_control.control.phases import MOVE, PRESS, SLIDE
 from compliant_control.control.servo import schedule, stand_in
 from compliant_control.control.shadow import is_open_loop
 from compliant_control.control.state import Core
-from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import assign, inner
+from compliant_control.kernels import assign, inner, kernel
 
 LEAD_IN = 0.12
 """Seconds into the move at which the test of the gearing begins."""

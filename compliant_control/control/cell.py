@@ -7,7 +7,7 @@ from typing import Any
 
 from compliant_control.control.faults import OBSTACLE, UNREACHABLE
 from compliant_control.control.margin import Margin
-from compliant_control.control.planning import Answer, Planner, Question, usual_planner
+from compliant_control.control.planning import Plan, Planner, PlanRequest, usual_planner
 from compliant_control.control.state import Core
 from compliant_control.errors import Refused
 from compliant_control.kernels import Array
@@ -21,7 +21,7 @@ from compliant_control.task.path import Path
 class Cell:
     def __init__(self, scenario: Scenario, arm: Arm, core: Core) -> None:
         self.obstacles: dict[str, Obstacle] = {}
-        self.question: Question | None = None
+        self.question: PlanRequest | None = None
         """What waits for `answer`. Any thread may look."""
         self.plans_elsewhere = False
         """Whether questions wait for `answer`, or go to the planner within a step."""
@@ -29,7 +29,7 @@ class Cell:
         """Why the last plan failed."""
         self._scenario, self._arm, self._core = scenario, arm, core
         self._asked, self._culprit = 0, ""
-        self._answer: Answer | None = None
+        self._answer: Plan | None = None
         if scenario.obstacles:
             self._place(scenario.obstacles, self.planner.margin(scenario.obstacles))
 
@@ -61,12 +61,12 @@ class Cell:
         margin = self.planner.margin(obstacles)
         return lambda: self._place(obstacles, margin)
 
-    def way_from(self, start: Array) -> Work[Answer]:
+    def way_from(self, start: Array) -> Work[Plan]:
         """Ask the planner, and wait for it."""
         core = self._core
         path = {name: getattr(core.path, name) for name in Path.__annotations__}
         self._asked += 1
-        question = Question(self._asked, start, path, self.obstacles, core.gain_goals.motion)
+        question = PlanRequest(self._asked, start, path, self.obstacles, core.gain_goals.motion)
         if not self.plans_elsewhere:
             return self.planner.plan(question)
         self.question, self._answer = question, None
@@ -74,7 +74,7 @@ class Cell:
             yield
         return self._answer or ""
 
-    def answer(self, number: int, answer: Answer) -> None:
+    def answer(self, number: int, answer: Plan) -> None:
         if self.question is None or number != self.question.number:
             raise Refused("That route is not waited for any more.")
         self.question, self._answer = None, answer

@@ -9,9 +9,7 @@ trend makes up for the lag of the filter and the driver, which matters on a ligh
 import math
 
 from compliant_control.control.contact import Contact
-from compliant_control.kernels import Struct, kernel
-from compliant_control.kernels.linalg import clip, share
-from compliant_control.kernels.vec import ZERO, Vec
+from compliant_control.kernels import ZERO, Struct, Vec, clip, kernel, low_pass
 from compliant_control.sensing.wrench import Sensor
 
 ERROR_BANDWIDTH = 0.15
@@ -43,11 +41,11 @@ def steady(
 ) -> None:
     """Update W in contact, where the measured normal force is well above zero."""
     f, ringing = contact.force, math.sqrt(contact.mobility / contact.compliance)
-    part = share(ERROR_BANDWIDTH * k_v, dt) if ringing * c.lead > LATE else 1.0
+    part = low_pass(ERROR_BANDWIDTH * k_v, dt) if ringing * c.lead > LATE else 1.0
     c.error += part * (f - target - c.error)
     scale = clip((target + c.error) / f, 0.5, 2.0)
     force, moment, k_t = scale * sensor.force, scale * sensor.moment, TREND_BANDWIDTH * k_v
-    c.slow_force += share(k_t, dt) * (force - c.slow_force)
-    c.slow_moment += share(k_t, dt) * (moment - c.slow_moment)
+    c.slow_force += low_pass(k_t, dt) * (force - c.slow_force)
+    c.slow_moment += low_pass(k_t, dt) * (moment - c.slow_moment)
     c.force = force + c.lead * k_t * (force - c.slow_force)
     c.moment = moment + c.lead * k_t * (moment - c.slow_moment)

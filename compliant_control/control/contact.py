@@ -1,8 +1,6 @@
 """How the tool stands to the surface, and how stiff the surface has turned out to be."""
 
-from compliant_control.kernels import Struct, kernel
-from compliant_control.kernels.linalg import clip, share
-from compliant_control.kernels.vec import ZERO, Vec
+from compliant_control.kernels import ZERO, Struct, Vec, clip, kernel, low_pass
 
 STIFFEST = 1e6
 """N/m. What a surface is taken for until it shows otherwise."""
@@ -60,7 +58,7 @@ def touch_down(contact: Contact) -> None:
 @kernel
 def _fit_compliance(contact: Contact, swing: float, dt: float) -> None:
     """Fit height = h₀ + u t − f / k, which a surface that moves steadily does not mislead."""
-    kept = 1 - share(FORGETTING, dt)
+    kept = 1 - low_pass(FORGETTING, dt)
     contact.age += dt
     contact.weight = kept * contact.weight + 1
     news = Vec(contact.age, contact.force, contact.height) - contact.mean

@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from compliant_control.control.baselines.cycle import act_as_baseline
+from compliant_control.control.baselines.state import make_baseline
 from compliant_control.control.cycle import NOTICE, act, sense
 from compliant_control.control.faults import FAULTS, OSCILLATION_FIX, explain
 from compliant_control.control.gearing import GEARINGS
 from compliant_control.control.history import recall
 from compliant_control.control.operation import Operation
 from compliant_control.control.phases import PHASES
-from compliant_control.control.rivals.cycle import act_as_rival
-from compliant_control.control.rivals.state import make_rival
 from compliant_control.control.state import make_core
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, bind
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.rivals import OWN_LAW
+from compliant_control.scenario.baselines import OWN_LAW
 from compliant_control.sensing.joints import WITHOUT_VELOCITY
 
 log = logging.getLogger(__name__)
@@ -79,8 +79,8 @@ class Controller(Operation):
         if scenario.control.law == OWN_LAW:
             self._act = bind(act, core)
         else:
-            rivals = (make_rival(scenario, geared) for geared in (False, True))
-            self._act = bind(act_as_rival, core, *rivals)
+            baselines = (make_baseline(scenario, geared) for geared in (False, True))
+            self._act = bind(act_as_baseline, core, *baselines)
         self._inputs = (core.joints.positions, core.joints.velocities, core.sensor.reading)
         self._torque, self._size = core.torque, arm.size
         self._motion = core.row.view(row_dtype(arm.size))[0]["motion"]

@@ -18,9 +18,7 @@ from compliant_control.control.state import Core
 from compliant_control.control.supervisor import supervise
 from compliant_control.control.torques import torques
 from compliant_control.control.touch import friction
-from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import assign, within
-from compliant_control.kernels.vec import ZERO, Vec, store
+from compliant_control.kernels import ZERO, Array, Vec, assign, kernel, store, within
 from compliant_control.sensing.clock import tick
 from compliant_control.sensing.joints import WITHOUT_VELOCITY, read_joints
 

@@ -9,8 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from compliant_control.kernels import Array
-from compliant_control.kernels.vec import Vec, as_vec
+from compliant_control.kernels import Array, Vec, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work, seeds, solve
 from compliant_control.scenario import Scenario
@@ -33,16 +32,16 @@ def hover_point(surface: Surface, path: Path, clearance: float) -> tuple[Vec, Ve
 
 
 @dataclass(frozen=True)
-class Departure:
+class DirectPlanner:
     arm: Arm
     surface: Surface
     clearance: float
     speed: float
 
     @staticmethod
-    def of(scenario: Scenario, arm: Arm, surface: Surface) -> "Departure":
+    def of(scenario: Scenario, arm: Arm, surface: Surface) -> "DirectPlanner":
         speed = min(scenario.control.move_speed, scenario.limits.speed / 2)
-        return Departure(arm, surface, scenario.control.clearance, speed)
+        return DirectPlanner(arm, surface, scenario.control.clearance, speed)
 
     def plan(self, start: Array, path: Path) -> Work[tuple[list[Array], list[float]] | None]:
         """The waypoints from `start`, and the seconds between them. None if there is no way."""

@@ -17,9 +17,17 @@ from compliant_control.control.sway import discount
 from compliant_control.control.task_space import force_at_tool, mobility_along, update
 from compliant_control.control.touch import feel_slide, felt_normal, forget, notice_power, turn_to
 from compliant_control.control.weighing import weigh
-from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import share, times
-from compliant_control.kernels.vec import ZERO, dot, load, store, unit, unrotate
+from compliant_control.kernels import (
+    ZERO,
+    dot,
+    kernel,
+    load,
+    low_pass,
+    store,
+    times,
+    unit,
+    unrotate,
+)
 from compliant_control.model.base import carry
 from compliant_control.model.dynamics import derive, joint_torque
 from compliant_control.sensing.base_motion import read_base
@@ -62,7 +70,7 @@ def estimate(core: Core) -> None:
 
     _locate(core)
     hidden = force_at_tool(core.space, observer.disturbance - observer.baseline)
-    part = 1.0 if core.rigid else share(HIDDEN_BANDWIDTH, core.clock.dt)
+    part = 1.0 if core.rigid else low_pass(HIDDEN_BANDWIDTH, core.clock.dt)
     contact.hidden = hidden + (1 - part) * (contact.hidden - hidden)
     f = dot(sensor.force if sensor.present else contact.hidden, contact.normal)
     contact.force, contact.force_rate = f, (f - contact.force) / core.clock.dt
@@ -96,9 +104,9 @@ def _locate(core: Core) -> None:
     elif p.phase == SLIDE and touching and core.sensor.blind == 0:
         feel_slide(touch, d, contact, force, core.reference.velocity, core.tool_radius, dt)
     elif p.phase == PRESS and touching and touch.explores and not touch.powered:
-        turn_to(touch, unit(force, contact.normal), share(10.0, dt))
+        turn_to(touch, unit(force, contact.normal), low_pass(10.0, dt))
     elif p.phase not in (PRESS, SLIDE) and (p.phase != RETRACT or p.lifted_at >= 0):
-        turn_to(touch, touch.described, share(10.0, dt))
+        turn_to(touch, touch.described, low_pass(10.0, dt))
     contact.normal, gap = felt_normal(touch), distance - core.tool_radius
     contact.height += gap - contact.gap + dt * dot(contact.normal - touch.described, d.velocity)
     contact.gap = gap

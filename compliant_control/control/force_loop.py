@@ -15,8 +15,7 @@ away. So c is held to Aₛ/kᵥ + 1/(2kT), which leaves half.
 import math
 
 from compliant_control.control.contact import STIFFEST, Contact
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import clip
+from compliant_control.kernels import Array, Struct, clip, kernel
 
 TARGET_BANDWIDTH = 20.0
 """1/s, at which the target closes on a new goal."""

@@ -1,8 +1,7 @@
 """The gains. All are bandwidths in 1/s, so that they carry from arm to arm."""
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Struct, kernel
-from compliant_control.kernels.linalg import share
+from compliant_control.kernels import Struct, kernel, low_pass
 from compliant_control.scenario import Scenario
 
 UNKNOWN_DELAY = 0.0015
@@ -64,7 +63,7 @@ def make_gains(scenario: Scenario) -> Gains:
 
 @kernel
 def blend(gains: Gains, goal: Gains, scale: float, dt: float) -> None:
-    part = share(BLEND, dt)
+    part = low_pass(BLEND, dt)
     gains.motion += part * (scale * goal.motion - gains.motion)
     gains.normal += part * (scale * goal.normal - gains.normal)
     gains.observer += part * (scale * goal.observer - gains.observer)

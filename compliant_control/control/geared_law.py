@@ -25,9 +25,21 @@ from compliant_control.control.force_loop import RETREAT, ForceLoop, inward_spee
 from compliant_control.control.law import POSTURE_PULL, Posture, Reference, limit_push
 from compliant_control.control.servo import Servo, spring_torque
 from compliant_control.control.task_space import TaskSpace, joint_motion, keep_null_part
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import assign, clip, inner, share
-from compliant_control.kernels.vec import ZERO, Vec, cross, load, norm, tangent
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Struct,
+    Vec,
+    assign,
+    clip,
+    cross,
+    inner,
+    kernel,
+    load,
+    low_pass,
+    norm,
+    tangent,
+)
 from compliant_control.model.dynamics import Dynamics
 from compliant_control.sensing.wrench import Sensor
 
@@ -132,7 +144,7 @@ def side_load(
 ) -> Vec:
     """W̄ₜ, for a tool that is to slide at `velocity` against a friction of that many newtons."""
     expected = -friction / max(norm(velocity), SLIPPING) * velocity
-    part = share(SIDE_BANDWIDTH * servo.pace, dt)
+    part = low_pass(SIDE_BANDWIDTH * servo.pace, dt)
     leaning.side_force += part * (sensor.force - expected - leaning.side_force)
     leaning.side_force = tangent(leaning.side_force, n)
     leaning.moment += part * (sensor.moment - leaning.moment)
@@ -142,14 +154,14 @@ def side_load(
 @kernel
 def surface_rising(leaning: Leaning, speed: float, dt: float) -> float:
     """How fast the surface carries the tool along n, from the tool's `speed` that way."""
-    leaning.rising += share(RISING_BANDWIDTH, dt) * (speed - leaning.rising)
+    leaning.rising += low_pass(RISING_BANDWIDTH, dt) * (speed - leaning.rising)
     return leaning.rising - clip(leaning.rising, -LEAST_RISING, LEAST_RISING)
 
 
 @kernel
 def weigh_in(leaning: Leaning, servo: Servo, f: float, target: float, dt: float) -> None:
     """Take in the pressing force."""
-    part = share(ERROR_BANDWIDTH * servo.pace, dt)
+    part = low_pass(ERROR_BANDWIDTH * servo.pace, dt)
     leaning.force += part * (f - leaning.force)
     leaning.error += part * (f - target - leaning.error)
 
@@ -184,7 +196,7 @@ def pressing_force(
     wanted = loop.target + LATE_GAIN * error - gain * softness * leaning.error
     most = most_push(leaning, loop, contact, b)
     if wanted >= most:
-        loop.surface_speed = min(loop.surface_speed, 0.0) * (1 - share(INTEGRAL, dt))
+        loop.surface_speed = min(loop.surface_speed, 0.0) * (1 - low_pass(INTEGRAL, dt))
         return most
     k_i = gain * (learn * INTEGRAL + SOFT_INTEGRAL * softness)
     speed = loop.surface_speed + k_i / b * (f - loop.target) * dt

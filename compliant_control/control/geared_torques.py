@@ -34,9 +34,7 @@ from compliant_control.control.surface_task import (
 )
 from compliant_control.control.task_space import joint_motion
 from compliant_control.control.touch import friction
-from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import assign, clip, times
-from compliant_control.kernels.vec import ZERO, dot, tangent
+from compliant_control.kernels import ZERO, Array, assign, clip, dot, kernel, tangent, times
 from compliant_control.model.dynamics import joint_torque
 
 FRICTION_LEAD = 0.8
@@ -117,7 +115,10 @@ def servo_torques(core: Core, up: Array, v_ref: float, push: float) -> tuple[Arr
 
     across = dot(ref.acceleration, n) * up
     along = joint_motion(
-        space, d, tangent(ref.acceleration, n) - d.drift, ref.angular_acceleration - d.angular_drift
+        space,
+        d,
+        tangent(ref.acceleration, n) - d.bias_acceleration,
+        ref.angular_acceleration - d.angular_bias_acceleration,
     )
     v = d.v - core.sensor.vibration.shiver
     velocity_error = core.wanted_velocity + (v_ref - rising) * up - v

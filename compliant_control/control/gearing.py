@@ -13,8 +13,7 @@ import math
 import numpy as np
 
 from compliant_control.control.gains import latency
-from compliant_control.kernels import Array, Indices, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import share
+from compliant_control.kernels import Array, Indices, Matrix, Struct, kernel, low_pass
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import Dynamics
 from compliant_control.scenario import Scenario
@@ -133,9 +132,9 @@ def shake(g: Gearing, d: Dynamics, sent: Array, answer: Array, dt: float) -> Non
         sums[1] += window * sin * sent[joint]
         sums[2] += window * cos * answer[joint]
         sums[3] += window * sin * answer[joint]
-        g.slow_v[k] += share(SLOW, dt) * (d.v[joint] - g.slow_v[k])
+        g.slow_v[k] += low_pass(SLOW, dt) * (d.v[joint] - g.slow_v[k])
         if abs(d.v[joint] - g.slow_v[k]) > 1.5 * SHAKE:
-            g.amplitudes[k] *= 1 - share(g.frequencies[g.tone] / 2, dt)
+            g.amplitudes[k] *= 1 - low_pass(g.frequencies[g.tone] / 2, dt)
         g.torque[joint] = g.amplitudes[k] * sin
 
 

@@ -10,8 +10,7 @@ import numpy as np
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
 from compliant_control.control.telemetry import column_names
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import assign
+from compliant_control.kernels import Array, Matrix, Struct, assign, kernel
 
 
 class History(Struct):

@@ -13,8 +13,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import clip, share
+from compliant_control.kernels import Array, Matrix, Struct, clip, kernel, low_pass
 from compliant_control.model.dynamics import Dynamics
 
 MOVING = 0.002
@@ -72,7 +71,7 @@ def make_joint_friction(torque_limit: Array) -> JointFriction:
 @kernel
 def learn(f: JointFriction, d: Dynamics, load: Array, r: Array, k_o: float, dt: float) -> None:
     """Take in a cycle. `load` is M v̇ + h; an observer bandwidth `k_o` of zero learns nothing."""
-    part, v = share(k_o, dt), d.v
+    part, v = low_pass(k_o, dt), d.v
     for i in range(len(v)):
         f.velocity[i] += part * (v[i] - f.velocity[i])
         f.load[i] += part * (load[i] - f.load[i])

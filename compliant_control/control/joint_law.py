@@ -12,8 +12,16 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import assign, clip, ease, times
+from compliant_control.kernels import (
+    Array,
+    Matrix,
+    Struct,
+    assign,
+    clip,
+    kernel,
+    minimum_jerk,
+    times,
+)
 from compliant_control.model.dynamics import Dynamics
 
 MAX_WAYPOINTS = 64
@@ -23,7 +31,7 @@ GIVE = 0.15
 """The share of its torque limit above which a joint at rest gives way."""
 
 
-class Route(Struct):
+class JointReference(Struct):
     waypoints: Matrix
     arrivals: Array  # Seconds from the start to each waypoint.
     overlaps: Array  # Seconds before each arrival that the next leg begins. The first is 0.
@@ -36,8 +44,8 @@ class Route(Struct):
     accelerations: Array
 
 
-def make_route(joints: int) -> Route:
-    return Route(
+def make_route(joints: int) -> JointReference:
+    return JointReference(
         waypoints=np.zeros((MAX_WAYPOINTS, joints)),
         arrivals=np.arange(float(MAX_WAYPOINTS)),
         overlaps=np.zeros(MAX_WAYPOINTS),
@@ -49,7 +57,9 @@ def make_route(joints: int) -> Route:
 
 
 @kernel
-def brake(route: Route, q: Array, v: Array, shift: Array, duration: float, w: float) -> None:
+def brake(
+    route: JointReference, q: Array, v: Array, shift: Array, duration: float, w: float
+) -> None:
     """Make the route one that comes to rest from the state (q, v), and shifts on the way."""
     assign(route.waypoints[0], q)
     assign(route.waypoints[1], q + shift)
@@ -59,12 +69,14 @@ def brake(route: Route, q: Array, v: Array, shift: Array, duration: float, w: fl
 
 
 @kernel
-def arrival(route: Route) -> float:
+def arrival(route: JointReference) -> float:
     return route.arrivals[route.count - 1]
 
 
 @kernel
-def give_way(route: Route, d: Dynamics, torque_limit: Array, stiffness: Array, most: float) -> None:
+def give_way(
+    route: JointReference, d: Dynamics, torque_limit: Array, stiffness: Array, most: float
+) -> None:
     """Let a firm push drag the place of rest along, so that nothing winds up or springs back.
 
     A joint also gives way once it is `most` from that place.
@@ -79,7 +91,7 @@ def give_way(route: Route, d: Dynamics, torque_limit: Array, stiffness: Array, m
 
 
 @kernel
-def follow_route(route: Route, elapsed: float) -> None:
+def follow_route(route: JointReference, elapsed: float) -> None:
     """Set q*, q̇* and q̈* for that many seconds after the start."""
     while route.leg < route.count - 2 and elapsed >= route.arrivals[route.leg + 1]:
         route.leg += 1
@@ -102,7 +114,7 @@ def follow_route(route: Route, elapsed: float) -> None:
 
 
 @kernel
-def joint_acceleration(route: Route, d: Dynamics, w: float) -> Array:
+def joint_acceleration(route: JointReference, d: Dynamics, w: float) -> Array:
     """q̈* + 2ω (q̇* − v) + ω² (q* − q)."""
     a = route.accelerations.copy()
     for i in range(len(a)):
@@ -112,9 +124,9 @@ def joint_acceleration(route: Route, d: Dynamics, w: float) -> Array:
 
 
 @kernel
-def _ease_leg(route: Route, leg: int, elapsed: float) -> tuple[float, float, float]:
+def _ease_leg(route: JointReference, leg: int, elapsed: float) -> tuple[float, float, float]:
     began = route.arrivals[leg] - route.overlaps[leg]
-    return ease(elapsed - began, route.arrivals[leg + 1] - began)
+    return minimum_jerk(elapsed - began, route.arrivals[leg + 1] - began)
 
 
 @kernel

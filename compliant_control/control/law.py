@@ -19,13 +19,23 @@ from compliant_control.control.task_space import (
     task_torque,
     task_vector,
 )
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import clip, times
-from compliant_control.kernels.vec import ZERO, Vec, cross, dot, load, tangent
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Struct,
+    Vec,
+    clip,
+    cross,
+    dot,
+    kernel,
+    load,
+    tangent,
+    times,
+)
 from compliant_control.model.dynamics import Dynamics
-from compliant_control.task.feed import Feed, in_time
 from compliant_control.task.path import AXIS, NORMAL, POSITION, Path
 from compliant_control.task.surface import Surface, normal_rate
+from compliant_control.task.time_scaling import TimeScaling, in_time
 
 POSTURE_BANDWIDTH = 0.25
 """Over ω."""
@@ -53,7 +63,7 @@ class Posture(Struct):
 
 
 @kernel
-def follow_path(reference: Reference, feed: Feed, path: Path, height: float) -> None:
+def follow_path(reference: Reference, feed: TimeScaling, path: Path, height: float) -> None:
     """Take the reference from the path, lifted to the height at which the tool is."""
     x, dx, ddx = in_time(feed, path, POSITION)
     n, dn, ddn = in_time(feed, path, NORMAL)
@@ -91,7 +101,7 @@ def motion_torque(
     turn = (
         ref.angular_acceleration + 2 * w * (ref.angular_velocity - d.angular_velocity) + w**2 * tilt
     )
-    wanted = task_vector(space, d, a_t - d.drift, turn - d.angular_drift)
+    wanted = task_vector(space, d, a_t - d.bias_acceleration, turn - d.angular_bias_acceleration)
     return task_torque(space, wanted - times(space.jacobian, a_0)) + times(d.mass, a_0) + d.bias - r
 
 

@@ -9,8 +9,19 @@ import math
 import numpy as np
 
 from compliant_control.control.joint_law import BRAKING
-from compliant_control.kernels import Array, Indices, Matrix, Struct, kernel
-from compliant_control.kernels.vec import ZERO, Vec, cross, dot, load, norm
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Indices,
+    Matrix,
+    Struct,
+    Vec,
+    cross,
+    dot,
+    kernel,
+    load,
+    norm,
+)
 from compliant_control.model.dynamics import Dynamics
 
 BOX, SPHERE, CYLINDER = range(3)

@@ -8,9 +8,7 @@ from compliant_control.control.phases import APPROACH, HOLD, MOVE, PRESS, RETRAC
 from compliant_control.control.sequence import near_surface, touch_force
 from compliant_control.control.state import Core
 from compliant_control.control.weighing import is_weighing
-from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import inner, share, times
-from compliant_control.kernels.vec import dot, load, norm, tangent
+from compliant_control.kernels import dot, inner, kernel, load, low_pass, norm, tangent, times
 
 SLOW_RUN = 5
 LOST_TIME = 0.5
@@ -137,7 +135,7 @@ def _check_move(core: Core) -> Finding:
 def _check_sensor(core: Core) -> Finding:
     """A sensor that lies makes the observer take contact for a disturbance, and push on."""
     contact, limits, goal = core.contact, core.limits, core.force_loop.goal
-    limits.level = max(goal, limits.level * (1 - share(1.0, core.clock.dt)))
+    limits.level = max(goal, limits.level * (1 - low_pass(1.0, core.clock.dt)))
     if not core.sensor.present:
         return NONE, 0.0
     if contact.force < -max(0.3 * limits.level, 2.0):

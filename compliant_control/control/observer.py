@@ -11,8 +11,7 @@ shows as r − baseline.
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import assign, clip, inner, share
+from compliant_control.kernels import Array, Matrix, Struct, assign, clip, inner, kernel, low_pass
 from compliant_control.model.dynamics import Dynamics
 
 BOUND = 0.5
@@ -52,7 +51,7 @@ def make_observer(torque_limit: Array, delay_cycles: int) -> Observer:
 def observe(o: Observer, d: Dynamics, contact_torque: Array, bandwidth: float, dt: float) -> None:
     """Update r. `contact_torque` is JᵀW, unfiltered. A bandwidth of zero holds r as it is."""
     load, change, applied = d.bias - contact_torque, d.v - o.last_v, o.sent[o.oldest]
-    part = share(bandwidth, dt) if o.primed else 0.0
+    part = low_pass(bandwidth, dt) if o.primed else 0.0
     for i in range(len(load)):
         o.explained[i] = inner(d.mass[i], change) / dt + (load[i] + o.last_load[i]) / 2
         o.missed[i] = o.explained[i] - applied[i]
@@ -80,7 +79,7 @@ def correct_sent(o: Observer, torque: Array) -> None:
 @kernel
 def trust(o: Observer, gravity: Array, bandwidth: float, dt: float) -> None:
     """Let the baseline follow r. The part that is an error of weight also follows gravity."""
-    part = share(bandwidth, dt)
+    part = low_pass(bandwidth, dt)
     least = 0.01 * inner(o.bound, o.bound)
     heavier = inner(o.baseline, o.last_gravity) / max(inner(o.last_gravity, o.last_gravity), least)
     for i in range(len(o.baseline)):

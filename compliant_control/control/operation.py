@@ -8,24 +8,23 @@ from typing import Any
 import numpy as np
 
 from compliant_control.control.cell import Cell
-from compliant_control.control.departure import Departure
+from compliant_control.control.departure import DirectPlanner
 from compliant_control.control.faults import FAULTS, NONE, UNREACHABLE
 from compliant_control.control.gains import make_gains
 from compliant_control.control.phases import FAULT, HOLD, PHASES
-from compliant_control.control.planning import Answer, Way
+from compliant_control.control.planning import JointTrajectory, Plan
 from compliant_control.control.sequence import may_tare
 from compliant_control.control.state import Core
 from compliant_control.errors import Refused, suggest
-from compliant_control.kernels import Array
-from compliant_control.kernels.vec import norm
+from compliant_control.kernels import Array, norm
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work
 from compliant_control.scenario import Scenario, task
 from compliant_control.scenario.declare import declaration, declarations
 from compliant_control.scenario.live import with_live
 from compliant_control.sensing.wrench import tare
-from compliant_control.task.feed import rewind
 from compliant_control.task.path import Path, duration, make_path
+from compliant_control.task.time_scaling import rewind
 
 MOVED = 0.02
 """rad by which the arm may be pushed while its route is planned."""
@@ -55,7 +54,7 @@ class Operation:
         """The path of the task, or of the next one if it has just been replaced."""
         self._core, self._progress = core, core.progress
         self.cell = Cell(scenario, arm, core)
-        self._departure = Departure.of(scenario, arm, core.surface)
+        self._departure = DirectPlanner.of(scenario, arm, core.surface)
         self._work: Iterator[None] | None = None
         self._started = False
 
@@ -229,8 +228,8 @@ class Operation:
                 p.depart = True
             return
 
-    def _way_from(self, start: Array) -> Work[Answer]:
+    def _way_from(self, start: Array) -> Work[Plan]:
         if self.cell.obstacles:
             return (yield from self.cell.way_from(start))
         plan = yield from self._departure.plan(start, self._core.path)
-        return Way.stopping_at(*plan) if plan else ""
+        return JointTrajectory.stopping_at(*plan) if plan else ""

@@ -11,8 +11,7 @@ a much smaller ringing counts too.
 
 import numpy as np
 
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import share
+from compliant_control.kernels import Array, Struct, kernel, low_pass
 
 SLOWEST = 10.0
 """rad/s below which a change is no swing."""
@@ -102,7 +101,7 @@ def count_swings(o: Oscillation, signals: Array, goal: float, least: float, dt: 
     """
     o.thresholds[-1] = max(FORCE_SWING * goal, LEAST_FORCE_SWING)
     o.calm += dt
-    part = share(SLOWEST, dt)
+    part = low_pass(SLOWEST, dt)
     found = False
     for i in range(len(signals)):
         o.slow[i] += part * (signals[i] - o.slow[i])
@@ -128,18 +127,18 @@ def count_swings(o: Oscillation, signals: Array, goal: float, least: float, dt: 
         for i in range(len(signals)):
             o.swings[i] = 0.0
     elif o.rung <= PATIENCE:
-        o.gain += share(RECOVERY, dt) * (1.0 - o.gain)
+        o.gain += low_pass(RECOVERY, dt) * (1.0 - o.gain)
     return found
 
 
 @kernel
 def hear_ringing(o: Oscillation, error: float, goal: float, dt: float) -> None:
     """Take the force error through a second-order high-pass, which a ramp does not get through."""
-    part = share(SLOWEST_RINGING, dt)
+    part = low_pass(SLOWEST_RINGING, dt)
     o.slow_error += part * (error - o.slow_error)
     o.error_ramp += part * (error - o.slow_error - o.error_ramp)
     o.power += part / 2 * ((error - o.slow_error - o.error_ramp) ** 2 - o.power)
     o.rung = o.rung + dt if o.power > max(RINGING * goal, 0.5) ** 2 else 0.0
     if o.rung > PATIENCE and o.gain > RINGING_GAIN:
-        o.gain += share(FALL, dt) * (RINGING_GAIN - o.gain)
+        o.gain += low_pass(FALL, dt) * (RINGING_GAIN - o.gain)
         o.runs += o.rung <= PATIENCE + dt

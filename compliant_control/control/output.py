@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import assign, clip, share, within
+from compliant_control.kernels import Array, Struct, assign, clip, kernel, low_pass, within
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 
@@ -50,7 +49,7 @@ def send(out: Output, torque: Array, gravity: Array, dt: float) -> bool:
     Both the command and its sum with the driver's gravity stay within the limit.
     """
     finite, known = within(torque, 1e12), within(gravity, 1e12)
-    fade = 1 - share(BLEND, dt)
+    fade = 1 - low_pass(BLEND, dt)
     out.saturated_joint = -1
     for i in range(len(torque)):
         limit, weight = out.limit[i], gravity[i] if known else 0.0

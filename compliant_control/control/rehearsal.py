@@ -5,10 +5,9 @@ So the tool goes a little way along the path, and rises as it comes back. With t
 follows, every joint that the task needs has then turned round once.
 """
 
-from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import ease
-from compliant_control.task.feed import Feed
+from compliant_control.kernels import kernel, minimum_jerk
 from compliant_control.task.path import Path
+from compliant_control.task.time_scaling import TimeScaling
 
 STROKE_TIME = 0.5
 """Seconds each way."""
@@ -20,11 +19,11 @@ RISE = 0.015
 
 
 @kernel
-def rehearse(feed: Feed, path: Path, elapsed: float) -> None:
+def rehearse(feed: TimeScaling, path: Path, elapsed: float) -> None:
     """Put the reference where it should be on the path, that many seconds in."""
     stroke = min(STROKE, path.length)
-    out = ease(elapsed, STROKE_TIME)
-    back = ease(elapsed - STROKE_TIME, STROKE_TIME)
+    out = minimum_jerk(elapsed, STROKE_TIME)
+    back = minimum_jerk(elapsed - STROKE_TIME, STROKE_TIME)
     feed.s = stroke * (out[0] - back[0])
     feed.speed = stroke * (out[1] - back[1])
     feed.acceleration = stroke * (out[2] - back[2])
@@ -33,4 +32,4 @@ def rehearse(feed: Feed, path: Path, elapsed: float) -> None:
 @kernel
 def rising_speed(elapsed: float, clearance: float) -> float:
     """The speed away from the surface. The tool rises by its clearance at most."""
-    return min(RISE, clearance) * ease(elapsed - STROKE_TIME, STROKE_TIME)[1]
+    return min(RISE, clearance) * minimum_jerk(elapsed - STROKE_TIME, STROKE_TIME)[1]

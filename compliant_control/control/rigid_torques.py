@@ -23,9 +23,7 @@ from compliant_control.control.surface_task import (
     unfiltered_force,
     want_velocity,
 )
-from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import assign, times
-from compliant_control.kernels.vec import ZERO, dot
+from compliant_control.kernels import ZERO, Array, assign, dot, kernel, times
 from compliant_control.model.dynamics import joint_torque
 
 

@@ -13,11 +13,20 @@ from compliant_control.control.servo import OBSERVER, restart
 from compliant_control.control.state import Core
 from compliant_control.control.task_space import joint_motion
 from compliant_control.control.weighing import weigh_again
-from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import assign, clip, within
-from compliant_control.kernels.vec import ZERO, Vec, dot, norm, unit
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Vec,
+    assign,
+    clip,
+    dot,
+    kernel,
+    norm,
+    unit,
+    within,
+)
 from compliant_control.sensing.wrench import tare
-from compliant_control.task.feed import at_end, has_stopped, rewind
+from compliant_control.task.time_scaling import at_end, has_stopped, rewind
 
 HOVER = 0.2
 """Seconds at rest above the start. The sensor is tared over the last three quarters."""

@@ -17,8 +17,17 @@ import numpy as np
 
 from compliant_control.control.gains import Gains, default_gains, geared_latency
 from compliant_control.control.weighing import Weighing, is_weighing, make_weighing
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import assign, inner, invert, share, times
+from compliant_control.kernels import (
+    Array,
+    Matrix,
+    Struct,
+    assign,
+    inner,
+    invert,
+    kernel,
+    low_pass,
+    times,
+)
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import Dynamics
 from compliant_control.scenario import Scenario
@@ -136,7 +145,7 @@ def reject(servo: Servo, r: Array, moving: Array, gains: Gains, dt: float) -> No
     """
     if is_weighing(servo.weighing):
         return
-    part = share(REJECTION * servo.pace * gains.observer / servo.defaults.observer, dt)
+    part = low_pass(REJECTION * servo.pace * gains.observer / servo.defaults.observer, dt)
     for i in range(len(r)):
         servo.disturbance[i] += part * moving[i] * (r[i] - servo.disturbance[i])
 
@@ -145,7 +154,7 @@ def reject(servo: Servo, r: Array, moving: Array, gains: Gains, dt: float) -> No
 def stand_in(servo: Servo, r: Array, dt: float) -> None:
     """Keep r̄ ready while the rigid law has the arm. If that oscillates, r itself is no use."""
     for i in range(len(r)):
-        servo.disturbance[i] += share(REJECTION, dt) * (r[i] - servo.disturbance[i])
+        servo.disturbance[i] += low_pass(REJECTION, dt) * (r[i] - servo.disturbance[i])
         servo.slow_error[i] = 0.0
 
 
@@ -160,7 +169,7 @@ def restart(servo: Servo, r: Array) -> None:
 @kernel
 def damper_torque(servo: Servo, velocity_error: Array, dt: float) -> Array:
     """D (Δv + κ Δv̄)."""
-    part = share(SLOW_BANDWIDTH * servo.pace, dt)
+    part = low_pass(SLOW_BANDWIDTH * servo.pace, dt)
     shaped = np.empty(len(velocity_error))
     for i in range(len(shaped)):
         servo.slow_error[i] += part * (velocity_error[i] - servo.slow_error[i])

@@ -13,7 +13,7 @@ from compliant_control.control.geared_law import Leaning, make_leaning
 from compliant_control.control.gearing import RIGID, Gearing, make_gearing
 from compliant_control.control.history import History
 from compliant_control.control.joint_friction import JointFriction, make_joint_friction
-from compliant_control.control.joint_law import Route, make_route
+from compliant_control.control.joint_law import JointReference, make_route
 from compliant_control.control.law import Posture, Reference
 from compliant_control.control.margin import Margin, make_margin
 from compliant_control.control.observer import Observer, make_observer
@@ -37,9 +37,9 @@ from compliant_control.sensing.joints import Joints
 from compliant_control.sensing.resolution import make_resolution
 from compliant_control.sensing.velocity import make_velocity_filter
 from compliant_control.sensing.wrench import Sensor, make_sensor
-from compliant_control.task.feed import Feed
 from compliant_control.task.path import Path, make_path
 from compliant_control.task.surface import Surface, make_surface
+from compliant_control.task.time_scaling import TimeScaling
 
 
 class Limits(Struct):
@@ -101,9 +101,9 @@ class Core(Struct):
 
     surface: Surface
     path: Path
-    feed: Feed
+    feed: TimeScaling
     reference: Reference
-    route: Route
+    route: JointReference
     posture: Posture
     preferred_posture: Array  # NaN where there is none.
     force_loop: ForceLoop
@@ -180,7 +180,7 @@ def make_core(scenario: Scenario, arm: Arm, shadow: bool) -> tuple[Core, Callabl
         compensation=Compensation(lead=lead),
         surface=surface,
         path=make_path(scenario, surface),
-        feed=Feed(cruise=scenario.path.speed, creeps=scenario.surface.type == "unknown"),
+        feed=TimeScaling(cruise=scenario.path.speed, creeps=scenario.surface.type == "unknown"),
         reference=Reference(),
         route=make_route(n),
         posture=Posture(positions=np.zeros(n), lower=arm.lower, upper=arm.upper),

@@ -6,8 +6,7 @@ from compliant_control.control.phases import FAULT, HOLD, MOVE
 from compliant_control.control.sequence import hold, is_still, latch, near_surface, next_phase
 from compliant_control.control.shadow import note_fault
 from compliant_control.control.state import Core
-from compliant_control.kernels import kernel
-from compliant_control.kernels.vec import ZERO
+from compliant_control.kernels import ZERO, kernel
 
 
 @kernel

@@ -9,10 +9,8 @@ from compliant_control.control.sequence import drift_to_posture, force_goal, lif
 from compliant_control.control.state import Core
 from compliant_control.control.task_space import joint_motion
 from compliant_control.control.touch import drape
-from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import assign, ease
-from compliant_control.kernels.vec import dot
-from compliant_control.task.feed import advance
+from compliant_control.kernels import assign, dot, kernel, minimum_jerk
+from compliant_control.task.time_scaling import advance
 
 RISE_TIME = 0.6
 """Seconds in `press` after which a force that is still off its target needs the integral."""
@@ -68,9 +66,9 @@ def flying_speed(core: Core) -> float:
     if p.phase == APPROACH:
         if p.elapsed < p.rehearsal:
             return rising_speed(p.elapsed, core.clearance)
-        setting_off = ease(p.elapsed - p.rehearsal, 0.15)[0]
+        setting_off = minimum_jerk(p.elapsed - p.rehearsal, 0.15)[0]
         return -setting_off * closing_speed(core.force_loop, core.contact)
-    return p.lift * ease(p.elapsed - p.lifted_at, lift_time(p.lift))[1]
+    return p.lift * minimum_jerk(p.elapsed - p.lifted_at, lift_time(p.lift))[1]
 
 
 @kernel

@@ -7,11 +7,23 @@ a step in each cycle. So near a singular pose the tool sways with the base, and 
 
 import numpy as np
 
-from compliant_control.control.joint_law import Route
+from compliant_control.control.joint_law import JointReference
 from compliant_control.control.task_space import TaskSpace, task_vector
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import assign, clip, invert, times
-from compliant_control.kernels.vec import Vec, cross, load, norm, rotate
+from compliant_control.kernels import (
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    assign,
+    clip,
+    cross,
+    invert,
+    kernel,
+    load,
+    norm,
+    rotate,
+    times,
+)
 from compliant_control.model.base import Base, turned
 from compliant_control.model.dynamics import Dynamics
 
@@ -36,7 +48,7 @@ def make_sway(space: TaskSpace) -> Sway:
 
 @kernel
 def discount(
-    sway: Sway, d: Dynamics, base: Base, space: TaskSpace, route: Route, jumped: bool
+    sway: Sway, d: Dynamics, base: Base, space: TaskSpace, route: JointReference, jumped: bool
 ) -> None:
     """Write `steady_q` and `steady_v`. If the base's pose has `jumped`, the route jumps with it."""
     for i in range(len(space.gram)):

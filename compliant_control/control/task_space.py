@@ -9,9 +9,21 @@ Near a singular pose, Λ is capped in the direction that is being lost, which bo
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import inner, invert, times, times_into, times_transposed
-from compliant_control.kernels.vec import Vec, dot, load, store
+from compliant_control.kernels import (
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    dot,
+    inner,
+    invert,
+    kernel,
+    load,
+    store,
+    times,
+    times_into,
+    times_transposed,
+)
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import Dynamics
 

@@ -19,9 +19,19 @@ import math
 
 from compliant_control.control.contact import YIELDING, Contact
 from compliant_control.control.law import Reference
-from compliant_control.kernels import Struct, kernel
-from compliant_control.kernels.linalg import clip, share
-from compliant_control.kernels.vec import ZERO, Vec, cross, dot, norm, tangent, unit
+from compliant_control.kernels import (
+    ZERO,
+    Struct,
+    Vec,
+    clip,
+    cross,
+    dot,
+    kernel,
+    low_pass,
+    norm,
+    tangent,
+    unit,
+)
 from compliant_control.model.dynamics import Dynamics
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.wrench import Sensor
@@ -90,7 +100,7 @@ def friction(touch: Touch) -> float:
 @kernel
 def notice_power(touch: Touch, sensor: Sensor, contact: Contact, touching: bool, dt: float) -> None:
     """Settle whether the tool is powered."""
-    touch.spin += share(SPIN_BANDWIDTH, dt) * (dot(sensor.moment, contact.normal) - touch.spin)
+    touch.spin += low_pass(SPIN_BANDWIDTH, dt) * (dot(sensor.moment, contact.normal) - touch.spin)
     spins = touching and abs(touch.spin) > SPIN_LEVER * max(contact.force, LEAST_FORCE)
     touch.powered = spins or sensor.vibration.present
 
@@ -113,14 +123,14 @@ def feel_slide(
     touch.travelled += speed * dt
     guess = GUESS_LENGTH + contact.compliance * size
     rate = max(min(speed / FRICTION_LENGTH, FRICTION_BANDWIDTH), speed / (guess + touch.travelled))
-    touch.drag += share(rate, dt) * (-dot(pointing, along) / speed - touch.drag)
+    touch.drag += low_pass(rate, dt) * (-dot(pointing, along) / speed - touch.drag)
     touch.drag = clip(touch.drag, -0.3, 0.9)
-    part = share(min(speed / touch.length, touch.bandwidth), dt)
+    part = low_pass(min(speed / touch.length, touch.bandwidth), dt)
     if not touch.explores and (touch.powered or contact.compliance > YIELDING):
         turn_to(touch, touch.described, part)
     elif touch.powered:
         slope = (dot(d.velocity, n) + contact.compliance * contact.force_rate) / speed
-        part = share(min(speed / LEAN_LENGTH, FRICTION_BANDWIDTH), dt)
+        part = low_pass(min(speed / LEAN_LENGTH, FRICTION_BANDWIDTH), dt)
         turn_to(touch, n - slope / speed * tangent(slip, n), part)
     else:
         turn_to(touch, unit(pointing + touch.drag / speed * tangent(slip, n), n), part)
@@ -139,7 +149,7 @@ def drape(touch: Touch, ref: Reference, x: Vec, radius: float, dt: float) -> Non
     n, up = felt_normal(touch), touch.described
     turning = min(norm(ref.velocity) / LEAN_LENGTH, LEAN_BANDWIDTH / 2) * (n - up - touch.lean)
     turning = min(norm(turning), FASTEST_LEAN) * unit(turning, ZERO)
-    touch.lean_rate += share(LEAN_BANDWIDTH, dt) * (turning - touch.lean_rate)
+    touch.lean_rate += low_pass(LEAN_BANDWIDTH, dt) * (turning - touch.lean_rate)
     touch.lean += dt * touch.lean_rate
     slope = (n - dot(n, up) * up) / dot(n, up)
     ref.position += radius * tangent(touch.lean, up)

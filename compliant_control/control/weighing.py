@@ -8,8 +8,7 @@ only as far as to that range, and never past d. The momentum that the arm gained
 
 import numpy as np
 
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import clip
+from compliant_control.kernels import Array, Struct, clip, kernel
 
 NOISY = 0.004
 """Seconds before which the mean is mostly the velocities' noise."""

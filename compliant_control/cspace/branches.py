@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix
-from compliant_control.kernels.vec import Vec, as_vec, norm
+from compliant_control.kernels import Array, Matrix, Vec, as_vec, norm
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import LEVER, finish, seeds, solve
 from compliant_control.task.path import Path, sample

@@ -7,8 +7,7 @@ import numpy as np
 
 from compliant_control.cspace.branches import Waypoint, candidates, task_rows
 from compliant_control.cspace.findings import Finding, Place, finding
-from compliant_control.kernels import Array, Matrix
-from compliant_control.kernels.vec import as_vec, norm
+from compliant_control.kernels import Array, Matrix, as_vec, norm
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import JOINT_MARGIN, finish, seeds, solve
 from compliant_control.model.urdf import UNBOUNDED

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from compliant_control.control.departure import Departure
+from compliant_control.control.departure import DirectPlanner
 from compliant_control.control.margin import Margin, smallest_gap, stopping_time
-from compliant_control.control.planning import Question, Way
+from compliant_control.control.planning import JointTrajectory, PlanRequest
 from compliant_control.cspace.collision import Collision
-from compliant_control.kernels import Array, bind
-from compliant_control.kernels.linalg import ease
+from compliant_control.kernels import Array, bind, minimum_jerk
 from compliant_control.model.dynamics import make_dynamics
 
 BUFFER = 0.03
@@ -27,7 +26,7 @@ class Room:
     """`collision` knows the arm and the workpiece; `margin` knows the obstacles."""
 
     def __init__(
-        self, departure: Departure, collision: Collision, margin: Margin, question: Question
+        self, departure: DirectPlanner, collision: Collision, margin: Margin, question: PlanRequest
     ) -> None:
         self._departure, self._collision, self._margin = departure, collision, margin
         self._names, self._start = list(question.obstacles), question.start
@@ -64,13 +63,13 @@ class Room:
             and self._touches_nothing(q)
         )
 
-    def lets_pass(self, way: Way, begin: float = 0.0, end: float = np.inf) -> bool:
+    def lets_pass(self, way: JointTrajectory, begin: float = 0.0, end: float = np.inf) -> bool:
         """Rehearse a way between two times: would it hit nothing, and trip no fault?"""
         spans, arrivals = np.diff(way.waypoints, axis=0), way.arrivals
         least = min(TRACKING, *(slack / 2 for _, slack in self._ends))
         for time in np.arange(begin, min(end, arrivals[-1]), TICK):
             legs = zip(time - arrivals + way.durations, way.durations, strict=True)
-            parts, rates, _ = np.array([ease(*leg) for leg in legs]).T
+            parts, rates, _ = np.array([minimum_jerk(*leg) for leg in legs]).T
             q = way.waypoints[0] + parts @ spans
             if (
                 self._slack(q, rates @ spans) < least

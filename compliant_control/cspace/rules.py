@@ -10,8 +10,7 @@ from compliant_control.cspace.collision import WORKPIECE, Collision, Proximity
 from compliant_control.cspace.course import ELSEWHERE, Station
 from compliant_control.cspace.demands import Demands
 from compliant_control.cspace.findings import Finding, Place, finding
-from compliant_control.kernels import Array
-from compliant_control.kernels.vec import as_vec
+from compliant_control.kernels import Array, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 from compliant_control.task.hollows import hollowness

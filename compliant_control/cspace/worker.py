@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from compliant_control.control.planning import Answer, Question, usual_planner
+from compliant_control.control.planning import Plan, PlanRequest, usual_planner
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 from compliant_control.task.surface import make_surface
@@ -34,7 +34,7 @@ class Worker:
             )
         return self._child
 
-    def plan(self, question: Question) -> Answer:
+    def plan(self, question: PlanRequest) -> Plan:
         try:
             child = self.start()
             assert child.stdin and child.stdout

@@ -5,6 +5,66 @@ the same source runs on NumPy.
 """
 
 from compliant_control.kernels.compiler import COMPILED, bind, kernel, run
+from compliant_control.kernels.linalg import (
+    assign,
+    clip,
+    inner,
+    invert,
+    low_pass,
+    minimum_jerk,
+    times,
+    times_into,
+    times_transposed,
+    within,
+)
 from compliant_control.kernels.struct import Array, Indices, Matrix, Struct, View
+from compliant_control.kernels.vec import (
+    ZERO,
+    Vec,
+    as_vec,
+    cross,
+    dot,
+    load,
+    norm,
+    perpendicular,
+    rotate,
+    store,
+    tangent,
+    unit,
+    unrotate,
+)
 
-__all__ = ["COMPILED", "Array", "Indices", "Matrix", "Struct", "View", "bind", "kernel", "run"]
+__all__ = [
+    "COMPILED",
+    "ZERO",
+    "Array",
+    "Indices",
+    "Matrix",
+    "Struct",
+    "Vec",
+    "View",
+    "as_vec",
+    "assign",
+    "bind",
+    "clip",
+    "cross",
+    "dot",
+    "inner",
+    "invert",
+    "kernel",
+    "load",
+    "low_pass",
+    "minimum_jerk",
+    "norm",
+    "perpendicular",
+    "rotate",
+    "run",
+    "store",
+    "tangent",
+    "times",
+    "times_into",
+    "times_transposed",
+    "unit",
+    "unrotate",
+    "within",
+]

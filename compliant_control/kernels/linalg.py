@@ -100,13 +100,13 @@ invert = loops_for(_invert_on_numpy)(_invert)
 
 
 @kernel
-def share(bandwidth: float, dt: float) -> float:
+def low_pass(bandwidth: float, dt: float) -> float:
     """The part of the gap that a first-order lag closes in dt."""
     return 1.0 - math.exp(-bandwidth * dt)
 
 
 @kernel
-def ease(elapsed: float, duration: float) -> tuple[float, float, float]:
+def minimum_jerk(elapsed: float, duration: float) -> tuple[float, float, float]:
     """The minimum-jerk step from 0 to 1, with its first two derivatives in time."""
     u = clip(elapsed / duration, 0.0, 1.0)
     return (

@@ -16,13 +16,15 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
-from compliant_control.kernels import Matrix, Struct, kernel
-from compliant_control.kernels.vec import (
+from compliant_control.kernels import (
     ZERO,
+    Matrix,
+    Struct,
     Vec,
     as_vec,
     cross,
     dot,
+    kernel,
     load,
     norm,
     rotate,
@@ -78,9 +80,11 @@ def carry(d: Dynamics, base: Base) -> None:
     d.carried_velocity, d.carried_spin = base.velocity + cross(omega, lever), omega
     d.velocity, d.angular_velocity = d.carried_velocity + velocity, omega + spin
     swept = _swept(omega, base.angular_acceleration, lever, velocity)
-    d.drift = rotate(rotation, d.drift) + base.acceleration + swept
-    d.angular_drift = (
-        rotate(rotation, d.angular_drift) + base.angular_acceleration + cross(omega, spin)
+    d.bias_acceleration = rotate(rotation, d.bias_acceleration) + base.acceleration + swept
+    d.angular_bias_acceleration = (
+        rotate(rotation, d.angular_bias_acceleration)
+        + base.angular_acceleration
+        + cross(omega, spin)
     )
 
 

@@ -11,9 +11,22 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
-from compliant_control.kernels import Array, Matrix, Struct, View, kernel
-from compliant_control.kernels.linalg import invert, times
-from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, load, rotate, store
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    View,
+    as_vec,
+    cross,
+    invert,
+    kernel,
+    load,
+    rotate,
+    store,
+    times,
+)
 from compliant_control.model.arm import Arm
 
 
@@ -49,8 +62,8 @@ class Dynamics(Struct):
     position: Vec = ZERO
     velocity: Vec = ZERO
     angular_velocity: Vec = ZERO
-    drift: Vec = ZERO  # J̇v: the classical acceleration of the tool's origin when v̇ = 0.
-    angular_drift: Vec = ZERO
+    bias_acceleration: Vec = ZERO  # J̇v: the classical acceleration of the tool's origin when v̇ = 0.
+    angular_bias_acceleration: Vec = ZERO
 
     # Written by `base.carry`: the tool's twist when v = 0.
     carried_velocity: Vec = ZERO
@@ -118,8 +131,12 @@ def derive(d: Dynamics) -> None:
 
     motion, rate = times(d.jacobian, d.v), times(d.origin_jacobian_rate, d.v)
     d.velocity, d.angular_velocity = load(motion, 0), load(motion, 3)
-    d.angular_drift = load(rate, 3)
-    d.drift = load(rate, 0) + cross(d.angular_drift, x) + cross(d.angular_velocity, d.velocity)
+    d.angular_bias_acceleration = load(rate, 3)
+    d.bias_acceleration = (
+        load(rate, 0)
+        + cross(d.angular_bias_acceleration, x)
+        + cross(d.angular_velocity, d.velocity)
+    )
 
 
 @kernel

@@ -9,8 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from compliant_control.kernels import Array
-from compliant_control.kernels.vec import Vec, as_vec, cross, dot, norm, perpendicular, unit
+from compliant_control.kernels import Array, Vec, as_vec, cross, dot, norm, perpendicular, unit
 from compliant_control.model.arm import Arm
 
 Result = TypeVar("Result")

@@ -17,8 +17,7 @@ import math
 import numpy as np
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import clip
+from compliant_control.kernels import Array, Struct, clip, kernel
 from compliant_control.model.arm import Arm
 from compliant_control.plant.arm_classes import Hardware
 

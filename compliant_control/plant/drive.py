@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from compliant_control.kernels import Array, Indices, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import assign, within
+from compliant_control.kernels import Array, Indices, Matrix, Struct, assign, kernel, within
 from compliant_control.plant.arm_classes import Hardware
 from compliant_control.scenario import Scenario
 

@@ -16,9 +16,18 @@ from typing import Any, TypeVar
 import numpy as np
 import pinocchio as pin
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import assign, inner
-from compliant_control.kernels.vec import Vec, as_vec, store, unrotate
+from compliant_control.kernels import (
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    as_vec,
+    assign,
+    inner,
+    kernel,
+    store,
+    unrotate,
+)
 from compliant_control.model.arm import Arm
 from compliant_control.plant.arm_classes import Hardware
 from compliant_control.plant.world import World, contact_wrench

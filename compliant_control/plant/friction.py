@@ -9,9 +9,8 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
+from compliant_control.kernels import Array, Matrix, Struct, clip, inner, kernel
 from compliant_control.kernels.compiler import loops_for
-from compliant_control.kernels.linalg import clip, inner
 
 MOST_SWEEPS = 40
 TOLERANCE = 1e-5

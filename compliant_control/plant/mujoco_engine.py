@@ -15,9 +15,21 @@ import mujoco
 import numpy as np
 import pinocchio as pin
 
-from compliant_control.kernels import Array, Matrix, Struct, bind, kernel
-from compliant_control.kernels.linalg import assign
-from compliant_control.kernels.vec import ZERO, Vec, cross, load, norm, store, tangent
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    assign,
+    bind,
+    cross,
+    kernel,
+    load,
+    norm,
+    store,
+    tangent,
+)
 from compliant_control.model.arm import Arm
 from compliant_control.plant.actuator import drive_links, turn_rotors
 from compliant_control.plant.mjcf import BALL_RADIUS, make_model

@@ -16,16 +16,21 @@ from functools import partial
 
 import numpy as np
 
-from compliant_control.kernels import Array, Struct, bind, kernel
-from compliant_control.kernels.linalg import assign, inner, times_transposed
-from compliant_control.kernels.vec import (
+from compliant_control.kernels import (
     ZERO,
+    Array,
+    Struct,
     Vec,
+    assign,
+    bind,
     cross,
     dot,
+    inner,
+    kernel,
     load,
     perpendicular,
     store,
+    times_transposed,
 )
 from compliant_control.model.arm import Arm
 from compliant_control.model.base import Base, carry, make_base
@@ -135,7 +140,7 @@ def _freeze(segment: Segment, world: World) -> None:
     faceted = world.surface.kind == MESH
     turning = ZERO if faceted else normal_rate(world.surface, d.position, d.velocity)
     segment.depth = world.tool_radius - distance
-    segment.lift = dot(normal, d.drift) + dot(turning, d.velocity)
+    segment.lift = dot(normal, d.bias_acceleration) + dot(turning, d.velocity)
     first = segment.first_tangent = perpendicular(normal)
     second = segment.second_tangent = cross(normal, first)
     segment.carried = dot(normal, d.carried_velocity) - rising_speed(world.relief, world.time)
@@ -224,9 +229,9 @@ def _normal_force(segment: Segment, world: World, since_midpoint: float, dt: flo
 def _place_tool(segment: Segment, world: World) -> None:
     """The tool's pose and velocity at the end of the segment, from those at its midpoint."""
     d, half = segment.dynamics, segment.duration / 2
-    position = d.position + half * d.carried_velocity + half * half / 2 * d.drift
-    velocity = d.carried_velocity + half * d.drift
-    turn = half * d.carried_spin + half * half / 2 * d.angular_drift
+    position = d.position + half * d.carried_velocity + half * half / 2 * d.bias_acceleration
+    velocity = d.carried_velocity + half * d.bias_acceleration
+    turn = half * d.carried_spin + half * half / 2 * d.angular_bias_acceleration
     for i in range(len(d.q)):
         linear, angular = load(d.jacobian.T[i], 0), load(d.jacobian.T[i], 3)
         position += (world.q[i] - d.q[i]) * linear

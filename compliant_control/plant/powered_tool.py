@@ -7,8 +7,7 @@ the normal, and a pull to one side where the pad bears unevenly. The sensor read
 
 import math
 
-from compliant_control.kernels import Matrix, Struct, kernel
-from compliant_control.kernels.vec import ZERO, Vec, load, rotate, tangent
+from compliant_control.kernels import ZERO, Matrix, Struct, Vec, kernel, load, rotate, tangent
 from compliant_control.scenario.hardware import PoweredToolSettings
 
 MEAN_RADIUS = 2 / 3

@@ -7,8 +7,7 @@ k runs along the root's (1, 1, 1), so that a level part and an upright one both 
 
 import math
 
-from compliant_control.kernels import Struct, kernel
-from compliant_control.kernels.vec import Vec, dot, tangent, unit
+from compliant_control.kernels import Struct, Vec, dot, kernel, tangent, unit
 from compliant_control.scenario.hardware import ReliefSettings
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.vec import norm, store
+from compliant_control.kernels import Array, Matrix, Struct, kernel, norm, store
 from compliant_control.model.arm import Arm
 from compliant_control.plant.drive import Drive, make_drive, pass_on, period_ns
 from compliant_control.plant.encoders import Encoders, make_encoders, read_encoders

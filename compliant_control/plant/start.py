@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from compliant_control.cspace.branches import best_branch, move, waypoints_of
 from compliant_control.cspace.collision import Collision
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Array
-from compliant_control.kernels.vec import Vec, cross, perpendicular
+from compliant_control.kernels import Array, Vec, cross, perpendicular
 from compliant_control.model.arm import Arm
 from compliant_control.plant.world import touch, true_surface
 from compliant_control.scenario import Scenario

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pinocchio as pin
 
-from compliant_control.kernels import Array, Matrix
-from compliant_control.kernels.vec import Vec
+from compliant_control.kernels import Array, Matrix, Vec
 from compliant_control.model.base import Base
 from compliant_control.scenario import Scenario
 

@@ -6,8 +6,18 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, norm, tangent
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    as_vec,
+    cross,
+    kernel,
+    norm,
+    tangent,
+)
 from compliant_control.model.arm import Arm
 from compliant_control.plant.actuator import Actuator, make_actuator
 from compliant_control.plant.arm_classes import Hardware

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from compliant_control.control.telemetry import row_dtype
-from compliant_control.kernels.vec import as_vec
+from compliant_control.kernels import as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import TIMING_DTYPE, Run
 from compliant_control.recording.bag import Bag, printable

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from compliant_control.scenario import rivals, task
+from compliant_control.scenario import baselines, task
 from compliant_control.scenario.applications import ApplicationSettings
 from compliant_control.scenario.applications.juggling import Juggling
 from compliant_control.scenario.applications.shared_load import SharedLoad
@@ -67,7 +67,7 @@ class RobotSettings:
         ListOf(Real(), "a list with a number for each joint"),
         None,
         "rad or m",
-        "The pose that spare joints stay near. Default: the one that the task starts from.",
+        "The posture that is held in the null space. Default: the one that the task starts from.",
     )
     gravity: Point = setting(POINT, (0.0, 0.0, -9.81), "m/s²", "Gravity in the root frame.")
     base_moves: bool = setting(
@@ -87,7 +87,7 @@ class ControlSettings:
 
     rate: float = setting(Real(100, 10000), 1000.0, "Hz", "Commands a second.")
     law: str = setting(
-        Choice(*rivals.LAWS), rivals.OWN_LAW, "", "The law in contact. See comparison.md."
+        Choice(*baselines.LAWS), baselines.OWN_LAW, "", "The law in contact. See comparison.md."
     )
     motion_bandwidth: float | None = setting(
         BANDWIDTH, None, "1/s", "ω, along the surface. Default: 40 at 1 kHz.", live=True
@@ -111,12 +111,12 @@ class ControlSettings:
         Real(0.002, 0.5), 0.02, "m", "Height at which the approach starts and the retreat ends."
     )
     move_speed: float = setting(Real(0.001, 2), 0.25, "m/s", "Top tool speed to the start.")
-    spring: rivals.Spring = section(rivals.Spring)
-    damper: rivals.Damper = section(rivals.Damper)
-    impedance: rivals.Impedance = section(rivals.Impedance)
-    explicit_force: rivals.ExplicitForce = section(rivals.ExplicitForce)
-    hybrid: rivals.Hybrid = section(rivals.Hybrid)
-    unified: rivals.Unified = section(rivals.Unified)
+    spring: baselines.Spring = section(baselines.Spring)
+    damper: baselines.Damper = section(baselines.Damper)
+    impedance: baselines.Impedance = section(baselines.Impedance)
+    explicit_force: baselines.ExplicitForce = section(baselines.ExplicitForce)
+    hybrid: baselines.Hybrid = section(baselines.Hybrid)
+    unified: baselines.Unified = section(baselines.Unified)
 
 
 @dataclass(frozen=True, kw_only=True)

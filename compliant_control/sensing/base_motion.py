@@ -7,9 +7,21 @@ the accelerometer's bias, and what the angular velocity keeps missing is its acc
 
 import math
 
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import share, within
-from compliant_control.kernels.vec import ZERO, Vec, cross, load, norm, rotate, store, unit
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Struct,
+    Vec,
+    cross,
+    kernel,
+    load,
+    low_pass,
+    norm,
+    rotate,
+    store,
+    unit,
+    within,
+)
 from compliant_control.model.base import Base, turned
 
 POSITION, ORIENTATION, VELOCITY, SPIN, SPECIFIC_FORCE = 0, 3, 7, 10, 13
@@ -51,12 +63,12 @@ def read_base(sensor: BaseSensor, base: Base, dt: float) -> None:
     force = load(sensor.reading, SPECIFIC_FORCE)
     if norm(force) < HARDEST:
         measured = rotate(base.rotation, force) + base.gravity
-        part = share(FORCE_BANDWIDTH, sensor.force_age)
+        part = low_pass(FORCE_BANDWIDTH, sensor.force_age)
         sensor.acceleration += part * (measured - sensor.acceleration)
         sensor.force_age = 0.0
     base.acceleration = sensor.acceleration - sensor.bias
     if afresh and not good:
-        left = 1 - share(FADE, dt)
+        left = 1 - low_pass(FADE, dt)
         base.velocity, base.angular_velocity = left * base.velocity, left * base.angular_velocity
         base.acceleration = base.angular_acceleration = ZERO
 
@@ -102,12 +114,12 @@ def _correct(sensor: BaseSensor, base: Base, afresh: bool) -> bool:
         return True
     if max(norm(shift), norm(turn)) > JUMP or max(norm(speed), norm(spin)) > SPEED_JUMP:
         return False
-    base.position += share(POSE_BANDWIDTH, age) * shift
-    _turn(base, share(POSE_BANDWIDTH, age) * turn)
-    base.velocity += share(2 * VELOCITY_BANDWIDTH, age) * speed
-    sensor.bias -= share(VELOCITY_BANDWIDTH, age) ** 2 / age * speed
-    base.angular_velocity += share(2 * SPIN_BANDWIDTH, age) * spin
-    base.angular_acceleration += share(SPIN_BANDWIDTH, age) ** 2 / age * spin
+    base.position += low_pass(POSE_BANDWIDTH, age) * shift
+    _turn(base, low_pass(POSE_BANDWIDTH, age) * turn)
+    base.velocity += low_pass(2 * VELOCITY_BANDWIDTH, age) * speed
+    sensor.bias -= low_pass(VELOCITY_BANDWIDTH, age) ** 2 / age * speed
+    base.angular_velocity += low_pass(2 * SPIN_BANDWIDTH, age) * spin
+    base.angular_acceleration += low_pass(SPIN_BANDWIDTH, age) ** 2 / age * spin
     return True
 
 

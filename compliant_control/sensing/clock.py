@@ -1,7 +1,6 @@
 """Stamps to a time step that is always positive and never huge."""
 
-from compliant_control.kernels import Struct, kernel
-from compliant_control.kernels.linalg import share
+from compliant_control.kernels import Struct, kernel, low_pass
 
 SLOW_PERIODS = 3
 
@@ -37,4 +36,4 @@ def tick(clock: Clock, time: float) -> None:
         if not clock.jumped:
             clock.dt = interval
             missed = 1 - clock.period / interval
-            clock.missed_share += share(1.0, interval) * (missed - clock.missed_share)
+            clock.missed_share += low_pass(1.0, interval) * (missed - clock.missed_share)

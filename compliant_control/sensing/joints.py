@@ -6,8 +6,7 @@ change, are estimated from the positions.
 
 import math
 
-from compliant_control.kernels import Array, Indices, Struct, kernel
-from compliant_control.kernels.linalg import assign, share, within
+from compliant_control.kernels import Array, Indices, Struct, assign, kernel, low_pass, within
 from compliant_control.sensing.clock import Clock
 from compliant_control.sensing.resolution import SPIKES, Resolution, is_coarse, smooth, track
 from compliant_control.sensing.velocity import REPORTED, VelocityFilter, denoise
@@ -90,7 +89,7 @@ def _velocity(joints: Joints, j: int, change: float, v: float, reported: float, 
     if measured:
         new = denoise(joints.filter, j, reported, change / dt)
     else:
-        new = v + gain + share(ESTIMATE_BANDWIDTH, dt) * (change / dt - (v + gain / 2))
+        new = v + gain + low_pass(ESTIMATE_BANDWIDTH, dt) * (change / dt - (v + gain / 2))
     if not is_coarse(resolution, j, change):
         resolution.offset[j] = 0.0
         return new

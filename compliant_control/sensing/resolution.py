@@ -9,8 +9,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import clip, share
+from compliant_control.kernels import Array, Struct, clip, kernel, low_pass
 
 FINEST = 5e-5
 """rad or m. A finer step needs no smoothing."""
@@ -57,7 +56,7 @@ def is_coarse(r: Resolution, joint: int, change: float) -> bool:
 def smooth(r: Resolution, joint: int, change: float, v: float, dt: float) -> None:
     """Move the offset on by a velocity that can be trusted."""
     half = r.least_change[joint] / 2
-    offset = (1 - share(CENTERING, dt)) * r.offset[joint] + v * dt - change
+    offset = (1 - low_pass(CENTERING, dt)) * r.offset[joint] + v * dt - change
     r.offset[joint] = clip(offset, -half, half)
 
 
@@ -65,7 +64,7 @@ def smooth(r: Resolution, joint: int, change: float, v: float, dt: float) -> Non
 def track(r: Resolution, joint: int, change: float, v: float, gain: float, dt: float) -> float:
     """Move the offset on, and return the new velocity. `gain` is what the model adds to v."""
     r.tracked = True
-    part = share(max(QUIET_SPEED / r.least_change[joint], SLOWEST), dt)
+    part = low_pass(max(QUIET_SPEED / r.least_change[joint], SLOWEST), dt)
     ahead = r.offset[joint] + (v + gain / 2) * dt - change
     r.offset[joint] = (1 - part) ** 2 * ahead
     return v + gain - part * part * ahead / dt

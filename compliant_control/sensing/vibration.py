@@ -11,9 +11,18 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import clip, share
-from compliant_control.kernels.vec import ZERO, Vec, dot, load
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    clip,
+    dot,
+    kernel,
+    load,
+    low_pass,
+)
 
 LOWEST = 2 * math.pi * 40
 """rad/s. A slower force may be the task's."""
@@ -100,8 +109,8 @@ def quieten(v: Vibration, wrench: Array, period: float) -> None:
             v.notches[i, 0] = 0.0
             v.notches[i, 1] = v.smooth[i] = wrench[i]
         return
-    v.mix += share(4 * AVERAGING, period) * (v.present - v.mix)
-    part = share(v.frequency / 2, period)
+    v.mix += low_pass(4 * AVERAGING, period) * (v.present - v.mix)
+    part = low_pass(v.frequency / 2, period)
     for i in range(6):
         band, _ = split(v.notches[i], wrench[i], v.warp, WIDTH)
         v.smooth[i] += part * (wrench[i] - band - v.smooth[i])
@@ -125,7 +134,7 @@ def _track(v: Vibration, wrench: Array, period: float) -> None:
     highest = 2 * math.pi * HIGHEST / period
     v.frequency = clip(v.frequency, min(LOWEST, highest), highest)
     v.warp = math.tan(v.frequency * period / 2)
-    part = share(LOWEST, period)
+    part = low_pass(LOWEST, period)
     power = too_high = 0.0
     for i in range(3):
         quick = wrench[i] - v.slow[i]
@@ -134,7 +143,7 @@ def _track(v: Vibration, wrench: Array, period: float) -> None:
         too_high += (quick - v.tone[i]) * low
         power += quick * quick
     tone = load(v.tone, 0)
-    part = share(AVERAGING, period)
+    part = low_pass(AVERAGING, period)
     v.power += part * (power - v.power)
     v.tone_power += part * (dot(tone, tone) - v.tone_power)
     v.normal_power += part * (dot(tone, v.normal) ** 2 - v.normal_power)

@@ -6,9 +6,21 @@ reading = sign · (contact + weight of the tool, in the sensor's frame) + bias
 import numpy as np
 import pinocchio as pin
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import share
-from compliant_control.kernels.vec import ZERO, Vec, as_vec, cross, load, rotate, store, unrotate
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    as_vec,
+    cross,
+    kernel,
+    load,
+    low_pass,
+    rotate,
+    store,
+    unrotate,
+)
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.vibration import Vibration, make_vibration, quieten
@@ -102,13 +114,13 @@ def read_wrench(sensor: Sensor, tool_rotation: Matrix, dt: float) -> None:
         moment = load(sensor.load, 3)
 
     sensor.mean_count += 1
-    part = max(1 / sensor.mean_count, share(1 / MEAN_TIME, dt))
+    part = max(1 / sensor.mean_count, low_pass(1 / MEAN_TIME, dt))
     sensor.mean_force += part * (force - sensor.mean_force)
     sensor.mean_moment += part * (moment - sensor.mean_moment)
 
     sensor.raw_force = rotate(tool_rotation, force - sensor.tare_force)
     sensor.raw_moment = rotate(tool_rotation, moment - sensor.tare_moment)
-    part = share(sensor.bandwidth, dt)
+    part = low_pass(sensor.bandwidth, dt)
     sensor.force += part * (sensor.raw_force - sensor.force)
     sensor.moment += part * (sensor.raw_moment - sensor.moment)
 

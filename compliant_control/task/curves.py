@@ -8,8 +8,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix
-from compliant_control.kernels.vec import Vec, as_vec, cross, norm, perpendicular, tangent
+from compliant_control.kernels import (
+    Array,
+    Matrix,
+    Vec,
+    as_vec,
+    cross,
+    norm,
+    perpendicular,
+    tangent,
+)
 from compliant_control.scenario import task
 from compliant_control.task.spline import spline
 

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Indices, Matrix, Struct, kernel
-from compliant_control.kernels.vec import ZERO, Vec, cross, dot, norm
+from compliant_control.kernels import ZERO, Indices, Matrix, Struct, Vec, cross, dot, kernel, norm
 from compliant_control.task.mesh_repair import area_vectors, rim_edges
 
 LEAF = 4

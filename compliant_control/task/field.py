@@ -6,8 +6,7 @@ before it miss near the path. A reading takes 64 numbers from each, whatever the
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.vec import ZERO, Vec, dot, norm, unit
+from compliant_control.kernels import ZERO, Array, Matrix, Struct, Vec, dot, kernel, norm, unit
 
 CELL, SHAPE, START = 3, 4, 7
 """Columns after a grid's origin: its spacing, its nodes along each axis, and its first value."""

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from compliant_control.kernels import Matrix
+from compliant_control.kernels import Matrix, as_vec
 from compliant_control.kernels.cache import cache_folder
-from compliant_control.kernels.vec import as_vec
 from compliant_control.task.facets import Facets
 from compliant_control.task.field import Field
 from compliant_control.task.field_fit import fit_field

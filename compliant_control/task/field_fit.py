@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, kernel, run
-from compliant_control.kernels.vec import Vec, as_vec, dot, load, norm
+from compliant_control.kernels import Array, Matrix, Vec, as_vec, dot, kernel, load, norm, run
 from compliant_control.task.facets import Facets, nearest
 from compliant_control.task.field import CELL, NO_FIELD, SHAPE, Field, spline_sum
 

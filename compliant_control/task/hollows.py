@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, kernel, run
-from compliant_control.kernels.vec import cross, dot, load, perpendicular
+from compliant_control.kernels import Array, Matrix, cross, dot, kernel, load, perpendicular, run
 from compliant_control.task.surface import Surface, normal_rate, probe
 
 

@@ -8,8 +8,19 @@ import numpy as np
 import pinocchio as pin
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import COMPILED, Indices, Matrix, kernel, run
-from compliant_control.kernels.vec import ZERO, Vec, as_vec, dot, load, store
+from compliant_control.kernels import (
+    COMPILED,
+    ZERO,
+    Indices,
+    Matrix,
+    Vec,
+    as_vec,
+    dot,
+    kernel,
+    load,
+    run,
+    store,
+)
 from compliant_control.scenario import task
 from compliant_control.task.curves import make_curve
 from compliant_control.task.facets import Facets, make_facets, nearest

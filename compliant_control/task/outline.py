@@ -4,8 +4,16 @@ from contextlib import suppress
 
 import numpy as np
 
-from compliant_control.kernels import Array, Indices, Matrix
-from compliant_control.kernels.vec import as_vec, cross, perpendicular, tangent, unit
+from compliant_control.kernels import (
+    Array,
+    Indices,
+    Matrix,
+    as_vec,
+    cross,
+    perpendicular,
+    tangent,
+    unit,
+)
 from compliant_control.task.mesh_repair import WELD, welded
 from compliant_control.task.path import NORMAL, Path
 from compliant_control.task.surface import CYLINDER, MESH, PLANE, SPHERE, WAVES, Surface

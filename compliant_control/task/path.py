@@ -9,8 +9,19 @@ import math
 import numpy as np
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Array, Matrix, Struct, kernel, run
-from compliant_control.kernels.vec import Vec, load, perpendicular, store, tangent, unit
+from compliant_control.kernels import (
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    kernel,
+    load,
+    perpendicular,
+    run,
+    store,
+    tangent,
+    unit,
+)
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.curves import Curve, direction, make_curve
 from compliant_control.task.speed_limit import BEND_SHARE, speed_limits

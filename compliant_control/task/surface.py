@@ -8,13 +8,14 @@ A mesh's φ is a smooth field fitted to its facets.
 import math
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Struct, kernel
-from compliant_control.kernels.vec import (
+from compliant_control.kernels import (
     ZERO,
+    Struct,
     Vec,
     as_vec,
     cross,
     dot,
+    kernel,
     norm,
     perpendicular,
     tangent,

@@ -2,8 +2,7 @@
 
 import math
 
-from compliant_control.kernels import kernel
-from compliant_control.kernels.vec import Vec, cross, dot, perpendicular, unit
+from compliant_control.kernels import Vec, cross, dot, kernel, perpendicular, unit
 
 MOST_STEPS = 20
 

@@ -7,7 +7,7 @@ from compliant_control import load_scenario
 from compliant_control.applications.juggling import Plant, laws
 from compliant_control.applications.juggling.impact import UP, Ball, Paddle, rebound
 from compliant_control.applications.juggling.tracker import Tracker
-from compliant_control.kernels.vec import ZERO, Vec, norm
+from compliant_control.kernels import ZERO, Vec, norm
 from compliant_control.model.arm import Arm
 
 G, E, WANTED = 9.81, 0.8, 2.0

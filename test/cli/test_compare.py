@@ -7,7 +7,7 @@ import pytest
 
 from compliant_control.cli.main import main
 from compliant_control.scenario import load_scenario
-from compliant_control.scenario.rivals import LAWS, RIVALS
+from compliant_control.scenario.baselines import BASELINES, LAWS
 
 SHORT = ["--set", "path.laps=0.1"]
 
@@ -32,7 +32,7 @@ def test_each_law_has_the_figures_that_sim_gives_it(capfd):
     assert page.count('class="plot"') == 3 and "our law, hamiltonian" in page
 
 
-def test_a_rival_that_faults_is_a_row(capfd):
+def test_a_baseline_that_faults_is_a_row(capfd):
     assert main(["compare", *SHORT, "--set", "control.hybrid={force_gain: 100, damping: 0}"]) == 0
     rows = {line.split()[0]: line for line in capfd.readouterr().out.splitlines()}
     assert [law for law in LAWS if not rows[law].endswith("completed")] == ["hybrid"]
@@ -46,7 +46,7 @@ def test_tuning_improves_poor_gains_and_saves_a_file_to_extend(capfd):
     poor = ["compare", "--set", "control.hybrid.force_integral=3", "--set", "plant.mass_scale=1.1"]
     before, after = result(capfd, *poor), result(capfd, *poor, "--tune", "6", "--out", "tuned")
     errors = [run["laws"]["hybrid"]["force_rms_error"] for run in (before, after)]
-    assert errors[1] < errors[0] and tuple(after["gains"]) == RIVALS
+    assert errors[1] < errors[0] and tuple(after["gains"]) == BASELINES
     assert after["laws"]["hamiltonian"] == before["laws"]["hamiltonian"]
     Path("mine.yaml").write_text("extends: [default, tuned/gains.yaml]")
     assert vars(load_scenario("mine.yaml").control.hybrid) == after["gains"]["hybrid"]

@@ -11,9 +11,7 @@ import pytest
 from support.arms import arm_scenario
 from support.loop import ROUGH, Loop
 
-from compliant_control.kernels import COMPILED, Array, Struct, bind, kernel, run
-from compliant_control.kernels.linalg import invert
-from compliant_control.kernels.vec import ZERO, Vec
+from compliant_control.kernels import COMPILED, ZERO, Array, Struct, Vec, bind, invert, kernel, run
 
 
 class Inner(Struct):

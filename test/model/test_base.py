@@ -37,4 +37,6 @@ def test_torque_and_tool_motion_are_those_of_a_free_flyer(name):
     assert np.r_[d.velocity, d.angular_velocity] == pytest.approx(twist)
     assert d.jacobian @ d.v + np.r_[d.carried_velocity, d.carried_spin] == pytest.approx(twist)
     acceleration = pin.getFrameClassicalAcceleration(model, data, tool, axes).vector
-    assert d.jacobian @ a + np.r_[d.drift, d.angular_drift] == pytest.approx(acceleration)
+    assert d.jacobian @ a + np.r_[
+        d.bias_acceleration, d.angular_bias_acceleration
+    ] == pytest.approx(acceleration)

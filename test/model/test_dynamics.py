@@ -5,7 +5,7 @@ import pinocchio as pin
 import pytest
 from support.arms import ARMS, arm_scenario
 
-from compliant_control.kernels.vec import Vec
+from compliant_control.kernels import Vec
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import derive, joint_torque, make_dynamics
 
@@ -55,7 +55,7 @@ def test_the_jacobian_is_the_derivative_of_the_pose(state):
 def test_the_drift_is_the_rate_of_the_jacobian(state):
     arm, d = state
     expected = rate(lambda q: arm.tool_pose_and_jacobian(q)[1] @ d.v, d.q, d.v)
-    assert [*d.drift, *d.angular_drift] == pytest.approx(expected, abs=1e-7)
+    assert [*d.bias_acceleration, *d.angular_bias_acceleration] == pytest.approx(expected, abs=1e-7)
 
 
 def test_the_bias_follows_from_the_energies(state):

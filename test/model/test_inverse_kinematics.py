@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.arms import ARMS, arm_scenario
 
-from compliant_control.kernels.vec import Vec, as_vec
+from compliant_control.kernels import Vec, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import finish, seeds, solve
 

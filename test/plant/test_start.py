@@ -7,7 +7,7 @@ import pytest
 from support.arms import ARMS, TOOL_RADIUS, arm_scenario
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels.vec import as_vec, norm
+from compliant_control.kernels import as_vec, norm
 from compliant_control.model.arm import Arm
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.start import start_positions

@@ -7,7 +7,7 @@ import pinocchio as pin
 import pytest
 from support.arms import ARMS, TOOL_RADIUS, arm_scenario
 
-from compliant_control.kernels.vec import Vec
+from compliant_control.kernels import Vec
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import finish, seeds, solve
 from compliant_control.plant.plant import Plant

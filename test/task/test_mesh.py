@@ -4,7 +4,7 @@ import trimesh
 from support.meshes import TOP, ball, on_mesh, plate, raw
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels.vec import as_vec
+from compliant_control.kernels import as_vec
 from compliant_control.task.facets import make_facets, probe_facets
 from compliant_control.task.mesh_file import MAX_TRIANGLES
 from compliant_control.task.outline import surface_mesh

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from compliant_control import load_scenario
-from compliant_control.kernels.vec import as_vec
+from compliant_control.kernels import as_vec
 from compliant_control.task.outline import path_points, surface_mesh
 from compliant_control.task.path import make_path
 from compliant_control.task.surface import make_surface, probe

@@ -4,9 +4,9 @@ import pytest
 from compliant_control import CompliantControlError, load_scenario
 from compliant_control.scenario.task import Polyline
 from compliant_control.task.curves import make_curve
-from compliant_control.task.feed import Feed, advance, has_stopped, in_time
 from compliant_control.task.path import POSITION, make_path, sample
 from compliant_control.task.surface import make_surface, probe
+from compliant_control.task.time_scaling import TimeScaling, advance, has_stopped, in_time
 
 PLANE = {"type": "plane", "point": [0, 0, 0.5]}
 WAYPOINTS = [[0.7, 0, 0.5], [0.8, 0.05, 0.5], [0.85, -0.03, 0.5], [0.8, -0.08, 0.5]]
@@ -35,7 +35,7 @@ def build(path, **more):
 @pytest.mark.parametrize("name", PATHS)
 def test_the_tool_follows_the_surface_with_bounded_speed_and_acceleration(name):
     path, surface = build(PATHS[name] | {"acceleration": 1.5})
-    feed, motion = Feed(cruise=0.25), []
+    feed, motion = TimeScaling(cruise=0.25), []
     while not has_stopped(feed, path) and len(motion) < 20_000:
         advance(feed, path, 0.001)
         motion.append(in_time(feed, path, POSITION))

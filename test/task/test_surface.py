@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from compliant_control.kernels.vec import as_vec
+from compliant_control.kernels import as_vec
 from compliant_control.scenario import task
 from compliant_control.task.surface import normal_rate, probe, shape
 

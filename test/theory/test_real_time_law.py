@@ -11,7 +11,7 @@ from support.arms import arm_scenario
 from compliant_control.control import law
 from compliant_control.control.contact import Contact
 from compliant_control.control.task_space import make_task_space, update
-from compliant_control.kernels.vec import ZERO, as_vec
+from compliant_control.kernels import ZERO, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import derive, joint_torque, make_dynamics
 from compliant_control.task import surface as shapes

@@ -18,8 +18,7 @@ from compliant_control.control.observer import make_observer
 from compliant_control.control.output import make_output
 from compliant_control.control.phases import FAULT, WORK
 from compliant_control.control.task_space import make_task_space
-from compliant_control.kernels import Array, bind
-from compliant_control.kernels.vec import Vec, as_vec, norm
+from compliant_control.kernels import Array, Vec, as_vec, bind, norm
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import make_dynamics
 from compliant_control.scenario import Scenario

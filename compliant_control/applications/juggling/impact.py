@@ -10,7 +10,7 @@ inverse of the mass that is felt there. With Aₙ = 0 and n = ẑ:  ḃ⁺ = −
 import math
 from typing import NamedTuple
 
-from compliant_control.kernels.vec import Vec, cross, dot, norm, tangent
+from compliant_control.kernels import Vec, cross, dot, norm, tangent
 
 UP = Vec(0.0, 0.0, 1.0)
 

@@ -17,8 +17,7 @@ import math
 import numpy as np
 
 from compliant_control.applications.juggling.impact import Ball
-from compliant_control.kernels import Matrix
-from compliant_control.kernels.vec import Vec
+from compliant_control.kernels import Matrix, Vec
 
 GIVE = 0.15
 """κ_c. A paddle that gave way faster would run out of room, and strike again as it stops."""

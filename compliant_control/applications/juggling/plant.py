@@ -8,7 +8,7 @@ from compliant_control.applications.juggling import columns
 from compliant_control.applications.juggling.pose import ready_pose, settings_of
 from compliant_control.applications.juggling.world import World
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels.vec import norm
+from compliant_control.kernels import norm
 from compliant_control.model.arm import Arm
 from compliant_control.plant.abstract import AbstractPlant
 from compliant_control.plant.drive import adds_gravity, make_drive, pass_on

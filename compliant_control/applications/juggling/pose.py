@@ -5,8 +5,7 @@ import numpy as np
 from compliant_control.applications.juggling.impact import UP
 from compliant_control.applications.juggling.laws import closed_loop, impact_gain, is_stable
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Array
-from compliant_control.kernels.vec import as_vec
+from compliant_control.kernels import Array, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import finish, seeds, solve
 from compliant_control.scenario import Scenario

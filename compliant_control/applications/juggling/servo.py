@@ -9,9 +9,19 @@ from compliant_control.control import task_space
 from compliant_control.control.gains import Gains
 from compliant_control.control.observer import Observer, note_sent, observe
 from compliant_control.control.task_space import TaskSpace, task_torque, task_vector
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.linalg import assign, clip, times
-from compliant_control.kernels.vec import Vec, cross, load, norm
+from compliant_control.kernels import (
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    assign,
+    clip,
+    cross,
+    kernel,
+    load,
+    norm,
+    times,
+)
 from compliant_control.model.dynamics import Dynamics, derive
 
 POSTURE = 0.25
@@ -61,7 +71,9 @@ def _acceleration(s: Servo) -> Array:
     upward = Vec(x[3], x[4], 1.0)
     error = cross(load(d.rotation.T[2], 0), upward / norm(upward))
     angular = _turn(a) + 2 * w * (_turn(v) - d.angular_velocity) + w * w * error
-    return task_vector(s.space, d, linear - d.drift, angular - d.angular_drift)
+    return task_vector(
+        s.space, d, linear - d.bias_acceleration, angular - d.angular_bias_acceleration
+    )
 
 
 @kernel

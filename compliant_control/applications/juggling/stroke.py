@@ -11,9 +11,7 @@ import numpy as np
 
 from compliant_control.applications.juggling.impact import Ball
 from compliant_control.applications.juggling.laws import slopes, stroke_ratio
-from compliant_control.kernels import Matrix
-from compliant_control.kernels.linalg import clip
-from compliant_control.kernels.vec import Vec, as_vec
+from compliant_control.kernels import Matrix, Vec, as_vec, clip
 from compliant_control.scenario.applications.juggling import Juggling
 
 NEAREST, FARTHEST = 0.08, 0.3

@@ -6,8 +6,7 @@ impact the flight is well known, and tells what the restitution of the last one 
 """
 
 from compliant_control.applications.juggling.impact import Ball, Paddle, rebound
-from compliant_control.kernels.linalg import clip
-from compliant_control.kernels.vec import ZERO, Vec, dot, norm
+from compliant_control.kernels import ZERO, Vec, clip, dot, norm
 from compliant_control.scenario.applications.juggling import Juggling
 
 UNKNOWN_SPEED = 3.0

@@ -9,8 +9,7 @@ import pinocchio as pin
 from scipy.optimize import brentq
 
 from compliant_control.applications.juggling.impact import Ball, Paddle, rebound
-from compliant_control.kernels import Array, Matrix
-from compliant_control.kernels.vec import Vec, as_vec, cross
+from compliant_control.kernels import Array, Matrix, Vec, as_vec, cross
 from compliant_control.model.arm import Arm
 from compliant_control.plant.friction import make_friction, rub
 from compliant_control.plant.world import true_model

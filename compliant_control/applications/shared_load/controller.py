@@ -21,8 +21,7 @@ from compliant_control.applications.shared_load.watch import Watch
 from compliant_control.control.gains import make_gains
 from compliant_control.control.output import DEFAULT_RATE
 from compliant_control.errors import Refused
-from compliant_control.kernels import Array, Matrix
-from compliant_control.kernels.linalg import share
+from compliant_control.kernels import Array, Matrix, low_pass
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.live import with_live
 
@@ -71,7 +70,7 @@ class Controller(ApplicationController):
         reference.follow(self.elapsed, self.dt)
         shares, forces = zip(*self.scenario.force.rows, strict=True)
         wanted = float(np.interp(reference.progress, shares, forces))
-        self._target += share(TARGET_BANDWIDTH, self.dt) * (wanted - self._target)
+        self._target += low_pass(TARGET_BANDWIDTH, self.dt) * (wanted - self._target)
         torque = self._law(q, v)
         if self._usual_added is None and self.elapsed >= SETTLING:
             self._usual_added = self._estimate.added_squeeze()

@@ -13,8 +13,7 @@ from compliant_control.applications.shared_load.grasp import Grasp, settings_of
 from compliant_control.applications.shared_load.law import squeeze_of
 from compliant_control.control.gains import driver_delay, make_gains
 from compliant_control.control.observer import Observer, make_observer, note_sent, observe
-from compliant_control.kernels import Array, Matrix, Struct, bind, kernel
-from compliant_control.kernels.linalg import clip, share
+from compliant_control.kernels import Array, Matrix, Struct, bind, clip, kernel, low_pass
 from compliant_control.model.dynamics import Dynamics, make_dynamics
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.wrench import Sensor, make_sensor, read_wrench
@@ -73,7 +72,7 @@ class Estimate:
         self.friction_used = float(sliding @ sliding) ** 0.5 / max(normal, 1e-3)
         if weighs:
             error = float((2 * sliding - self.mass * across) @ across)
-            mass = self.mass + share(WEIGHING, dt) * error
+            mass = self.mass + low_pass(WEIGHING, dt) * error
             self.mass = clip(mass, self.given_mass / 2, 2 * self.given_mass)
 
     def observe(

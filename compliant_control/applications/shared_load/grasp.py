@@ -16,8 +16,7 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
-from compliant_control.kernels import Array, Matrix, bind
-from compliant_control.kernels.vec import as_vec, cross, perpendicular
+from compliant_control.kernels import Array, Matrix, as_vec, bind, cross, perpendicular
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import derive, make_dynamics
 from compliant_control.scenario import Scenario
@@ -123,7 +122,7 @@ class OneArm(Grasp):
 
     def _locate_load(self, q: Array) -> None:
         (d,) = self.arms
-        self.center, self.center_drift = np.array(d.position), np.array(d.drift)
+        self.center, self.center_drift = np.array(d.position), np.array(d.bias_acceleration)
         self.center_jacobian[:, :-1] = d.jacobian[:3]
         self.axis, self.gap = d.rotation[:, 1].copy(), float(q[-1])
 
@@ -141,7 +140,16 @@ class TwoArms(Grasp):
 
     def _locate_load(self, q: Array) -> None:
         a, b = self.arms
-        ends = np.array([a.position, b.position, a.velocity, b.velocity, a.drift, b.drift])
+        ends = np.array(
+            [
+                a.position,
+                b.position,
+                a.velocity,
+                b.velocity,
+                a.bias_acceleration,
+                b.bias_acceleration,
+            ]
+        )
         span, span_rate, span_drift = ends[1::2] - ends[::2]
         both = np.concatenate([a.jacobian[:3], b.jacobian[:3]], axis=1)
         span_jacobian = both * self._signs

@@ -3,12 +3,10 @@
 import numpy as np
 
 from compliant_control.applications.shared_load.task import load_path
-from compliant_control.kernels import Array, Matrix, bind, kernel
-from compliant_control.kernels.linalg import ease, share
-from compliant_control.kernels.vec import store
+from compliant_control.kernels import Array, Matrix, bind, kernel, low_pass, minimum_jerk, store
 from compliant_control.scenario import Scenario
-from compliant_control.task.feed import Feed, advance, has_stopped, in_time, rewind
 from compliant_control.task.path import POSITION, Path, duration, sample
+from compliant_control.task.time_scaling import TimeScaling, advance, has_stopped, in_time, rewind
 
 SETTLING = 0.3
 """Seconds in which the observer learns the load, before it moves."""
@@ -18,7 +16,7 @@ BRAKING, MOST_BRAKING = 10.0, 3.0
 
 class Reference:
     def __init__(self, scenario: Scenario) -> None:
-        self.path, self.feed = load_path(scenario), Feed(cruise=scenario.path.speed)
+        self.path, self.feed = load_path(scenario), TimeScaling(cruise=scenario.path.speed)
         self.duration = duration(self.path, scenario.path.speed)
         self.motion = np.zeros((3, 3))
         """Position, velocity and acceleration."""
@@ -44,7 +42,7 @@ class Reference:
     def follow(self, elapsed: float, dt: float) -> None:
         if elapsed < SETTLING + self._move_time:
             self.motion[:] = np.outer(
-                ease(elapsed - SETTLING, self._move_time), self._start - self._from
+                minimum_jerk(elapsed - SETTLING, self._move_time), self._start - self._from
             )
             self.motion[0] += self._from
         else:
@@ -59,11 +57,11 @@ class Reference:
         rate = min(BRAKING, MOST_BRAKING / max(float(np.linalg.norm(velocity)), 1e-9))
         acceleration[:] = -rate * velocity
         position += dt * velocity
-        velocity *= 1 - share(rate, dt)
+        velocity *= 1 - low_pass(rate, dt)
 
 
 @kernel
-def _follow(feed: Feed, path: Path, dt: Array, motion: Matrix) -> None:
+def _follow(feed: TimeScaling, path: Path, dt: Array, motion: Matrix) -> None:
     advance(feed, path, dt[0])
     position, velocity, acceleration = in_time(feed, path, POSITION)
     store(motion[0], 0, position)

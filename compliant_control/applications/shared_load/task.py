@@ -5,8 +5,7 @@ import numpy as np
 from compliant_control.applications.shared_load.grasp import Grasp, settings_of
 from compliant_control.cspace.branches import best_branch, waypoints_of
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Array
-from compliant_control.kernels.vec import ZERO, as_vec
+from compliant_control.kernels import ZERO, Array, as_vec
 from compliant_control.scenario import Scenario, task
 from compliant_control.scenario.applications import NO_TASK
 from compliant_control.task.path import Path, make_path

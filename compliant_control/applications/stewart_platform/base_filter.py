@@ -10,8 +10,7 @@ import numpy as np
 import pinocchio as pin
 
 from compliant_control.applications.stewart_platform.dynamics import BaseMotion
-from compliant_control.kernels import Array
-from compliant_control.kernels.linalg import share
+from compliant_control.kernels import Array, low_pass
 
 POSE, VELOCITY, SPIN = 5.0, 20.0, 60.0
 """Bandwidths, in 1/s."""
@@ -64,10 +63,10 @@ class BaseFilter:
             self._pose, rates[0] = pose, odometry[7:]
             return
         gap = pin.log6(self._pose.actInv(pose)).vector
-        self._pose = self._pose * pin.exp6(share(POSE, dt) * gap)
+        self._pose = self._pose * pin.exp6(low_pass(POSE, dt) * gap)
         gap = odometry[7:] - rates[0]
-        rates[0, :3] += share(VELOCITY, dt) * gap[:3]
-        s = share(SPIN, dt)  # These gains put all three poles at 1 − s.
+        rates[0, :3] += low_pass(VELOCITY, dt) * gap[:3]
+        s = low_pass(SPIN, dt)  # These gains put all three poles at 1 − s.
         rates[:, 3:] += np.outer((1 - (1 - s) ** 3, s * s * (3 - s) / dt, s**3 / dt**2), gap[3:])
 
 

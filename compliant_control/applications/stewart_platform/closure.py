@@ -7,8 +7,20 @@ twist over the base, the legs' joints follow as θ̇ = S V and θ̈ = S V̇ + c.
 
 import math
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
-from compliant_control.kernels.vec import Vec, cross, dot, load, norm, rotate, store, unrotate
+from compliant_control.kernels import (
+    Array,
+    Matrix,
+    Struct,
+    Vec,
+    cross,
+    dot,
+    kernel,
+    load,
+    norm,
+    rotate,
+    store,
+    unrotate,
+)
 
 LEGS = 6
 

@@ -21,8 +21,7 @@ from compliant_control.applications.stewart_platform.stopping import StrokeGuard
 from compliant_control.control.controller import Command
 from compliant_control.control.gains import latency
 from compliant_control.control.output import make_output
-from compliant_control.kernels import Array
-from compliant_control.kernels.linalg import ease
+from compliant_control.kernels import Array, minimum_jerk
 from compliant_control.scenario import Scenario
 
 ENGAGE = 1.0
@@ -119,7 +118,7 @@ class Controller(ApplicationController):
         self._engaged += self.dt
         if self._engaged >= ENGAGE:
             return still
-        s, ds, dds = ease(self._engaged, ENGAGE)
+        s, ds, dds = minimum_jerk(self._engaged, ENGAGE)
         way = still.strokes - self._from[0]
         return Reference(
             self._from[0] + s * way,

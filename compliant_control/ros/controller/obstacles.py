@@ -16,7 +16,7 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from compliant_control.control.controller import Controller
-from compliant_control.control.planning import Question, to_request
+from compliant_control.control.planning import PlanRequest, to_request
 from compliant_control.cspace.solids import obstacle_solid
 from compliant_control.cspace.worker import Worker
 from compliant_control.errors import CompliantControlError, Refused
@@ -42,7 +42,7 @@ class Obstacles:
         self._in = RawSubscription(node, MarkerArray, "~/set_obstacles", QoSProfile(depth=DEPTH))
         self._out = node.create_publisher(MarkerArray, "~/markers/obstacles", LATCHED)
         self._worker, self._asker = Worker(controller.scenario), Thread()
-        self._asked: Question | None = None
+        self._asked: PlanRequest | None = None
         self._drawn: dict[str, shapes.Obstacle] | None = None
         self._complaint = ""
         if self._cell.obstacles and not controller.scenario.driver.lockstep:
@@ -62,7 +62,7 @@ class Obstacles:
     def close(self) -> None:
         self._worker.close()
 
-    def _ask(self, question: Question) -> None:
+    def _ask(self, question: PlanRequest) -> None:
         log.info("Planning a way in among %d obstacles.", len(question.obstacles))
         answer = self._worker.plan(question)
         with suppress(Refused):  # The task was stopped, or started anew.

@@ -5,11 +5,11 @@
 The selection matrix is n nᵀ, and turns with the surface. motion.py applies a.
 """
 
-from compliant_control.control.rivals.state import Rival, drag, integrate
+from compliant_control.control.baselines.state import Baseline, drag, integrate
 from compliant_control.kernels import kernel
 
 
 @kernel
-def hybrid(r: Rival) -> float:
+def hybrid(r: Baseline) -> float:
     feedback = (r.force_gain - 1) * r.error + integrate(r, r.force_integral * r.error)
     return -r.target + feedback - drag(r)

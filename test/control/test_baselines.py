@@ -1,16 +1,16 @@
-"""The rival laws: each by its own closed form, and all behind the same phases and faults."""
+"""The baseline laws: each by its own closed form, and all behind the same phases and faults."""
 
 import numpy as np
 import pytest
 from support.arms import arm_scenario
 from support.loop import Loop
 
-from compliant_control.control.rivals.state import make_rival
-from compliant_control.control.rivals.unified import FADE, unified
+from compliant_control.control.baselines.state import make_baseline
+from compliant_control.control.baselines.unified import FADE, unified
 from compliant_control.plant.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed, load_scenario
-from compliant_control.scenario.rivals import RIVALS
+from compliant_control.scenario.baselines import BASELINES
 
 
 def on_plane(law, gains=None, overrides=None):
@@ -19,7 +19,7 @@ def on_plane(law, gains=None, overrides=None):
 
 
 @pytest.mark.parametrize("name", ["default", "six_joint"])
-@pytest.mark.parametrize("law", RIVALS)
+@pytest.mark.parametrize("law", BASELINES)
 def test_each_does_the_task_on_its_defaults(law, name):
     summary = summarize(run_offline(load_scenario(name, {"control.law": law, "path.laps": 0.3})))
     assert summary["completed"], summary["fault_message"]
@@ -53,7 +53,7 @@ def test_only_the_hybrids_position_integral_removes_the_drag_of_friction():
 
 def free_tool(energy, **state):
     gains = {"tank_energy": energy, "damping": 0, "stiffness": 0, "force_integral": 0}
-    r = make_rival(
+    r = make_baseline(
         load_scenario("default", {"control": {"law": "unified", "unified": gains}}), False
     )
     r.tank, r.target, r.dt, r.speed = energy, 20.0, 1e-3, -0.1
@@ -73,7 +73,7 @@ def test_the_force_fades_past_a_lost_surface():
     assert forces == pytest.approx([-20, -10, 0])
 
 
-@pytest.mark.parametrize("law", RIVALS)
+@pytest.mark.parametrize("law", BASELINES)
 def test_bad_input_faults_and_unloads_the_tool(law):
     loop = on_plane(law).into_slide()
     loop.meddle = lambda t, q, v, w: (t, q, v, np.full(6, np.nan))

@@ -5,11 +5,11 @@
 Force feedback shapes the mass, so that (m/ρ) (v̇ + kᵥ v) + K δ = e.
 """
 
-from compliant_control.control.rivals.state import Rival, drag
+from compliant_control.control.baselines.state import Baseline, drag
 from compliant_control.kernels import kernel
 
 
 @kernel
-def impedance(r: Rival) -> float:
+def impedance(r: Baseline) -> float:
     shaping = (r.force_gain - 1) * r.error
     return -r.target + shaping - r.force_gain * r.stiffness * r.height - drag(r)

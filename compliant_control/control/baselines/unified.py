@@ -10,16 +10,15 @@ a tool that has lost contact moves on past the surface.
 
 import math
 
-from compliant_control.control.rivals.state import Rival, drag, pid
-from compliant_control.kernels import kernel
-from compliant_control.kernels.linalg import clip
+from compliant_control.control.baselines.state import Baseline, drag, pid
+from compliant_control.kernels import clip, kernel
 
 FADE = 0.02
 """Metres without contact over which σ falls from 1 to 0."""
 
 
 @kernel
-def unified(r: Rival) -> float:
+def unified(r: Baseline) -> float:
     past = 0.0 if r.touching else clip(-r.height / FADE, 0.0, 1.0)
     push = (1 + math.cos(math.pi * past)) / 2 * (pid(r, r.error) - r.target)
     if push * r.speed * r.dt > r.tank:

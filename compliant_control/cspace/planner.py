@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from compliant_control.control.departure import Departure, hover_point
+from compliant_control.control.departure import DirectPlanner, hover_point
 from compliant_control.control.joint_law import MAX_WAYPOINTS
 from compliant_control.control.margin import Margin
-from compliant_control.control.planning import Answer, Question, Way
+from compliant_control.control.planning import JointTrajectory, Plan, PlanRequest
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.cover import Cover
 from compliant_control.cspace.room import Room
@@ -27,23 +27,23 @@ ROUNDING = (0.5, 0.35, 0.2)
 """Shares of the shorter of two legs by which they may overlap."""
 
 
-class WayIn:
+class ObstaclePlanner:
     def __init__(self, scenario: Scenario, arm: Arm, surface: Surface) -> None:
         self._scenario, self._arm = scenario, arm
-        self._departure = Departure.of(scenario, arm, surface)
+        self._departure = DirectPlanner.of(scenario, arm, surface)
         self._cover = Cover(scenario, arm)
 
     def margin(self, obstacles: dict[str, Obstacle]) -> Margin:
         return self._cover.margin(obstacles)
 
-    def plan(self, question: Question) -> Answer:
+    def plan(self, question: PlanRequest) -> Plan:
         departure, start, path = self._departure, question.start, Path(**question.path)
         collision = Collision(self._scenario, self._arm, departure.surface, path, {})
         room = Room(departure, collision, self.margin(question.obstacles), question)
         if obstacle := room.obstacle_at(start):
             return f"The arm stands within the margin of {obstacle}; part them first."
         if direct := finish(departure.plan(start, path)):
-            way = Way.stopping_at(*direct)
+            way = JointTrajectory.stopping_at(*direct)
             room.aim_at(way.waypoints[-1])
             if not room.hindrance_at(way.waypoints[-1]) and room.lets_pass(way):
                 return way
@@ -68,7 +68,9 @@ class WayIn:
                 found.append(q)
         return sorted(found, key=lambda q: float(np.linalg.norm(q - start)))
 
-    def _go_around(self, room: Room, lead: list[Array], goals: list[Array]) -> Way | None:
+    def _go_around(
+        self, room: Room, lead: list[Array], goals: list[Array]
+    ) -> JointTrajectory | None:
         for attempt in range(SEARCHES):
             goal = goals[attempt // 2 % len(goals)]
             room.aim_at(goal)
@@ -84,17 +86,17 @@ class WayIn:
         lower, upper = arm.lower + off, arm.upper - off
         return np.clip(lower, low - np.pi, low), np.clip(upper, high, high + np.pi)
 
-    def _timed(self, room: Room, waypoints: list[Array]) -> Way | None:
+    def _timed(self, room: Room, waypoints: list[Array]) -> JointTrajectory | None:
         if len(waypoints) > MAX_WAYPOINTS:
             return None
         durations = np.array(
             [finish(self._departure.duration(*leg)) for leg in pairwise(waypoints)]
         )
-        ways = (Way.stopping_at(waypoints, factor * durations) for factor in SLOWER)
+        ways = (JointTrajectory.stopping_at(waypoints, factor * durations) for factor in SLOWER)
         return next(filter(room.lets_pass, ways), None)
 
 
-def _rounded(room: Room, way: Way) -> Way:
+def _rounded(room: Room, way: JointTrajectory) -> JointTrajectory:
     """Round each corner as far as there is room, so that the arm does not stop at it."""
     for leg in range(1, len(way.durations)):
         corner = way.arrivals[leg - 1]

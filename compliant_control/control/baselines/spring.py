@@ -5,11 +5,11 @@
 ε is how far the force is from that of the spring. At rest f = f* + K δ.
 """
 
-from compliant_control.control.rivals.state import Rival, drag, pid
+from compliant_control.control.baselines.state import Baseline, drag, pid
 from compliant_control.kernels import kernel
 
 
 @kernel
-def spring(r: Rival) -> float:
+def spring(r: Baseline) -> float:
     stretch = r.stiffness * r.height
     return -r.target - stretch + pid(r, r.error - stretch) - drag(r)

@@ -1,33 +1,33 @@
-"""The cycle with a rival law in `press` and `slide`. Every other phase is the same for all laws.
+"""The cycle with a baseline law in `press` and `slide`. Every other phase is the same for all laws.
 
-A rival gets all that helps our law: the observer, the friction feed-forward, the filters, the
+A baseline gets all that helps our law: the observer, the friction feed-forward, the filters, the
 estimated normal and, on a geared arm, the servo. It is compiled apart from the usual cycle, and
-only when a rival is chosen.
+only when a baseline is chosen.
 """
 
 import numpy as np
 
+from compliant_control.control.baselines.damper import damper
+from compliant_control.control.baselines.explicit_force import explicit_force
+from compliant_control.control.baselines.hybrid import hybrid
+from compliant_control.control.baselines.impedance import impedance
+from compliant_control.control.baselines.motion import feed_forward, position_loop
+from compliant_control.control.baselines.spring import spring
+from compliant_control.control.baselines.state import (
+    DAMPER,
+    EXPLICIT_FORCE,
+    HYBRID,
+    IMPEDANCE,
+    SPRING,
+    Baseline,
+)
+from compliant_control.control.baselines.unified import unified
 from compliant_control.control.cycle import command, decide
 from compliant_control.control.geared_law import most_push, weigh_in
 from compliant_control.control.geared_torques import servo_torques
 from compliant_control.control.joint_friction import supply
 from compliant_control.control.phases import PRESS, SLIDE
 from compliant_control.control.rigid_torques import condition_wrench
-from compliant_control.control.rivals.damper import damper
-from compliant_control.control.rivals.explicit_force import explicit_force
-from compliant_control.control.rivals.hybrid import hybrid
-from compliant_control.control.rivals.impedance import impedance
-from compliant_control.control.rivals.motion import feed_forward, position_loop
-from compliant_control.control.rivals.spring import spring
-from compliant_control.control.rivals.state import (
-    DAMPER,
-    EXPLICIT_FORCE,
-    HYBRID,
-    IMPEDANCE,
-    SPRING,
-    Rival,
-)
-from compliant_control.control.rivals.unified import unified
 from compliant_control.control.sequence import enter, touch_force
 from compliant_control.control.servo import damping_along
 from compliant_control.control.state import Core
@@ -39,9 +39,7 @@ from compliant_control.control.surface_task import (
 )
 from compliant_control.control.task_space import joint_motion
 from compliant_control.control.torques import torques
-from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import assign, share, times
-from compliant_control.kernels.vec import ZERO, dot, tangent
+from compliant_control.kernels import ZERO, Array, assign, dot, kernel, low_pass, tangent, times
 from compliant_control.model.dynamics import joint_torque
 
 LONGEST_PRESS = 3.0
@@ -49,8 +47,8 @@ LONGEST_PRESS = 3.0
 
 
 @kernel
-def act_as_rival(core: Core, on_rigid: Rival, on_geared: Rival) -> int:
-    """As `act`. The rival has a set of gains for each kind of arm."""
+def act_as_baseline(core: Core, on_rigid: Baseline, on_geared: Baseline) -> int:
+    """As `act`. The baseline has a set of gains for each kind of arm."""
     decide(core)
     r = on_rigid if core.rigid else on_geared
     in_contact = core.progress.phase in (PRESS, SLIDE)
@@ -63,7 +61,7 @@ def act_as_rival(core: Core, on_rigid: Rival, on_geared: Rival) -> int:
 
 
 @kernel
-def _engage(core: Core, r: Rival) -> None:
+def _engage(core: Core, r: Baseline) -> None:
     """Start from where the surface really is."""
     r.touch_gap, r.error = core.contact.height, core.contact.force - core.force_loop.target
     r.force, r.integral, r.tank = core.contact.force, 0.0, r.tank_energy
@@ -71,7 +69,7 @@ def _engage(core: Core, r: Rival) -> None:
 
 
 @kernel
-def _in_contact(core: Core, r: Rival) -> tuple[Array, Array]:
+def _in_contact(core: Core, r: Baseline) -> tuple[Array, Array]:
     p = core.progress
     move_reference(core)
     _measure(core, r)
@@ -81,7 +79,7 @@ def _in_contact(core: Core, r: Rival) -> tuple[Array, Array]:
 
 
 @kernel
-def _on_rigid_arm(core: Core, r: Rival) -> tuple[Array, Array]:
+def _on_rigid_arm(core: Core, r: Baseline) -> tuple[Array, Array]:
     force = _normal_force(r)
     d = core.dynamics
     n = core.contact.normal
@@ -100,7 +98,7 @@ def _on_rigid_arm(core: Core, r: Rival) -> tuple[Array, Array]:
 
 
 @kernel
-def _on_geared_arm(core: Core, r: Rival) -> tuple[Array, Array]:
+def _on_geared_arm(core: Core, r: Baseline) -> tuple[Array, Array]:
     up = joint_motion(core.space, core.dynamics, core.contact.normal, ZERO)
     loop = core.force_loop
     weigh_in(core.leaning, core.servo, unfiltered_force(core), loop.target, core.clock.dt)
@@ -112,11 +110,11 @@ def _on_geared_arm(core: Core, r: Rival) -> tuple[Array, Array]:
 
 
 @kernel
-def _measure(core: Core, r: Rival) -> None:
+def _measure(core: Core, r: Baseline) -> None:
     """The force is filtered after its projection on the normal, so that curvature adds no bias."""
     contact = core.contact
     r.target, r.dt = core.force_loop.target, core.clock.dt
-    part = share(core.sensor.bandwidth, r.dt) if core.sensor.present else 1.0
+    part = low_pass(core.sensor.bandwidth, r.dt) if core.sensor.present else 1.0
     r.force += part * (unfiltered_force(core) - r.force)
     error = r.force - r.target
     r.error, r.error_rate = error, (error - r.error) / r.dt
@@ -126,7 +124,7 @@ def _measure(core: Core, r: Rival) -> None:
 
 
 @kernel
-def _normal_force(r: Rival) -> float:
+def _normal_force(r: Baseline) -> float:
     if r.law == SPRING:
         return spring(r)
     if r.law == DAMPER:

@@ -5,11 +5,11 @@
 In steady motion f = f* + B v.
 """
 
-from compliant_control.control.rivals.state import Rival, drag, integrate
+from compliant_control.control.baselines.state import Baseline, drag, integrate
 from compliant_control.kernels import kernel
 
 
 @kernel
-def damper(r: Rival) -> float:
+def damper(r: Baseline) -> float:
     pull = r.accommodation * r.error - drag(r)
     return -r.target + pull + integrate(r, r.velocity_integral * pull)

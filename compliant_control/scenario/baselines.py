@@ -7,8 +7,8 @@ from compliant_control.scenario.declare import setting
 from compliant_control.scenario.kinds import Real
 
 OWN_LAW = "hamiltonian"
-RIVALS = ("spring", "damper", "impedance", "explicit_force", "hybrid", "unified")
-LAWS = (OWN_LAW, *RIVALS)
+BASELINES = ("spring", "damper", "impedance", "explicit_force", "hybrid", "unified")
+LAWS = (OWN_LAW, *BASELINES)
 
 RIGID_GAINS = {
     "spring": {
@@ -48,7 +48,7 @@ RIGID_GAINS = {
         "force_derivative": 0.000334,
     },
 }
-"""What benchmarks/tune_rivals.py finds."""
+"""What benchmarks/tune_baselines.py finds."""
 GEARED_GAINS = {
     "spring": {"damping": 18.1, "stiffness": 2.59, "force_gain": 0.816, "force_integral": 4.47},
     "damper": {"damping": 17.6, "accommodation": 0.0118, "velocity_integral": 1.04},

@@ -1,18 +1,17 @@
-"""The gains and the memory of a rival law, and the terms that the laws share."""
+"""The gains and the memory of a baseline law, and the terms that the laws share."""
 
 import numpy as np
 
-from compliant_control.kernels import Array, Struct, kernel
-from compliant_control.kernels.linalg import clip
+from compliant_control.kernels import Array, Struct, clip, kernel
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.rivals import RIVALS, gains_of
+from compliant_control.scenario.baselines import BASELINES, gains_of
 
-SPRING, DAMPER, IMPEDANCE, EXPLICIT_FORCE, HYBRID, UNIFIED = range(len(RIVALS))
+SPRING, DAMPER, IMPEDANCE, EXPLICIT_FORCE, HYBRID, UNIFIED = range(len(BASELINES))
 
 
-class Rival(Struct):
+class Baseline(Struct):
     law: int
-    # As in scenario/rivals.py. A gain that the law lacks has no effect.
+    # As in scenario/baselines.py. A gain that the law lacks has no effect.
     motion_bandwidth: float = 0.0
     damping: float
     stiffness: float = 0.0
@@ -45,15 +44,15 @@ class Rival(Struct):
     tank: float = 0.0  # J
 
 
-def make_rival(scenario: Scenario, geared: bool) -> Rival:
+def make_baseline(scenario: Scenario, geared: bool) -> Baseline:
     """The scenario's law, with its gains for that kind of arm."""
     law = scenario.control.law
     gains = gains_of(law, getattr(scenario.control, law), geared)
-    return Rival(law=RIVALS.index(law), motion_sum=np.zeros(5), **gains)
+    return Baseline(law=BASELINES.index(law), motion_sum=np.zeros(5), **gains)
 
 
 @kernel
-def integrate(r: Rival, rate: float) -> float:
+def integrate(r: Baseline, rate: float) -> float:
     """The law's one integral across the surface, which does not wind up."""
     if not r.saturated:
         r.integral = clip(r.integral + rate * r.dt, -r.most_integral, r.most_integral)
@@ -61,13 +60,13 @@ def integrate(r: Rival, rate: float) -> float:
 
 
 @kernel
-def pid(r: Rival, error: float) -> float:
+def pid(r: Baseline, error: float) -> float:
     """kₚ ε + kᵢ ∫ε + k_d ė, for a force error ε."""
     proportional = (r.force_gain - 1) * error
     return proportional + integrate(r, r.force_integral * error) + r.force_derivative * r.error_rate
 
 
 @kernel
-def drag(r: Rival) -> float:
+def drag(r: Baseline) -> float:
     """m kᵥ v."""
     return r.mass * r.damping * r.speed

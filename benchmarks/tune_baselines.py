@@ -1,8 +1,8 @@
-"""Tunes each rival law for the conditions of the comparison, with the same seeded search.
+"""Tunes each baseline law for the conditions of the comparison, with the same seeded search.
 
-    python benchmarks/tune_rivals.py [--arms rigid | geared] [--budget N] [LAW ...]
+    python benchmarks/tune_baselines.py [--arms rigid | geared] [--budget N] [LAW ...]
 
-Prints the gains that are the defaults in compliant_control/scenario/rivals.py.
+Prints the gains that are the defaults in compliant_control/scenario/baselines.py.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from conditions import CASES, CLASSES, SIDES, geared, told
 
 from compliant_control.comparison.tuning import cost, search_ranges, tune
 from compliant_control.scenario import Scenario, changed
-from compliant_control.scenario.rivals import RIVALS
+from compliant_control.scenario.baselines import BASELINES
 
 RIGID_START = {
     "motion_bandwidth": 60.0,
@@ -80,17 +80,17 @@ def report(arms: str, law: str, budget: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("laws", nargs="*", metavar="LAW", help=f"of {', '.join(RIVALS)}")
+    parser.add_argument("laws", nargs="*", metavar="LAW", help=f"of {', '.join(BASELINES)}")
     parser.add_argument("--arms", choices=list(ARMS), help="only this kind of arm")
     parser.add_argument("--budget", type=int, default=100, help="trials for each law")
     arguments = parser.parse_args()
-    if unknown := set(arguments.laws) - set(RIVALS):
-        parser.error(f"{', '.join(unknown)}: choose from {', '.join(RIVALS)}")
+    if unknown := set(arguments.laws) - set(BASELINES):
+        parser.error(f"{', '.join(unknown)}: choose from {', '.join(BASELINES)}")
     logging.disable(logging.WARNING)
-    cost(changed(rigid_scenarios()[0], {"control.law": RIVALS[0]}))  # Compiles once, for all.
+    cost(changed(rigid_scenarios()[0], {"control.law": BASELINES[0]}))  # Compiles once, for all.
     kinds = [arguments.arms] if arguments.arms else ARMS
     with Pool() as pool:
-        pool.starmap(report, product(kinds, arguments.laws or RIVALS, [arguments.budget]), 1)
+        pool.starmap(report, product(kinds, arguments.laws or BASELINES, [arguments.budget]), 1)
 
 
 if __name__ == "__main__":

@@ -5,10 +5,10 @@
 At rest f = f*. The method says nothing of motion, so the shared position loop keeps the path.
 """
 
-from compliant_control.control.rivals.state import Rival, drag, pid
+from compliant_control.control.baselines.state import Baseline, drag, pid
 from compliant_control.kernels import kernel
 
 
 @kernel
-def explicit_force(r: Rival) -> float:
+def explicit_force(r: Baseline) -> float:
     return -r.target + pid(r, r.error) - drag(r)

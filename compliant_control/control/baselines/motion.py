@@ -1,4 +1,4 @@
-"""What every rival does along the surface on a rigid arm: feed-forward, and a position loop.
+"""What every baseline does along the surface on a rigid arm: feed-forward, and a position loop.
 
     τ = JᵀΛ (ẍ* − J̇v − J a₀) + M a₀ + h − r + JᵀP Λ a          a = 2ω Δẋ + ω² (Δx + ωᵢ ∫Δx)
 
@@ -8,18 +8,16 @@ P comes after Λ, so that the loop's answer to friction does not leak into the p
 
 import numpy as np
 
+from compliant_control.control.baselines.state import Baseline
 from compliant_control.control.law import (
     force_torque,
     motion_torque,
     normal_acceleration,
     posture_acceleration,
 )
-from compliant_control.control.rivals.state import Rival
 from compliant_control.control.state import Core
 from compliant_control.control.task_space import task_vector
-from compliant_control.kernels import Array, kernel
-from compliant_control.kernels.linalg import times
-from compliant_control.kernels.vec import cross, load, store, tangent
+from compliant_control.kernels import Array, cross, kernel, load, store, tangent, times
 
 
 @kernel
@@ -33,7 +31,7 @@ def feed_forward(core: Core) -> Array:
 
 
 @kernel
-def position_loop(core: Core, r: Rival) -> Array:
+def position_loop(core: Core, r: Baseline) -> Array:
     d, space, ref, n = core.dynamics, core.space, core.reference, core.contact.normal
     tilt, w = cross(load(d.rotation.T[2], 0), ref.axis), r.motion_bandwidth
     error = task_vector(space, d, tangent(ref.position - d.position, n), tilt)

@@ -1,0 +1,62 @@
+"""Moves a reference along a path in time. Its speed may change at any moment.
+
+The speed follows the lowest of three goals (the cruising speed, the limit of the bends ahead, and
+that of the path's end) through two lags, so that acceleration is bounded and has no steps.
+"""
+
+from compliant_control.kernels import Struct, Vec, clip, kernel, low_pass
+from compliant_control.task.path import Path, derivatives, locate
+from compliant_control.task.speed_limit import SPEED_SHARE, stopping_speed
+
+SPEED_LAG = 0.05
+CREEP_SPEED, CREEP_GROWTH = 0.003, 4.0
+"""m/s at the start, and m/s more for each metre."""
+ARRIVED = 5e-5
+"""Metres from the end, and ten times as many m/s, at which the scaling counts as stopped."""
+
+
+class TimeScaling(Struct):
+    cruise: float  # m/s
+    creeps: bool = False  # At first, while the surface's slope is being felt.
+    halting: bool = False
+    s: float = 0.0
+    speed: float = 0.0
+    acceleration: float = 0.0
+
+
+@kernel
+def rewind(scaling: TimeScaling) -> None:
+    scaling.s = scaling.speed = scaling.acceleration = 0.0
+    scaling.halting = False
+
+
+@kernel
+def advance(scaling: TimeScaling, path: Path, dt: float) -> None:
+    most = SPEED_SHARE * path.acceleration
+    i, u = locate(path, scaling.s)
+    in_bends = (1 - u) * path.speed_limit[i] + u * path.speed_limit[i + 1]
+    goal = min(scaling.cruise, in_bends, stopping_speed(path.length - scaling.s, most))
+    if scaling.creeps:
+        goal = min(goal, CREEP_SPEED + CREEP_GROWTH * scaling.s)
+    wanted = clip(((0.0 if scaling.halting else goal) - scaling.speed) / SPEED_LAG, -most, most)
+    scaling.acceleration += low_pass(4 / SPEED_LAG, dt) * (wanted - scaling.acceleration)
+    speed = max(scaling.speed + scaling.acceleration * dt, 0.0)
+    scaling.s = min(scaling.s + (scaling.speed + speed) / 2 * dt, path.length)
+    scaling.speed = speed
+
+
+@kernel
+def at_end(scaling: TimeScaling, path: Path) -> bool:
+    return path.length - scaling.s < ARRIVED
+
+
+@kernel
+def has_stopped(scaling: TimeScaling, path: Path) -> bool:
+    return (scaling.halting or at_end(scaling, path)) and scaling.speed < 10 * ARRIVED
+
+
+@kernel
+def in_time(scaling: TimeScaling, path: Path, column: int) -> tuple[Vec, Vec, Vec]:
+    """One of the path's vectors now, with its velocity and acceleration."""
+    value, along, bend = derivatives(path, scaling.s, column)
+    return value, scaling.speed * along, scaling.acceleration * along + scaling.speed**2 * bend
