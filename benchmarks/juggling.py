@@ -7,8 +7,8 @@ import argparse
 from typing import Any
 
 from compliant_control import load_scenario
+from compliant_control.applications.juggling.report import figures
 from compliant_control.applications.offline import simulate
-from compliant_control.report.applications.juggling import figures
 
 TOLD = {"application.learns_restitution": False}
 CASES: dict[str, dict[str, Any]] = {

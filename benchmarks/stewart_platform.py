@@ -11,8 +11,8 @@ from typing import Any
 from compliant_control import load_scenario
 from compliant_control.applications.offline import simulate
 from compliant_control.applications.stewart_platform import Mechanism
+from compliant_control.applications.stewart_platform.report import baseline, residual
 from compliant_control.plant.run import Run
-from compliant_control.report.applications.stewart_platform import baseline, residual
 
 HELD: dict[str, dict[str, Any]] = {
     "as shipped": {},

@@ -1,57 +1,77 @@
-"""Other systems on the same core, and the choice of controller and plant for a scenario.
+"""Each kind of system as one folder here, named after its `type`. `part` imports its modules:
 
-An application is a package here, named after its `type`, that exports `Controller`, `Plant` and
-`joint_names`. They stand in for the usual ones wherever a loop, a recording or a replay runs them.
+    settings   an `ApplicationSettings`, which makes the folder a choice of `application.type`
+    plant      `Plant(scenario)` and `joint_names(scenario)`
+    report     `figures(run)`, `headline(run, summary)`, `verdict(run)`, `sections(timeline)` and
+               `description(scenario)`
+    scene      `Scene(scenario)`, with `scene`, `frame(row)` and `film(run)`
+
+`surface` is the default kind, and has no settings of its own. Loading a scenario imports this file,
+the folder's `__init__` and its settings, so these three import nothing heavy.
 """
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-from compliant_control.control.controller import Controller
-from compliant_control.model.arm import Arm
-from compliant_control.plant.abstract import AbstractPlant
-from compliant_control.plant.plant import Plant
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.applications import ApplicationSettings
+from compliant_control.scenario.application import SurfaceTask
 from compliant_control.scenario.plant import PlantSettings
 
-IDEAL_ONLY = ("arm", "rotor_inertia", "gearbox", "encoders", "sensor", "tool", "relief")
-"""The settings of `plant` that an application's plant does not model."""
+if TYPE_CHECKING:
+    from compliant_control.control.controller import Controller
+    from compliant_control.plant.abstract import AbstractPlant
 
 log = logging.getLogger(__name__)
 
 
-def make_controller(scenario: Scenario, autostart: bool = True, shadow: bool = False) -> Controller:
+def part(scenario: Scenario | None, name: str) -> ModuleType:
+    """That module of the scenario's kind. A bag that has no scenario gets the default kind's."""
+    kind = SurfaceTask() if scenario is None else scenario.kind
+    return import_module(f"{__name__}.{kind.type}.{name}")
+
+
+def make_controller(
+    scenario: Scenario, autostart: bool = True, shadow: bool = False
+) -> "Controller":
+    """The controller of the scenario's kind."""
+    from compliant_control.control.controller import Controller
+
     if scenario.application is None:
         return Controller(scenario, autostart, shadow)
-    return _package(scenario.application).Controller(without_truth(scenario), autostart, shadow)
+    return part(scenario, "controller").Controller(without_truth(scenario), autostart, shadow)
 
 
-def make_plant(scenario: Scenario) -> AbstractPlant:
-    if scenario.application is None:
-        return Plant(scenario)
-    ideal = {name: getattr(PlantSettings(), name) for name in IDEAL_ONLY}
+def make_plant(scenario: Scenario) -> "AbstractPlant":
+    """The plant of the scenario's kind. It warns of the settings that it does not model."""
+    ideal = {name: getattr(PlantSettings(), name) for name in scenario.kind.unmodelled}
     if ignored := [name for name in ideal if getattr(scenario.plant, name) != ideal[name]]:
         log.warning("An application's plant is rigid, and ignores plant.%s.", ", ".join(ignored))
-    rigid = replace(scenario, plant=replace(scenario.plant, **ideal))
-    return _package(scenario.application).Plant(rigid)
+    return part(scenario, "plant").Plant(replace(scenario, plant=replace(scenario.plant, **ideal)))
 
 
 def joint_names(scenario: Scenario) -> tuple[str, ...]:
-    if scenario.application is None:
-        return Arm(scenario).joint_names
-    return tuple(_package(scenario.application).joint_names(scenario))
+    """The joints of the scenario's system, in the order of its states and commands."""
+    return tuple(part(scenario, "plant").joint_names(scenario))
 
 
 def without_truth(scenario: Scenario) -> Scenario:
     """The scenario with all that only a plant may know at its defaults."""
-    application = scenario.application
-    if application is not None and (truth := getattr(application, "plant", None)) is not None:
-        application = replace(application, **{"plant": type(truth)()})
+    application: Any = scenario.application
+    if hasattr(application, "plant"):
+        application = replace(application, plant=type(application.plant)())
     return replace(scenario, plant=PlantSettings(), application=application)
 
 
-def _package(application: ApplicationSettings) -> ModuleType:
-    return import_module(f"{__name__}.{application.type}")
+def lazy_exports(package: str, **homes: str) -> Callable[[str], Any]:
+    """A package's `__getattr__`, which imports each name from its module on first use."""
+
+    def export(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return getattr(import_module(f"{package}.{homes[name]}"), name)
+
+    return export

@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> Outcome:
     from compliant_control.cspace.check import Check
 
     scenario = chosen_scenario(arguments)
-    if scenario.application is not None:
+    if not scenario.kind.checked:
         raise CompliantControlError(
             f"{scenario.source}: check is for an arm on a surface. Try an application with sim."
         )

@@ -39,6 +39,10 @@ def compare(arguments: Namespace) -> Outcome:
     if arguments.tune is not None and arguments.tune < 1:
         raise CompliantControlError(f"--tune is {arguments.tune}. Give 1 run or more, such as 50.")
     scenario = chosen_scenario(arguments)
+    if "surface" not in scenario.kind.needs:
+        raise CompliantControlError(
+            f"{scenario.source}: compare is for an arm on a surface. Try an application with sim."
+        )
     source = Path(scenario.source)
     with output_folder(arguments.out, f"{source.stem}-compare") as folder, Progress() as progress:
         tuned = _tune(scenario, arguments.tune, progress) if arguments.tune else {}

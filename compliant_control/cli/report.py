@@ -45,15 +45,17 @@ def chosen_run(arguments: Namespace) -> "Run":
 
 def reported(run: "Run", folder: Path) -> Outcome:
     """Write the run's report. It succeeds if the run did not fault."""
-    from compliant_control.report.headline import headline, verdict
+    from compliant_control.applications import part
+    from compliant_control.report.headline import verdict
     from compliant_control.report.metrics import summarize
     from compliant_control.report.page import notes, write_report
 
     summary = summarize(run)
+    figures = part(run.scenario, "report").headline(run, summary)
     page = write_report(run, folder)
     lines = [
         verdict(run),
-        *(f"  {figure.label:<20}{figure.text}" for figure in headline(run, summary)),
+        *(f"  {figure.label:<20}{figure.text}" for figure in figures),
         *notes(run),
         f"Report: {page}",
     ]

@@ -31,12 +31,10 @@ class View:
 
     def __init__(self, scenario: "Scenario", title: str, port: int | None) -> None:
         _require_viser()
-        from compliant_control.report.applications import reporter
-        from compliant_control.report.task_scene import TaskScene
+        from compliant_control.applications import part
         from compliant_control.report.viewer import Viewer
 
-        own = reporter(scenario)
-        self._task = (own.Scene if own else TaskScene)(scenario)
+        self._task = part(scenario, "scene").Scene(scenario)
         self._viewer = Viewer(self._task.scene, title, port)
         self.url = self._viewer.url
         print(f"3D view: {self.url}", file=sys.stderr, flush=True)

@@ -24,9 +24,11 @@ TIMEOUT = 0.05
 def foreign_run(
     bag: Bag, scenario: Scenario | None, choice: Choice, progress: Progress | None
 ) -> Run:
-    geometry = None if scenario is None else _Geometry(scenario)
+    geometry = _Geometry(scenario) if scenario and scenario.surface else None
     driver = USUAL if scenario is None else scenario.driver
-    found = find_topics(bag, choice, None if geometry is None else geometry.arm.joint_names, driver)
+    found = find_topics(
+        bag, choice, None if scenario is None else Arm(scenario).joint_names, driver
+    )
     notes = []
     if found.wrench is None:
         notes.append("The bag has no wrench.")

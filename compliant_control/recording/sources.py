@@ -72,7 +72,7 @@ def open_source(
             f"{bag.path}: this bag does not describe its arm and task. Give --scenario FILE, for "
             f"an arm with the joints {printable(', '.join(names))}."
         )
-    if scenario.application is not None or scenario.watches:
+    if "surface" not in scenario.kind.needs or scenario.watches:
         raise BagError(
             f"{bag.path}: an application or a moving base replays only from its own recording. "
             "Make one with --record."

@@ -57,7 +57,7 @@ def sliding_speed(rows: Any) -> Array:
 
 class Tally:
     def __init__(self, scenario: Scenario | None) -> None:
-        self._target = math.nan if scenario is None else scenario.force.rows[0][1]
+        self._target = scenario.force.rows[0][1] if scenario and scenario.force else math.nan
         self._errors = {"force": _Errors(), "path": _Errors()}
         self._timing = {"period": _Durations(), "latency": _Durations()}
         self._cycles, self._top_speed, self._has_truth = 0, 0.0, False

@@ -35,7 +35,7 @@ class Thinner:
         """Structured arrays of one length, which are copied. Give the same ones every time."""
         given = {"telemetry": rows, "truth": truth, "timing": timing}
         chunk = {name: array.copy() for name, array in given.items() if array is not None}
-        if self._scenario is not None and not self._scenario.force.profile:
+        if self._scenario and self._scenario.force and not self._scenario.force.profile:
             target = chunk["telemetry"]["force_target"]  # Another controller's bag has none.
             target[np.isnan(target)] = self._scenario.force.peak
         self._tally.add(chunk["telemetry"], truth, timing)

@@ -13,18 +13,20 @@ from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm, joint_of
 from compliant_control.model.shape_files import find_mesh, numbers, origin_of
 from compliant_control.model.urdf import Tree
-from compliant_control.report.scene import Colour, Shape
+from compliant_control.report.scene import Colour, Shape, shape_of
+from compliant_control.scenario import Scenario
 
 GREY, BLUE, DARK = (184, 191, 204), (41, 97, 173), (50, 58, 70)
 SIDES = 40
 CREASE = np.radians(35)
 
 
-def arm_shapes(arm: Arm, urdf: Path | None) -> tuple[list[Shape], int]:
+def arm_shapes(arm: Arm, scenario: Scenario) -> tuple[list[Shape], int]:
     """Shapes on the bodies "0" (the base) to "n", and how many visuals could not be drawn.
 
-    Mesh files are read only if `urdf`, the file that names them, is given.
+    A URDF that came as text, as from a bag, does not get to name mesh files on this machine.
     """
+    urdf = None if scenario.description else scenario.robot.urdf
     tree = Tree(arm.description, "The URDF")
     palette = _palette(arm.description)
     shapes, missing, incomplete = [], 0, set()
@@ -50,7 +52,7 @@ def _shape(mesh: Any, colour: Colour, body: int) -> Shape:
     if not len(mesh.faces) or not np.isfinite(mesh.vertices).all():
         raise ValueError("no shape")
     mesh = trimesh.graph.smooth_shade(mesh, CREASE, facet_minarea=None)
-    return Shape(np.array(mesh.vertices), np.array(mesh.faces), colour, str(body))
+    return shape_of(mesh, colour, str(body))
 
 
 def _geometry(visual: ET.Element, urdf: Path | None) -> Any:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from compliant_control.applications import part
 from compliant_control.plant.run import Run, Totals
 from compliant_control.recording.tally import FULL_SPEED, Tally, sliding_speed
-from compliant_control.report.applications import reporter
 
 
 def summarize(run: Run) -> dict[str, Any]:
@@ -14,12 +14,13 @@ def summarize(run: Run) -> dict[str, Any]:
         "fault": run.fault,
         "fault_message": run.fault_message,
         **totals(run).figures,
-        **(own.figures(run) if (own := reporter(run.scenario)) else {}),
+        **part(run.scenario, "report").figures(run),
         "missed_cycles": int(run.missed_cycles),
     }
 
 
 def totals(run: Run) -> Totals:
+    """The figures of all the run's cycles, even if its rows have been thinned."""
     if run.totals is not None:
         return run.totals
     tally = Tally(run.scenario)

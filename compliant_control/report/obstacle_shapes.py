@@ -1,11 +1,10 @@
 """The look of the obstacles."""
 
-import numpy as np
 import trimesh
 
 from compliant_control.cspace.solids import obstacle_solid
 from compliant_control.report.arm_shapes import CREASE, SIDES
-from compliant_control.report.scene import Shape
+from compliant_control.report.scene import Shape, shape_of
 from compliant_control.scenario import Scenario, obstacles
 
 RED = (204, 64, 51)
@@ -23,5 +22,5 @@ def obstacle_shapes(scenario: Scenario) -> list[Shape]:
             mesh = trimesh.creation.icosphere(3, obstacle.radius)
         mesh.apply_transform(obstacle_solid(name, obstacle).placement)
         mesh = trimesh.graph.smooth_shade(mesh, CREASE, facet_minarea=None)
-        shapes.append(Shape(np.array(mesh.vertices), np.array(mesh.faces), RED, opacity=0.6))
+        shapes.append(shape_of(mesh, RED, opacity=0.6))
     return shapes

@@ -7,22 +7,18 @@ from typing import Any
 
 import yaml
 
+from compliant_control.applications import part
 from compliant_control.control.faults import OSCILLATION_FIX
 from compliant_control.control.oscillation import NOTED_BACKOFF
-from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
-from compliant_control.report.applications import reporter
-from compliant_control.report.felt import felt_section
 from compliant_control.report.files import write_new
 from compliant_control.report.frame import Html
-from compliant_control.report.headline import headline, is_foreign, title, verdict
-from compliant_control.report.measured import joints_section, wrench_section
+from compliant_control.report.headline import is_foreign, title, verdict
 from compliant_control.report.metrics import summarize
-from compliant_control.report.path_view import path_section
-from compliant_control.report.sections import force_section, timing_section, torque_section
+from compliant_control.report.sections import timing_section
 from compliant_control.report.timeline import Timeline
-from compliant_control.scenario import Scenario, to_dict
+from compliant_control.scenario import to_dict
 
 MOST_FAULTS = 100
 NO_SCENARIO = (
@@ -46,6 +42,7 @@ def write_report(run: Run, folder: Path, extra: Sequence[Html] = ()) -> Path:
 
 
 def notes(run: Run) -> list[str]:
+    """What a reader should know beside the figures."""
     told = run.scenario is not None or any("--scenario" in note for note in run.notes)
     in_joints = run.scenario is not None and run.scenario.robot.coordinates == "joints"
     general = [*([] if told else [NO_SCENARIO]), *([JOINT_SPACE] if in_joints else [])]
@@ -66,17 +63,17 @@ def _oscillation_note(run: Run) -> list[str]:
 
 def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
     scenario = run.scenario
-    arm = None if scenario is None else Arm(scenario)
+    report = part(scenario, "report")
     outcome = frame.banner(verdict(run), good=run.completed and run.fault is None)
     blocks = [
         *([] if (is_foreign(run) or run.replayed) and not run.fault else [outcome]),
         *([frame.note(" ".join(notes(run)))] if notes(run) else []),
-        frame.cards(headline(run, summary)),
+        frame.cards(report.headline(run, summary)),
         *_would_be_faults(run),
         *extra,
-        *_plots(run, arm),
+        *_plots(run),
     ]
-    if scenario is None or arm is None:
+    if scenario is None:
         return frame.document(title(run), f"{len(run.joint_names)} joints, as recorded.", *blocks)
     data = to_dict(scenario)
     for surface in (data["surface"], data["plant"]["surface"]):
@@ -84,7 +81,7 @@ def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
             surface["file"] = "name the mesh's file here"
     settings = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True)
     blocks.append(frame.folded("Every setting of this run, as a scenario file", settings))
-    return frame.document(title(run), _task(scenario, arm), *blocks)
+    return frame.document(title(run), report.description(scenario), *blocks)
 
 
 def _would_be_faults(run: Run) -> list[Html]:
@@ -98,34 +95,12 @@ def _would_be_faults(run: Run) -> list[Html]:
     return [frame.section("Would-be faults", lead, frame.table(("Fault", "At (s)"), rows))]
 
 
-def _plots(run: Run, arm: Arm | None) -> list[Html]:
+def _plots(run: Run) -> list[Html]:
     if not len(run.telemetry):
         return [frame.section("Nothing to plot", "The run ended before its first cycle.")]
     timeline = Timeline(run)
-    if own := reporter(run.scenario):
-        return [*own.sections(timeline), timeline.phases_section(), timing_section(timeline)]
-    if arm is None or run.scenario is None:
-        measured = [wrench_section(timeline), joints_section(timeline, run.joint_names)]
-        return [*measured, timing_section(timeline)]
     return [
-        force_section(timeline),
-        path_section(timeline, run.scenario),
-        *felt_section(timeline, run.scenario),
-        torque_section(timeline, arm),
-        wrench_section(timeline),
+        *part(run.scenario, "report").sections(timeline),
         *([] if is_foreign(run) else [timeline.phases_section()]),
         timing_section(timeline),
     ]
-
-
-def _task(scenario: Scenario, arm: Arm) -> str:
-    if scenario.application is not None:
-        name = scenario.application.type.replace("_", " ").capitalize()
-        return f"{name}, controlled at {scenario.control.rate:g} Hz."
-    force = f"{'up to ' if scenario.force.profile else ''}{scenario.force.peak:g} N"
-    kind = scenario.surface.type
-    surface = "an unknown surface" if kind == "unknown" else f"a {kind}"
-    return (
-        f"{arm.size} joints trace a {scenario.path.type} on {surface} at {force} "
-        f"and {scenario.path.speed:g} m/s, controlled at {scenario.control.rate:g} Hz."
-    )

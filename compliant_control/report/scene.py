@@ -5,7 +5,9 @@ Positions are in metres in the root frame, with z up.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from compliant_control.kernels import Array, Indices, Matrix
 
@@ -19,6 +21,11 @@ class Shape(NamedTuple):
     body: str = ""
     """The moving body in whose frame the vertices are. None is named for what stands still."""
     opacity: float = 1.0
+
+
+def shape_of(mesh: Any, colour: Colour, body: str = "", opacity: float = 1.0) -> Shape:
+    """The shape of a trimesh."""
+    return Shape(np.array(mesh.vertices), np.array(mesh.faces), colour, body, opacity)
 
 
 class Arrow(NamedTuple):

@@ -7,14 +7,14 @@ import numpy as np
 import pinocchio as pin
 import trimesh
 
-from compliant_control.control.phases import PHASES, PRESS, SLIDE
+from compliant_control.control.phases import PRESS, SLIDE
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
 from compliant_control.report.arm_shapes import arm_shapes
-from compliant_control.report.headline import verdict
+from compliant_control.report.headline import caption
 from compliant_control.report.obstacle_shapes import obstacle_shapes
-from compliant_control.report.scene import Arrow, Film, Frame, Scene, Shape
-from compliant_control.report.timeline import elapsed
+from compliant_control.report.scene import Arrow, Film, Frame, Scene, Shape, shape_of
+from compliant_control.report.timeline import actual_rows, elapsed, phase_name
 from compliant_control.scenario import Scenario
 from compliant_control.task.outline import path_points, surface_mesh
 from compliant_control.task.path import make_path
@@ -40,13 +40,12 @@ class TaskScene:
         surface = make_surface(scenario)
         path = make_path(scenario, surface)
         points = path_points(path, arm.tool_radius)
-        # A URDF that came as text, as from a bag, does not get to name files on this machine.
-        shapes, missing = arm_shapes(arm, None if scenario.description else scenario.robot.urdf)
+        shapes, missing = arm_shapes(arm, scenario)
         self._base_moves = scenario.robot.base_moves
         if self._base_moves:
             deck = trimesh.creation.box(bounds=arm.reach * np.array(DECK_CORNERS))
             deck.unmerge_vertices()
-            shapes.append(Shape(np.array(deck.vertices), np.array(deck.faces), DECK, "0"))
+            shapes.append(shape_of(deck, DECK, "0"))
         on_base = "0" if self._base_moves else ""
         shapes += [shape._replace(body=on_base) for shape in obstacle_shapes(scenario)]
         shapes.append(Shape(*surface_mesh(surface, path), WORKPIECE, opacity=0.5))
@@ -63,13 +62,12 @@ class TaskScene:
     def frame(self, row: Any, actual: Any | None = None, trail: Any | None = None) -> Frame:
         """A row of telemetry. The force is that of `actual`, a row of the truth, if given."""
         actual = row if actual is None else actual
-        force, target, phase = actual["force"], row["force_target"], row["phase"]
-        share = np.clip(force / self._target, -LONGEST_ARROW, LONGEST_ARROW)
+        share = np.clip(actual["force"] / self._target, -LONGEST_ARROW, LONGEST_ARROW)
         arrow = Arrow(self._tip(actual), -share * ARROW * self._arm.reach * actual["normal"])
         readouts = {
-            "Phase": PHASES[int(phase)].replace("_", " ") if 0 <= phase < len(PHASES) else "–",
-            "Force": _newtons(force),
-            "Target": _newtons(target),
+            "Phase": phase_name(row["phase"]),
+            "Force": _newtons(actual["force"]),
+            "Target": _newtons(row["force_target"]),
         }
         arrows = [arrow] if abs(share) > 0.02 and np.isfinite(arrow).all() else []
         if self._arm.in_joint_space:
@@ -78,7 +76,7 @@ class TaskScene:
 
     def film(self, run: Run) -> Film:
         rows = run.telemetry
-        actual = rows if run.truth is None else run.truth
+        actual = actual_rows(run)
         tips = self._tip(actual)
         pressing = np.isin(rows["phase"], [PRESS, SLIDE]) | np.isnan(rows["phase"])
         traced = np.flatnonzero(pressing & np.isfinite(tips).all(axis=1))
@@ -88,8 +86,7 @@ class TaskScene:
             trail = tips[passed[:: len(passed) // TRAIL_POINTS + 1]]
             return self.frame(rows[index], actual[index], trail)
 
-        caption = " ".join([verdict(run), *run.notes])
-        return Film(elapsed(run), frame, "Force (N)", actual["force"], caption)
+        return Film(elapsed(run), frame, "Force (N)", actual["force"], caption(run))
 
     def _tip(self, actual: Any) -> Any:
         return actual["position"] - self._arm.tool_radius * actual["normal"]

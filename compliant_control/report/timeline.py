@@ -38,6 +38,16 @@ def elapsed(run: Run) -> Array:
     return np.cumsum([0.0, *steps])[(np.isfinite(time).cumsum() - 1).clip(min=0)]
 
 
+def actual_rows(run: Run) -> Any:
+    """The simulation's truth if the run has it, or else the controller's telemetry."""
+    return run.telemetry if run.truth is None else run.truth
+
+
+def phase_name(code: float) -> str:
+    """A row's phase in words, or a dash if the row tells none."""
+    return PHASES[int(code)].replace("_", " ") if 0 <= code < len(PHASES) else "–"
+
+
 class Timeline:
     def __init__(self, run: Run) -> None:
         self.run = run

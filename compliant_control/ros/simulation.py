@@ -138,7 +138,7 @@ def _save(scenario: Scenario, folder: Path) -> Path:
     data = to_dict(scenario)
     for topic in ("state_topic", "wrench_topic", "command_topic"):  # Stay in the namespace.
         data["driver"][topic] = data["driver"][topic].lstrip("/")
-    if points := data["path"].pop("waypoints", None):  # They may not fit in a scenario file.
+    if points := (data["path"] or {}).pop("waypoints", None):  # They may not fit in the file.
         table = folder / "waypoints.csv"
         table.write_text("x,y,z\n" + "".join(f"{x!r},{y!r},{z!r}\n" for x, y, z in points))
         data["path"]["file"] = str(table)

@@ -21,7 +21,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Section:
-    variants: dict[str, type]
+    variants: Mapping[str, type]
     """The dataclass for each value of the section's `type`; the key is "" where there is none."""
 
 
@@ -40,6 +40,11 @@ def one_of(*variants: Any, default: Any = REQUIRED) -> Any:
     """A dataclass field that is one of several groups, chosen by its `type`."""
     declared = Section({cls.type: cls for cls in variants})
     return field(default=default, metadata={"declared": declared})
+
+
+def optional_section(variants: Mapping[str, type]) -> Any:
+    """A dataclass field that is None, or the group that `variants` has for its `type`."""
+    return field(default=None, metadata={"declared": Section(variants)})
 
 
 def declarations(cls: Any) -> Mapping[str, Setting | Section]:

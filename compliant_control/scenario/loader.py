@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from compliant_control.errors import ScenarioError, suggest
-from compliant_control.scenario.applications import NO_TASK
+from compliant_control.scenario.application import TASK_SECTIONS, SurfaceTask
 from compliant_control.scenario.declare import Section, Setting, declarations
 from compliant_control.scenario.kinds import Choice
 from compliant_control.scenario.reader import Mapping, Origin, read_file, read_text
@@ -160,14 +160,24 @@ def _finish(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> Scen
         for part in reversed(key.split(".")):
             nested = {part: nested}
         _merge(tree, _located(nested, Origin(f"{source} (override)", Path.cwd())), Scenario)
-    if tree.get("application") is not None:
-        for key in NO_TASK.keys() - {key for key in tree if tree[key] is not None}:
-            tree.put(key, _located(NO_TASK[key], tree.origin), tree.origin)
-    scenario: Scenario = _build(Scenario, tree, "")
-    return replace(scenario, source=source)
+    return _build(Scenario, tree, "", source=source, **_settled_by_kind(tree))
 
 
-def _build(cls: Any, tree: Mapping, prefix: str) -> Any:
+def _settled_by_kind(tree: Mapping) -> dict[str, Any]:
+    """None for each section that the scenario's kind does not need, and no check if it has none.
+
+    Such a section may still be given, as it is by `extends` and in older recordings.
+    """
+    kind = SurfaceTask()
+    if (given := tree.get("application")) is not None:
+        section = declarations(Scenario)["application"]
+        kind = _value(section, given, tree.origins["application"], "application")
+    absent: dict[str, Any] = {name: None for name in TASK_SECTIONS if name not in kind.needs}
+    return absent if kind.checked else absent | {"check": False}
+
+
+def _build(cls: Any, tree: Mapping, prefix: str, **settled: Any) -> Any:
+    """`settled` values take the place of the tree's, which are only checked."""
     declared = declarations(cls)
     for key in tree:
         if key not in declared and not (key == "type" and hasattr(cls, "type")):
@@ -178,10 +188,10 @@ def _build(cls: Any, tree: Mapping, prefix: str) -> Any:
         name, what = field.name, declared[field.name]
         if tree.get(name) is not None:
             values[name] = _value(what, tree[name], tree.origins[name], prefix + name)
-        elif field.default is MISSING and field.default_factory is MISSING:
+        elif name not in settled and field.default is MISSING and field.default_factory is MISSING:
             raise ScenarioError(f"{tree.origin.place}: {prefix}{name} is missing. {_wanted(what)}")
     try:
-        return cls(**values)
+        return cls(**values | settled)
     except ValueError as error:
         raise ScenarioError(f"{tree.origin.place}: {error}") from None
 

@@ -4,6 +4,7 @@ python -m compliant_control.scenario.reference > docs/settings.md
 """
 
 import sys
+from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from typing import Any
 
@@ -55,7 +56,7 @@ def render() -> str:
     return "\n".join(parts)
 
 
-def _section(name: str, variants: dict[str, type]) -> list[str]:
+def _section(name: str, variants: Mapping[str, type]) -> list[str]:
     """What all the variants share, and then what each adds."""
     first = next(iter(variants.values()))
     common = next(

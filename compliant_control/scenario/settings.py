@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from compliant_control.scenario import baselines, task
-from compliant_control.scenario.applications import ApplicationSettings
-from compliant_control.scenario.applications.juggling import Juggling
-from compliant_control.scenario.applications.shared_load import SharedLoad
-from compliant_control.scenario.applications.stewart_platform import StewartPlatform
-from compliant_control.scenario.declare import REQUIRED, one_of, section, setting
+from compliant_control.scenario.application import (
+    Applications,
+    ApplicationSettings,
+    SurfaceTask,
+    SurfaceTaskOnMovingBase,
+    SystemKind,
+)
+from compliant_control.scenario.declare import REQUIRED, one_of, optional_section, section, setting
 from compliant_control.scenario.hardware import Numbers
 from compliant_control.scenario.kinds import (
     POINT,
@@ -196,7 +199,10 @@ class DriverSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """An arm, a surface, a path and a force. `load_scenario` makes one."""
+    """An arm, a surface, a path and a force. `load_scenario` makes one.
+
+    Of `surface`, `path` and `force`, those that are not in `kind.needs` are None.
+    """
 
     format: int = setting(Real(1, FORMAT, whole=True), FORMAT, "", "The version of this format.")
     robot: RobotSettings = section(RobotSettings, required=True)
@@ -209,12 +215,7 @@ class Scenario:
         Obstacles(), None, "", "What the arm must not touch, in the root frame. See check.md."
     )
     check: bool = setting(Flag(), True, "", "sim and the node refuse a task that fails the check.")
-    application: ApplicationSettings | None = one_of(
-        StewartPlatform,
-        Juggling,
-        SharedLoad,
-        default=None,
-    )
+    application: ApplicationSettings | None = optional_section(Applications())
     margins: MarginSettings = section(MarginSettings)
     control: ControlSettings = section(ControlSettings)
     limits: LimitSettings = section(LimitSettings)
@@ -228,26 +229,30 @@ class Scenario:
     """URDF text that stands in for `robot.urdf`."""
 
     @property
+    def kind(self) -> SystemKind:
+        """The application's settings or, with none, the surface task."""
+        on_surface = SurfaceTaskOnMovingBase if self.robot.base_moves else SurfaceTask
+        return self.application or on_surface()
+
+    @property
     def watches(self) -> str | None:
         """What is measured beyond the joints and the wrench: "base", "ball" or nothing."""
-        if self.application is not None:
-            return self.application.watches
-        return "base" if self.robot.base_moves else None
+        return self.kind.watches
 
     def __post_init__(self) -> None:
-        if self.limits.force is not None and self.force.peak >= self.limits.force:
+        if self.force and self.limits.force and self.force.peak >= self.limits.force:
             raise ValueError(
                 f"force.target ({self.force.peak:g} N) must be below limits.force "
                 f"({self.limits.force:g} N). Lower the one or raise the other."
             )
         if self.robot.coordinates == "joints" and self.plant.engine == "mujoco":
             raise ValueError("robot.coordinates: joints needs plant.engine: pinocchio.")
-        if self.watches == "base" and self.application is None:
+        if isinstance(self.kind, SurfaceTaskOnMovingBase):
             if self.plant.engine == "mujoco":
                 raise ValueError("robot.base_moves needs plant.engine: pinocchio.")
             if self.robot.coordinates == "joints":
                 raise ValueError("robot.base_moves needs robot.coordinates: tool.")
-        if self.path.speed >= self.limits.speed:
+        if self.path and self.path.speed >= self.limits.speed:
             raise ValueError(
                 f"path.speed ({self.path.speed:g} m/s) must be below limits.speed "
                 f"({self.limits.speed:g} m/s). Lower the one or raise the other."

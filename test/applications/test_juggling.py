@@ -5,9 +5,10 @@ from support.nodes import node_bench
 from compliant_control import load_scenario
 from compliant_control.applications import make_controller, make_plant
 from compliant_control.applications.juggling import columns
+from compliant_control.applications.juggling.report import figures
+from compliant_control.applications.juggling.scene import Scene
 from compliant_control.applications.offline import simulate
 from compliant_control.errors import ScenarioError
-from compliant_control.report.applications.juggling import Scene, figures
 from compliant_control.ros.simulation import run_nodes
 
 QUICK = {"control.rate": 250}

@@ -5,9 +5,10 @@ import pytest
 from compliant_control import load_scenario
 from compliant_control.applications import make_controller, make_plant
 from compliant_control.applications.offline import simulate
+from compliant_control.applications.shared_load.report import sections
+from compliant_control.applications.shared_load.scene import Scene
 from compliant_control.errors import Refused, ScenarioError
 from compliant_control.model.arm import Arm
-from compliant_control.report.applications.shared_load import Scene, sections
 from compliant_control.report.metrics import summarize
 from compliant_control.report.timeline import Timeline
 

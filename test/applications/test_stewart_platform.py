@@ -6,8 +6,9 @@ import pytest
 from compliant_control import load_scenario
 from compliant_control.applications import make_controller, make_plant
 from compliant_control.applications.offline import simulate
+from compliant_control.applications.stewart_platform.report import residual, sections
+from compliant_control.applications.stewart_platform.scene import Scene
 from compliant_control.errors import ScenarioError
-from compliant_control.report.applications.stewart_platform import Scene, residual, sections
 from compliant_control.report.metrics import summarize
 from compliant_control.report.timeline import Timeline
 from compliant_control.ros.simulation import run_nodes

@@ -80,4 +80,4 @@ def test_a_surface_that_is_as_described_is_left_alone():
 
 def test_the_report_shows_what_was_felt(tmp_path):
     page = write_report(run_offline(rough("three_joint", UNKNOWN)), tmp_path).read_text("utf-8")
-    assert "The surface, as felt" in page and "Friction 0.30" in page
+    assert "The surface, as estimated" in page and "Friction 0.30" in page

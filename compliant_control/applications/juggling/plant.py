@@ -1,6 +1,7 @@
 """The simulated arm, ball and camera, advanced one control period at a time."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,6 +17,11 @@ from compliant_control.plant.truth import NORMAL, POSITION, SPEED, TIME, TRUTH_D
 from compliant_control.scenario import Scenario
 
 LONGEST_STEP = 0.002
+
+
+def joint_names(scenario: Scenario) -> Sequence[str]:
+    """Those of the arm."""
+    return Arm(scenario).joint_names
 
 
 class Plant(AbstractPlant):

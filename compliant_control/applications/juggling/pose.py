@@ -4,17 +4,14 @@ import numpy as np
 
 from compliant_control.applications.juggling.impact import UP
 from compliant_control.applications.juggling.laws import closed_loop, impact_gain, is_stable
+from compliant_control.applications.juggling.settings import Juggling
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import finish, seeds, solve
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.applications.juggling import Juggling
 
-
-def settings_of(scenario: Scenario | None) -> Juggling:
-    assert scenario is not None and isinstance(scenario.application, Juggling)
-    return scenario.application
+settings_of = Juggling.of
 
 
 def ready_pose(scenario: Scenario, arm: Arm) -> Array:

@@ -11,8 +11,8 @@ import numpy as np
 
 from compliant_control.applications.juggling.impact import Ball
 from compliant_control.applications.juggling.laws import slopes, stroke_ratio
+from compliant_control.applications.juggling.settings import Juggling
 from compliant_control.kernels import Matrix, Vec, as_vec, clip
-from compliant_control.scenario.applications.juggling import Juggling
 
 NEAREST, FARTHEST = 0.08, 0.3
 """Seconds, the range of how far the reference looks ahead."""

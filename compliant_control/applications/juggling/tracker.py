@@ -6,8 +6,8 @@ impact the flight is well known, and tells what the restitution of the last one 
 """
 
 from compliant_control.applications.juggling.impact import Ball, Paddle, rebound
+from compliant_control.applications.juggling.settings import Juggling
 from compliant_control.kernels import ZERO, Vec, clip, dot, norm
-from compliant_control.scenario.applications.juggling import Juggling
 
 UNKNOWN_SPEED = 3.0
 """m/s, the standard deviation at first sight."""

@@ -9,12 +9,12 @@ import pinocchio as pin
 from scipy.optimize import brentq
 
 from compliant_control.applications.juggling.impact import Ball, Paddle, rebound
+from compliant_control.applications.juggling.settings import Juggling
 from compliant_control.kernels import Array, Matrix, Vec, as_vec, cross
 from compliant_control.model.arm import Arm
 from compliant_control.plant.friction import make_friction, rub
 from compliant_control.plant.world import true_model
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.applications.juggling import Juggling
 
 RESTING = 0.05
 """m/s. A slower impact is plastic, which ends the infinite series of ever smaller bounces."""

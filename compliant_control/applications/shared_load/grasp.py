@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
+from compliant_control.applications.shared_load.settings import SharedLoad
 from compliant_control.kernels import Array, Matrix, as_vec, bind, cross, perpendicular
 from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import derive, make_dynamics
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.applications.shared_load import SharedLoad
 
 JAW_MASS = 5.0
 """kg: the fingers and their geared motor, as felt at the opening."""
@@ -28,10 +28,7 @@ JAW_FORCE, JAW_SPEED = 3.0, 1.0
 """The jaw's limits: in peak targets, and in m/s."""
 
 
-def settings_of(scenario: Scenario) -> SharedLoad:
-    if not isinstance(scenario.application, SharedLoad):
-        raise TypeError(f"{scenario.source} describes no shared load.")
-    return scenario.application
+settings_of = SharedLoad.of
 
 
 def names_of(arm: Arm, arms: int) -> list[str]:

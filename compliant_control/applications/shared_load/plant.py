@@ -7,11 +7,14 @@ Each period solves this once, at its predicted middle. A finger cannot pull, and
 than its friction: if it would have to, the load falls and the arms are free.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from compliant_control.applications.shared_load.grasp import make_grasp, settings_of
+from compliant_control.applications.shared_load.grasp import make_grasp, names_of, settings_of
 from compliant_control.applications.shared_load.task import refuse_impossible, start_positions
 from compliant_control.kernels import Array, bind
+from compliant_control.model.arm import Arm
 from compliant_control.plant.abstract import AbstractPlant
 from compliant_control.plant.drive import adds_gravity, make_drive, pass_on
 from compliant_control.plant.force_sensor import make_force_sensor
@@ -24,6 +27,11 @@ STABILISATION = 50.0
 """1/s, at which the integrator's drift from the constraint fades."""
 CREEP = 1e-3
 """rad/s, below which a joint's friction is viscous."""
+
+
+def joint_names(scenario: Scenario) -> Sequence[str]:
+    """Those of both arms, or of one arm and its jaw."""
+    return names_of(Arm(scenario), settings_of(scenario).arms)
 
 
 class Plant(AbstractPlant):

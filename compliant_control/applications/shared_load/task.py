@@ -6,19 +6,13 @@ from compliant_control.applications.shared_load.grasp import Grasp, settings_of
 from compliant_control.cspace.branches import best_branch, waypoints_of
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import ZERO, Array, as_vec
-from compliant_control.scenario import Scenario, task
-from compliant_control.scenario.applications import NO_TASK
+from compliant_control.scenario import Scenario
 from compliant_control.task.path import Path, make_path
 from compliant_control.task.surface import PLANE, Surface
 
 
 def load_path(scenario: Scenario) -> Path:
-    path, missing = scenario.path, NO_TASK["path"]
-    if isinstance(path, task.Line) and [[*path.start], [*path.end]] == [
-        missing["start"],
-        missing["end"],
-    ]:
-        raise ScenarioError(f"{scenario.source}: path is missing. Give that of the load's centre.")
+    """The path of the load's centre."""
     # A plane without a normal moves no point.
     return make_path(scenario, Surface(kind=PLANE, center=ZERO, axis=ZERO))
 

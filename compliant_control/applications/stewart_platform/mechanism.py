@@ -6,11 +6,11 @@ import numpy as np
 import pinocchio as pin
 
 from compliant_control.applications.stewart_platform.closure import LEGS, Closure, close_loops
+from compliant_control.applications.stewart_platform.settings import StewartPlatform
 from compliant_control.errors import CompliantControlError, ScenarioError
 from compliant_control.kernels import Array, Matrix, bind
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.applications.stewart_platform import StewartPlatform
 
 JOINT_NAMES = tuple(f"leg_{number}" for number in range(1, LEGS + 1))
 STROKE = 2
@@ -20,15 +20,11 @@ NEWTON_STEPS = 20
 SOLVED = 1e-10
 """Metres of stroke."""
 
+settings_of = StewartPlatform.of
+
 
 class Unreachable(CompliantControlError):
     """No pose near the guess has these strokes."""
-
-
-def settings_of(scenario: Scenario) -> StewartPlatform:
-    if not isinstance(scenario.application, StewartPlatform):
-        raise ScenarioError(f"{scenario.source}: application.type must be stewart_platform.")
-    return scenario.application
 
 
 class Mechanism:

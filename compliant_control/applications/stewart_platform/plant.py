@@ -1,5 +1,7 @@
 """The simulated platform on its swell, with its drives and sensors."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pinocchio as pin
 
@@ -14,6 +16,11 @@ from compliant_control.plant.drive import make_drive, pass_on
 from compliant_control.plant.swell import Swell
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.scenario import Scenario
+
+
+def joint_names(scenario: Scenario) -> Sequence[str]:
+    """The six strokes."""
+    return JOINT_NAMES
 
 
 class Plant(AbstractPlant):

@@ -17,20 +17,20 @@ from compliant_control.control.phases import WORK
 from compliant_control.kernels import Array, Matrix
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
-from compliant_control.report.applications.stewart_scene import Scene
 from compliant_control.report.charts import BLUE, GREEN, GREY, INK, ORANGE, SKY, axis, level, line
 from compliant_control.report.frame import Html
-from compliant_control.report.headline import NONE, Figure
-from compliant_control.report.timeline import Timeline, elapsed
+from compliant_control.report.headline import Figure, plain_description, plain_verdict, shown
+from compliant_control.report.timeline import Timeline, actual_rows, elapsed
 from compliant_control.scenario import Scenario
-
-__all__ = ["Scene", "figures", "headline", "sections"]
 
 LONGEST_BASELINE = 60.0
 """Seconds. Beside a longer run, the baseline is run for this long."""
 STILL = 1e-6
 """Metres of RMS motion below which a base has none to compare with."""
 COLOURS = (BLUE, ORANGE, GREEN, SKY, INK, GREY)
+
+description = plain_description
+verdict = plain_verdict
 
 _last_baseline: list[tuple[Scenario, Run]] = []
 
@@ -84,6 +84,7 @@ def baseline(run: Run) -> Run | None:
 
 
 def figures(run: Run) -> dict[str, Any]:
+    """The top's motion, that under the baseline, and the share of the stroke that was used."""
     moved, used = motion(run), None
     strokes = run.telemetry["positions"][np.isfinite(run.telemetry["positions"])]
     if run.scenario is not None and len(strokes):
@@ -99,26 +100,31 @@ def figures(run: Run) -> dict[str, Any]:
 
 
 def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
-    def shown(key: str, scale: float, unit: str, decimals: int = 3) -> str:
-        return NONE if summary[key] is None else f"{summary[key] * scale:.{decimals}f} {unit}"
-
-    base = f"the base's is {shown('base_rms_motion', 1e3, 'mm', 1)}"
+    """The residual motion beside the baseline's, and the stroke that it took."""
+    base = f"the base's is {shown(summary['base_rms_motion'], 'mm', 1e3, 1)}"
     return [
-        Figure("Residual motion", shown("residual_motion", 100, "%"), "of the base's"),
-        Figure("Baseline", shown("baseline_residual_motion", 100, "%"), "by inverse kinematics"),
-        Figure("Top's motion, RMS", shown("top_rms_motion", 1e3, "mm"), base),
-        Figure("Stroke used", shown("stroke_used", 100, "%", 0), "from the middle to an end"),
-        Figure("Cycles", str(summary["cycles"]), shown("duration", 1, "s", 1)),
+        Figure("Residual motion", shown(summary["residual_motion"], "%", 100), "of the base's"),
+        Figure(
+            "Baseline",
+            shown(summary["baseline_residual_motion"], "%", 100),
+            "by inverse kinematics",
+        ),
+        Figure("Top's motion, RMS", shown(summary["top_rms_motion"], "mm", 1e3), base),
+        Figure(
+            "Stroke used", shown(summary["stroke_used"], "%", 100, 0), "from the middle to an end"
+        ),
+        Figure("Cycles", str(summary["cycles"]), shown(summary["duration"], "s", 1, 1)),
     ]
 
 
 def sections(timeline: Timeline) -> list[Html]:
+    """The motion of base and top, and the legs' strokes and forces."""
     return [_motion_section(timeline), _legs_section(timeline)]
 
 
 def _motion_section(timeline: Timeline) -> Html:
     run, time, plots = timeline.run, timeline.time, []
-    poses = (run.telemetry if run.truth is None else run.truth)["extra"]
+    poses = actual_rows(run)["extra"]
     other = baseline(run)
     runs = (("baseline", None if other is run else other, ORANGE), ("this run", run, BLUE))
     traces = [line(name, m.time, 1e3 * m.top, c) for name, r, c in runs if (m := motion(r))]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from compliant_control.scenario.applications import ApplicationSettings
+from compliant_control.scenario.application import ApplicationSettings
 from compliant_control.scenario.declare import REQUIRED, section, setting
 from compliant_control.scenario.kinds import POINT, Real
 from compliant_control.scenario.task import Point
@@ -25,6 +25,8 @@ class SharedLoad(ApplicationSettings):
     """A gripped load follows `path`, and its squeeze `force`. See shared_load.md."""
 
     type = "shared_load"
+    needs = ("path", "force")
+
     arms: int = setting(Real(1, 2, whole=True), 2, "", "One with a jaw, or two of the same kind.")
     mass: float = setting(Real(1e-3, 1e3), REQUIRED, "kg", "The load's mass.")
     width: float = setting(Real(0.02, 2), 0.1, "m", "Its diameter, from finger to finger.")

@@ -1,5 +1,7 @@
-"""The report's section on the surface as the controller felt it. Only the controller's own numbers
-make the shape; a simulation's truth is shown beside them."""
+"""The report's section on the surface as the controller estimated it.
+
+Only the controller's own numbers make the shape; a simulation's truth is shown beside them.
+"""
 
 from typing import Any
 
@@ -17,7 +19,7 @@ WIDTH = 0.05
 """Of the ribbon, as a share of the path's extent."""
 
 
-def felt_section(timeline: Timeline, scenario: Scenario) -> list[Html]:
+def estimated_section(timeline: Timeline, scenario: Scenario) -> list[Html]:
     """Nothing, unless the tool slid."""
     run, time = timeline.run, timeline.time
     rows = run.telemetry
@@ -29,7 +31,7 @@ def felt_section(timeline: Timeline, scenario: Scenario) -> list[Html]:
     kilo = float(f"{stiffness / 1e3:.2g}")
     lead = (
         f"Friction {friction:.2f}, and a stiffness of about {kilo:g} kN/m. "
-        "The ribbon is where the tool touched, and lies across the normal that it felt there."
+        "The ribbon is where the tool touched, and lies across the normal estimated there."
     )
     scene = {f"{name}axis": axis(f"{name} (m)", nticks=5) for name in "xyz"}
     shape = chart(
@@ -38,16 +40,18 @@ def felt_section(timeline: Timeline, scenario: Scenario) -> list[Html]:
         scene={**scene, "aspectmode": "data", "camera": {"eye": {"x": -1.3, "y": -1.9, "z": 1.5}}},
         margin={"l": 0, "r": 0, "t": 24, "b": 0},
     )
-    felt = [line("felt", time, rows["friction"], BLUE, 1500)]
+    estimated = [line("estimated", time, rows["friction"], BLUE, 1500)]
     plots = [
-        frame.plot("felt", shape),
-        timeline.plot("friction", felt, axis("Friction"), height=200),
+        frame.plot("estimated", shape),
+        timeline.plot("friction", estimated, axis("Friction"), height=200),
     ]
     if run.truth is not None:
         alike = np.sum(rows["normal"] * run.truth["normal"][sliding], axis=1).clip(-1, 1)
-        off = [line("felt, from the true one", time, np.degrees(np.arccos(alike)), ORANGE, 1500)]
+        off = [
+            line("estimated, from the true one", time, np.degrees(np.arccos(alike)), ORANGE, 1500)
+        ]
         plots.append(timeline.plot("normal-error", off, axis("Normal (°)"), height=200))
-    return [frame.section("The surface, as felt", lead, *plots)]
+    return [frame.section("The surface, as estimated", lead, *plots)]
 
 
 def _ribbon(rows: Any, radius: float) -> Spec:

@@ -1,9 +1,8 @@
 """Settings of an arm that bounces a ball on a paddle."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
-from compliant_control.scenario.applications import ApplicationSettings
+from compliant_control.scenario.application import ApplicationSettings
 from compliant_control.scenario.declare import REQUIRED, section, setting
 from compliant_control.scenario.kinds import POINT, Choice, Flag, ListOf, Real
 from compliant_control.scenario.task import Point
@@ -41,8 +40,8 @@ class TrueBall:
 class Juggling(ApplicationSettings):
     """An arm bounces a ball on a paddle, whose face is the tool frame's xy plane."""
 
-    type: ClassVar[str] = "juggling"
-    watches: ClassVar[str | None] = "ball"
+    type = "juggling"
+    watches = "ball"
 
     center: Point = setting(POINT, REQUIRED, "m", "Where the paddle meets the ball.")
     height: float = setting(HEIGHT, 0.25, "m", "How far the ball rises from there.", live=True)

@@ -1,9 +1,8 @@
 """Settings of a six-legged platform that keeps its top still on a moving base."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
-from compliant_control.scenario.applications import ApplicationSettings
+from compliant_control.scenario.application import ApplicationSettings
 from compliant_control.scenario.declare import section, setting
 from compliant_control.scenario.kinds import POINT, Choice, Real
 from compliant_control.scenario.task import Point
@@ -20,8 +19,8 @@ class PlatformTruth:
 class StewartPlatform(ApplicationSettings):
     """Six legs, each a `robot`, keep a top still on a moving base. See stewart_platform.md."""
 
-    type: ClassVar[str] = "stewart_platform"
-    watches: ClassVar[str] = "base"
+    type = "stewart_platform"
+    watches = "base"
 
     duration: float = setting(Real(2, 1e6), 12.0, "s", "How long the top is kept still.")
     law: str = setting(

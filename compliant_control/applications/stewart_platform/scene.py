@@ -8,23 +8,24 @@ import trimesh
 
 from compliant_control.applications.stewart_platform.mechanism import Mechanism, settings_of
 from compliant_control.applications.stewart_platform.poses import BASE, TOP, read_pose
-from compliant_control.control.phases import PHASES
 from compliant_control.plant.run import Run
 from compliant_control.report import scene
 from compliant_control.report.arm_shapes import DARK, GREY, arm_shapes
-from compliant_control.report.headline import verdict
+from compliant_control.report.headline import caption
 from compliant_control.report.scene import Colour, Film, Frame, Shape
 from compliant_control.report.task_scene import WORKPIECE
-from compliant_control.report.timeline import elapsed
+from compliant_control.report.timeline import actual_rows, elapsed, phase_name
 from compliant_control.scenario import Scenario
 
 
 class Scene:
+    """The platform on its swaying base."""
+
     def __init__(self, scenario: Scenario) -> None:
         settings, self._mechanism = settings_of(scenario), Mechanism(scenario)
         leg, height = self._mechanism.leg, self._mechanism.home.translation[2]
         self._data, thickness = leg.model.createData(), 0.04 * height
-        parts, _ = arm_shapes(leg, None if scenario.description else scenario.robot.urdf)
+        parts, _ = arm_shapes(leg, scenario)
         shapes = [part._replace(body=f"leg{k}_{part.body}") for k in range(6) for part in parts]
         payload = trimesh.creation.box([settings.payload_size] * 3)
         shapes += [
@@ -49,7 +50,7 @@ class Scene:
             foot = base * pin.SE3(np.eye(3), closure.feet[k])
             poses |= {f"leg{k}_{i}": foot * pose for i, pose in enumerate(self._data.oMi)}
         readouts = {
-            "Phase": PHASES[int(row["phase"])] if 0 <= row["phase"] < len(PHASES) else "–",
+            "Phase": phase_name(row["phase"]),
             "Base's tilt": f"{np.degrees(np.hypot(*extra[BASE][3:5])):.2f}°",
             "Top's tilt": f"{np.degrees(np.hypot(*extra[TOP][3:5])):.3f}°",
             "Largest force": f"{abs(row['torque']).max():.0f} N",
@@ -59,16 +60,15 @@ class Scene:
         )
 
     def film(self, run: Run) -> Film:
-        rows = run.telemetry
-        actual = rows if run.truth is None else run.truth
+        """The whole run, beside a plot of how far the top has moved."""
+        actual = actual_rows(run)
         shift = 1e3 * np.linalg.norm(actual["position"] - actual["position"][0], axis=1)
-        caption = " ".join([verdict(run), *run.notes])
         return Film(
             elapsed(run),
-            lambda i: self.frame(rows[i], actual[i]),
+            lambda i: self.frame(run.telemetry[i], actual[i]),
             "Top's shift (mm)",
             shift,
-            caption,
+            caption(run),
         )
 
 
@@ -79,4 +79,4 @@ def _disc(radius: float, height: float) -> Any:
 
 def _solid(mesh: Any, colour: Colour, body: str) -> Shape:
     mesh.unmerge_vertices()  # So that edges are shaded sharp.
-    return Shape(np.array(mesh.vertices), np.array(mesh.faces), colour, body)
+    return scene.shape_of(mesh, colour, body)

@@ -1,0 +1,14 @@
+"""The simulated arm on its surface."""
+
+from collections.abc import Sequence
+
+from compliant_control.model.arm import Arm
+from compliant_control.plant.plant import Plant
+from compliant_control.scenario import Scenario
+
+__all__ = ["Plant", "joint_names"]
+
+
+def joint_names(scenario: Scenario) -> Sequence[str]:
+    """Those of the arm."""
+    return Arm(scenario).joint_names

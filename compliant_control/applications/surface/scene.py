@@ -1,0 +1,5 @@
+"""The 3D scene of an arm on a surface."""
+
+from compliant_control.report.task_scene import TaskScene
+
+Scene = TaskScene
