@@ -8,7 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from compliant_control.control.controller import Command, Controller
+    from compliant_control.control.controller import Command
+    from compliant_control.controller import Controller
     from compliant_control.errors import CompliantControlError
     from compliant_control.scenario import load_scenario
 
@@ -17,7 +18,7 @@ __all__ = ["Command", "CompliantControlError", "Controller", "load_scenario"]
 _HOMES = {
     "Command": "control.controller",
     "CompliantControlError": "errors",
-    "Controller": "control.controller",
+    "Controller": "controller",
     "load_scenario": "scenario",
 }
 

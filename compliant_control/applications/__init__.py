@@ -1,6 +1,7 @@
 """Each kind of system as one folder here, named after its `type`. `part` imports its modules:
 
     settings   an `ApplicationSettings`, which makes the folder a choice of `application.type`
+    system     `System(scenario, shadow)`, which composes the stages of its controller
     plant      `Plant(scenario)` and `joint_names(scenario)`
     report     `figures(run)`, `headline(run, summary)`, `verdict(run)`, `sections(timeline)` and
                `description(scenario)`
@@ -22,7 +23,6 @@ from compliant_control.scenario.application import SurfaceTask
 from compliant_control.scenario.plant import PlantSettings
 
 if TYPE_CHECKING:
-    from compliant_control.control.controller import Controller
     from compliant_control.plant.abstract import AbstractPlant
 
 log = logging.getLogger(__name__)
@@ -32,17 +32,6 @@ def part(scenario: Scenario | None, name: str) -> ModuleType:
     """That module of the scenario's kind. A bag that has no scenario gets the default kind's."""
     kind = SurfaceTask() if scenario is None else scenario.kind
     return import_module(f"{__name__}.{kind.type}.{name}")
-
-
-def make_controller(
-    scenario: Scenario, autostart: bool = True, shadow: bool = False
-) -> "Controller":
-    """The controller of the scenario's kind."""
-    from compliant_control.control.controller import Controller
-
-    if scenario.application is None:
-        return Controller(scenario, autostart, shadow)
-    return part(scenario, "controller").Controller(without_truth(scenario), autostart, shadow)
 
 
 def make_plant(scenario: Scenario) -> "AbstractPlant":

@@ -45,11 +45,12 @@ def examine(arguments: Namespace) -> Outcome:
 
 def _kernels(scenario: "Scenario") -> "Finding":
     """Compiles them if need be, and times the steps that begin the scenario's task."""
-    from compliant_control.applications import make_controller, make_plant
+    from compliant_control.applications import make_plant
+    from compliant_control.controller import Controller
     from compliant_control.kernels import COMPILED
     from compliant_control.machine import ADVICE, BAD, GOOD, Finding
 
-    plant, controller, times = make_plant(scenario), make_controller(scenario), []
+    plant, controller, times = make_plant(scenario), Controller(scenario), []
     for _ in range(STEPS):
         controller.note_motion(plant.motion)
         start = perf_counter()

@@ -1,1 +1,1 @@
-"""The law, its observer, its phases and its limits. `Controller.step` ties them together."""
+"""One pipeline of five stages from a measurement to a command. See docs/architecture.md."""

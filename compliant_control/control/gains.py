@@ -1,7 +1,7 @@
-"""The gains. All are bandwidths in 1/s, so that they carry from arm to arm."""
+"""The gains. A scenario's are bandwidths in 1/s, so that they carry from arm to arm."""
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Struct, kernel, low_pass
+from compliant_control.kernels import Array, Matrix, Struct
 from compliant_control.scenario import Scenario
 
 UNKNOWN_DELAY = 0.0015
@@ -10,15 +10,36 @@ UNTOLD_LAG = 0.004
 """Seconds of torque lag and transport that a geared arm is taken to have, if none are stated."""
 VELOCITY_LAG = 0.002
 """Seconds by which a real driver's velocities are taken to be late."""
-BLEND = 10.0
+BRAKING = 1.6
+"""The time constant of braking, times ω."""
+REJECTION = 7.5
+"""1/s, of the r̄ that the servo cancels."""
+ERROR_BANDWIDTH = 125.0
+"""1/s, of the force that the law for geared arms feeds back."""
 HIGHEST = {"motion_bandwidth": 0.3, "normal_damping": 0.9, "observer_bandwidth": 0.5}
 """Each gain times the latency, beyond which the loop is close to unstable."""
+GEARINGS = ("unknown", "rigid", "geared")
+"""What an arm may be taken for."""
+UNKNOWN, RIGID, GEARED = range(len(GEARINGS))
 
 
 class Gains(Struct):
+    """The three bandwidths that a scenario may set."""
+
     motion: float  # ω
     normal: float  # kᵥ
     observer: float  # kₒ
+
+
+class ServoGains(Struct):
+    """Those of the feedback in joint space, for an arm that is not known to be rigid."""
+
+    rotor: Array  # B, as told or guessed.
+    latency: float  # T
+    pace: float  # What the delay leaves of every bandwidth.
+    defaults: Gains  # The scenario's gains scale the servo by their ratio to these.
+    damping: Matrix  # D
+    stiffness: Array  # ωₖ for each joint.
 
 
 def driver_delay(scenario: Scenario) -> float:
@@ -59,11 +80,3 @@ def make_gains(scenario: Scenario) -> Gains:
         normal=control.normal_damping or defaults.normal,
         observer=control.observer_bandwidth or defaults.observer,
     )
-
-
-@kernel
-def blend(gains: Gains, goal: Gains, scale: float, dt: float) -> None:
-    part = low_pass(BLEND, dt)
-    gains.motion += part * (scale * goal.motion - gains.motion)
-    gains.normal += part * (scale * goal.normal - gains.normal)
-    gains.observer += part * (scale * goal.observer - gains.observer)

@@ -1,4 +1,4 @@
-"""The last second of telemetry, which stands still once a fault has latched."""
+"""The second of telemetry that led to a fault."""
 
 import csv
 import os
@@ -9,31 +9,15 @@ import numpy as np
 
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
-from compliant_control.control.telemetry import column_names
-from compliant_control.kernels import Array, Matrix, Struct, assign, kernel
+from compliant_control.control.telemetry import Telemetry, column_names, row_dtype
 
 
-class History(Struct):
-    rows: Matrix  # A ring.
-    count: int = 0
-    frozen: bool = False
-
-
-@kernel
-def remember(history: History, row: Array, faulted: bool) -> None:
-    """Keep a row, up to and including the first one of a fault."""
-    if history.frozen and not faulted:
-        history.count = 0
-    if not (history.frozen and faulted):
-        assign(history.rows[history.count % len(history.rows)], row)
-        history.count += 1
-    history.frozen = faulted
-
-
-def recall(history: History) -> Matrix:
-    """A copy of the rows, oldest first."""
-    size = len(history.rows)
-    return history.rows[np.arange(max(history.count - size, 0), history.count) % size]
+def fault_cycles(telemetry: Telemetry) -> Any:
+    """A copy of the rows up to the latched fault, oldest first; none if there is no fault."""
+    size = len(telemetry.history)
+    count = telemetry.count if telemetry.frozen else 0
+    rows = telemetry.history[np.arange(max(count - size, 0), count) % size]
+    return rows.view(row_dtype(len(telemetry.torque)))[:, 0]
 
 
 def save_cycles(rows: Any, joint_names: Sequence[str], file: str | os.PathLike[str]) -> None:

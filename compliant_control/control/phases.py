@@ -3,5 +3,13 @@
 An application has only `hold`, `work` and `fault`.
 """
 
+from compliant_control.kernels import kernel
+
 PHASES = ("hold", "move_to_start", "approach", "press", "slide", "retract", "fault", "work")
 HOLD, MOVE, APPROACH, PRESS, SLIDE, RETRACT, FAULT, WORK = range(len(PHASES))
+
+
+@kernel
+def near_surface(phase: int) -> bool:
+    """Whether the phase runs in task space, on or near the surface, and not in joint space."""
+    return APPROACH <= phase <= RETRACT

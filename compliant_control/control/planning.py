@@ -1,23 +1,20 @@
 """What the controller asks of a planner, and what it gets back. All of it can be pickled."""
 
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from compliant_control.control.joint_law import MAX_WAYPOINTS, JointReference
-from compliant_control.control.margin import Margin
+from compliant_control.control.reference.joint_trajectory import MAX_WAYPOINTS, JointReference
 from compliant_control.errors import Refused
 from compliant_control.kernels import Array, Matrix
-from compliant_control.model.arm import Arm
-from compliant_control.scenario import Scenario
 from compliant_control.scenario.obstacles import Obstacle
-from compliant_control.task.surface import Surface
 
 
 @dataclass(frozen=True)
 class PlanRequest:
+    """Asks for a trajectory from `start` to the hover point above the start of the path."""
+
     number: int
     start: Array
     path: dict[str, Any]
@@ -28,6 +25,8 @@ class PlanRequest:
 
 
 class JointTrajectory(NamedTuple):
+    """Minimum-jerk legs between joint positions."""
+
     waypoints: Matrix
     durations: Array
     """Seconds for each leg."""
@@ -36,34 +35,26 @@ class JointTrajectory(NamedTuple):
 
     @staticmethod
     def stopping_at(waypoints: Any, durations: Any) -> "JointTrajectory":
+        """One that rests at each waypoint."""
         return JointTrajectory(np.array(waypoints), np.array(durations), np.zeros(len(durations)))
 
     @property
     def arrivals(self) -> Array:
+        """Seconds from the start to the end of each leg."""
         return np.cumsum(self.durations - self.overlaps)
 
-    def install(self, route: JointReference, here: Array) -> None:
-        count = len(self.waypoints)
-        route.waypoints[:count] = [here, *self.waypoints[1:]]
-        route.arrivals[1:count], route.overlaps[: count - 1] = self.arrivals, self.overlaps
-        route.coasting[:], route.count, route.leg = 0.0, count, 0
+    def install(self, reference: JointReference, here: Array) -> None:
+        """Make it the one that the joints follow, from the positions `here`."""
+        reference.count = count = len(self.waypoints)
+        reference.leg = 0
+        reference.waypoints[:count] = [here, *self.waypoints[1:]]
+        reference.arrivals[1:count] = self.arrivals
+        reference.overlaps[: count - 1] = self.overlaps
+        reference.coasting[:] = 0.0
 
 
 Plan = JointTrajectory | str
-"""A way, or a sentence that says why there is none."""
-
-
-class Planner(Protocol):
-    def margin(self, obstacles: dict[str, Obstacle]) -> Margin:
-        """What the kernel needs to watch these obstacles. Any thread may ask."""
-
-    def plan(self, question: PlanRequest) -> Plan:
-        """Slow. The same question always gets the same answer."""
-
-
-def usual_planner(scenario: Scenario, arm: Arm, surface: Surface) -> Planner:
-    """It lives in the layer above, and is loaded only once there is an obstacle."""
-    return import_module("compliant_control.cspace.planner").ObstaclePlanner(scenario, arm, surface)
+"""A trajectory, or a sentence that says why there is none."""
 
 
 def to_request(number: int, answer: Plan) -> dict[str, Any]:
@@ -74,19 +65,20 @@ def to_request(number: int, answer: Plan) -> dict[str, Any]:
 
 
 def from_request(value: Any, joints: int) -> tuple[int, Plan]:
+    """The number and the answer in the value of a `route` request."""
     try:
         if "why_not" in value:
             return value["question"], str(value["why_not"])
-        way = JointTrajectory(*(np.array(value[key], float) for key in JointTrajectory._fields))
-        legs = len(way.durations)
+        plan = JointTrajectory(*(np.array(value[key], float) for key in JointTrajectory._fields))
+        legs = len(plan.durations)
         if (
-            [part.shape for part in way] == [(legs + 1, joints), (legs,), (legs,)]
+            [part.shape for part in plan] == [(legs + 1, joints), (legs,), (legs,)]
             and 0 < legs < MAX_WAYPOINTS
-            and all(np.isfinite(part).all() for part in way)
-            and way.overlaps[0] == 0 == way.overlaps.min()
-            and (way.durations > way.overlaps).all()
+            and all(np.isfinite(part).all() for part in plan)
+            and plan.overlaps[0] == 0 == plan.overlaps.min()
+            and (plan.durations > plan.overlaps).all()
         ):
-            return value["question"], way
+            return value["question"], plan
     except (KeyError, TypeError, ValueError):
         pass
     raise Refused("The route is malformed. Pass on a planner's answer unchanged.")

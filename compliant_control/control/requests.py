@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from compliant_control.control.controller import Controller
 from compliant_control.control.planning import from_request
 from compliant_control.errors import Refused, suggest
 
@@ -24,15 +23,15 @@ REQUESTS = (
     "obstacles",
     "route",
 )
-FOR_APPLICATIONS = ("start", "stop", "clear_fault", "trip", "note_applied", "set")
 
 
-def prepare(controller: Controller, name: str, value: Any = None) -> Callable[[], None]:
-    """`trip` and `take_over` take a fault's name, `set` live settings by their dotted keys,
+def prepare(controller: Any, name: str, value: Any = None) -> Callable[[], None]:
+    """The call that makes a request of a `Controller`.
+
+    `trip` and `take_over` take a fault's name, `set` live settings by their dotted keys,
     `force` newtons, `path` a list of [x, y, z] in the root frame, `note_applied` torques,
-    `obstacles` shapes by name (None removes one), and `route` what `planning.to_request` makes."""
-    if controller.scenario.application is not None and name not in FOR_APPLICATIONS:
-        raise Refused(f"An application takes no request {name}.")
+    `obstacles` shapes by name (None removes one), and `route` what `planning.to_request` makes.
+    """
     if name in PLAIN:
         return getattr(controller, name)
     if name in ("trip", "take_over", "note_applied"):

@@ -32,11 +32,13 @@ SHORTEST_LEVER = 0.03
 
 
 class TaskSpace(Struct):
+    """The maps at one pose."""
+
     jacobian: Matrix  # J: three rows of position, then rotation about the tool's x and y.
     weighted: Matrix  # J M⁻¹
-    mobility: Matrix  # J M⁻¹Jᵀ
+    inverse_inertia: Matrix  # Λ⁻¹ = J M⁻¹Jᵀ
     inertia: Matrix  # Λ
-    least_mobility: Array
+    least_inverse_inertia: Array
     gram: Matrix  # J Jᵀ
     inverse_gram: Matrix
     least_gram: Array
@@ -45,6 +47,7 @@ class TaskSpace(Struct):
 
 
 def make_task_space(arm: Arm) -> TaskSpace:
+    """Room for the maps of an arm."""
     rows = 5 if arm.aligns_tool else 3
     diagonal = np.diag(arm.mass_matrix(arm.middle))
     inertia = np.sum(np.where(arm.revolute, diagonal, diagonal * arm.reach**2))
@@ -52,9 +55,9 @@ def make_task_space(arm: Arm) -> TaskSpace:
     return TaskSpace(
         jacobian=np.zeros((rows, arm.size)),
         weighted=np.zeros((rows, arm.size)),
-        mobility=np.zeros((rows, rows)),
+        inverse_inertia=np.zeros((rows, rows)),
         inertia=np.zeros((rows, rows)),
-        least_mobility=levers**2 / inertia,
+        least_inverse_inertia=levers**2 / inertia,
         gram=np.zeros((rows, rows)),
         inverse_gram=np.zeros((rows, rows)),
         least_gram=levers**2 / 10,
@@ -65,12 +68,13 @@ def make_task_space(arm: Arm) -> TaskSpace:
 
 @kernel
 def update(space: TaskSpace, d: Dynamics) -> None:
+    """Work the maps out at the pose of `d`."""
     for i in range(len(d.q)):
         twist = d.jacobian.T[i]
         _fill(space.jacobian.T[i], d, load(twist, 0), load(twist, 3))
     times_transposed(space.jacobian, d.inverse_mass, space.weighted)
-    times_transposed(space.weighted, space.jacobian, space.mobility)
-    invert(space.mobility, space.least_mobility, space.inertia)
+    times_transposed(space.weighted, space.jacobian, space.inverse_inertia)
+    invert(space.inverse_inertia, space.least_inverse_inertia, space.inertia)
     times_transposed(space.jacobian, space.jacobian, space.gram)
     invert(space.gram, space.least_gram, space.inverse_gram)
 
@@ -113,11 +117,11 @@ def force_at_tool(space: TaskSpace, torque: Array) -> Vec:
 
 
 @kernel
-def mobility_along(space: TaskSpace, n: Vec, push: Vec) -> float:
+def inverse_mass_along(space: TaskSpace, n: Vec, push: Vec) -> float:
     """nᵀJ M⁻¹Jᵀp: the acceleration along n under a push p. For p = n, the inverse mass Aₙ."""
-    a = space.mobility
+    a = space.inverse_inertia
     pushed = Vec(dot(load(a[0], 0), n), dot(load(a[1], 0), n), dot(load(a[2], 0), n))
-    return max(dot(push, pushed), space.least_mobility[0])
+    return max(dot(push, pushed), space.least_inverse_inertia[0])
 
 
 @kernel

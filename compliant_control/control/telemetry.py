@@ -5,6 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from compliant_control.control.signals import (
+    MOTION,
+    Demand,
+    Estimate,
+    JointCommand,
+    Measurement,
+    Mode,
+)
+from compliant_control.kernels import Array, Matrix, Struct, assign, kernel
+
 SCALARS = (
     *("time", "phase", "fault", "force_target", "force", "speed", "progress"),
     *("friction", "stiffness"),
@@ -13,13 +23,27 @@ TIME, PHASE, FAULT, FORCE_TARGET, FORCE, SPEED, PROGRESS, FRICTION, STIFFNESS = 
 VECTORS = ("position_target", "position", "normal")
 POSITION_TARGET, POSITION, NORMAL = range(len(SCALARS), len(SCALARS) + 3 * len(VECTORS), 3)
 PER_JOINT = ("positions", "velocities", "torque", "force_torque", "motion_torque", "disturbance")
-MOTION = (
-    *("x", "y", "z", "qx", "qy", "qz", "qw"),
-    *("vx", "vy", "vz", "wx", "wy", "wz", "ax", "ay", "az"),
-)
-"""Of a base or a ball: its pose, then in its own axes its twist and its specific force."""
 EXTRAS = 12
 ADAPTATION = ("soft", "backoff", "vibration")
+
+
+class Telemetry(Struct):
+    """The row, its parts by name, and the last second of rows. No stage reads any of it."""
+
+    row: Array
+    named: Any  # The same by `row_dtype`, for Python.
+    wrench: Array
+    positions: Array
+    velocities: Array
+    torque: Array
+    force_torque: Array
+    motion_torque: Array
+    disturbance: Array
+    motion: Array
+    extra: Array
+    history: Matrix  # A ring, which stands still once a fault has latched.
+    count: int = 0  # Of the rows that have gone into it.
+    frozen: bool = False
 
 
 def row_dtype(joints: int) -> np.dtype[Any]:
@@ -30,7 +54,7 @@ def row_dtype(joints: int) -> np.dtype[Any]:
     of the tool frame's origin, in the root frame. `speed` and `progress` (0 to 1) are those of the
     reference on the path. `force_torque` and `motion_torque` are the law's two terms, before any
     limit and with gravity. `disturbance` is the observer's r. `normal`, `friction` and `stiffness`
-    are the surface's, as felt. Joints are in `joint_names` order. `motion` is as given to
+    are the surface's, as estimated. Joints are in `joint_names` order. `motion` is as given to
     `note_motion`, and `extra` is an application's own. On a moving base it holds the base's
     estimated position, then its rotation matrix by rows, and positions are in the world's frame.
     `soft` is 1 under the law for geared arms, `backoff` the share by which an oscillation has
@@ -57,3 +81,41 @@ def column_names(joint_names: Sequence[str]) -> list[str]:
         *(f"extra.{index}" for index in range(EXTRAS)),
         *ADAPTATION,
     ]
+
+
+def make_telemetry(joints: int, rate: float) -> Telemetry:
+    """Empty, for a loop at that many hertz."""
+    row = np.zeros(row_dtype(joints).itemsize // 8)
+    named = row.view(row_dtype(joints))[0]
+    parts = {name: named[name] for name in ("wrench", *PER_JOINT, "motion", "extra")}
+    return Telemetry(row=row, named=named, history=np.zeros((round(rate), len(row))), **parts)
+
+
+@kernel
+def note_measurement(telemetry: Telemetry, measurement: Measurement) -> None:
+    """Copy a cycle's inputs into the row."""
+    telemetry.row[TIME] = measurement.time[0]
+    assign(telemetry.positions, measurement.positions)
+    assign(telemetry.velocities, measurement.velocities)
+    assign(telemetry.wrench, measurement.wrench)
+    assign(telemetry.motion, measurement.motion)
+
+
+@kernel
+def note_outcome(
+    telemetry: Telemetry, mode: Mode, estimate: Estimate, demand: Demand, command: JointCommand
+) -> None:
+    """Complete the row, and keep it: up to and including the first one of a fault."""
+    telemetry.row[PHASE] = mode.phase
+    telemetry.row[FAULT] = mode.fault
+    assign(telemetry.torque, command.torque)
+    for i, j in enumerate(estimate.order):
+        telemetry.force_torque[i] = demand.force_torque[j]
+        telemetry.motion_torque[i] = demand.motion_torque[j] + command.friction[j]
+    faulted = mode.fault != 0
+    if telemetry.frozen and not faulted:
+        telemetry.count = 0
+    if not (telemetry.frozen and faulted):
+        assign(telemetry.history[telemetry.count % len(telemetry.history)], telemetry.row)
+        telemetry.count += 1
+    telemetry.frozen = faulted

@@ -9,7 +9,7 @@ import numpy as np
 import pinocchio as pin
 
 from compliant_control.control.gains import latency
-from compliant_control.control.margin import BOX, CYLINDER, SPHERE, WIDTH, Margin
+from compliant_control.control.supervision.margin import BOX, CYLINDER, SPHERE, WIDTH, Margin
 from compliant_control.cspace.collision import Pose, total_margin
 from compliant_control.cspace.solids import Solid, arm_solids, coal, obstacle_solid
 from compliant_control.kernels import Array, Matrix

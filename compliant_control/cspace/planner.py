@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from compliant_control.control.departure import DirectPlanner, hover_point
-from compliant_control.control.joint_law import MAX_WAYPOINTS
-from compliant_control.control.margin import Margin
 from compliant_control.control.planning import JointTrajectory, Plan, PlanRequest
+from compliant_control.control.reference.joint_trajectory import MAX_WAYPOINTS
+from compliant_control.control.supervision.margin import Margin
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.cover import Cover
+from compliant_control.cspace.direct import DirectPlanner, hover_point
 from compliant_control.cspace.room import Room
 from compliant_control.cspace.search import search
 from compliant_control.kernels import Array

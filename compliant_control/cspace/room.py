@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from compliant_control.control.departure import DirectPlanner
-from compliant_control.control.margin import Margin, smallest_gap, stopping_time
 from compliant_control.control.planning import JointTrajectory, PlanRequest
+from compliant_control.control.supervision.margin import Margin, smallest_gap, stopping_time
 from compliant_control.cspace.collision import Collision
+from compliant_control.cspace.direct import DirectPlanner
 from compliant_control.kernels import Array, bind, minimum_jerk
 from compliant_control.model.dynamics import make_dynamics
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from compliant_control.control.monitor import LIMIT_AHEAD
+from compliant_control.control.supervision.monitor import LIMIT_AHEAD
 from compliant_control.cspace.collision import WORKPIECE, Collision, Proximity
 from compliant_control.cspace.course import ELSEWHERE, Station
 from compliant_control.cspace.demands import Demands

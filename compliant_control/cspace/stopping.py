@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from compliant_control.control.gains import make_gains
-from compliant_control.control.margin import smallest_gap, stopping_time
+from compliant_control.control.supervision.margin import smallest_gap, stopping_time
 from compliant_control.cspace.course import Station
 from compliant_control.cspace.cover import Cover
 from compliant_control.cspace.demands import Demands

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from compliant_control.control.planning import Plan, PlanRequest, usual_planner
+from compliant_control.control.planning import Plan, PlanRequest
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 from compliant_control.task.surface import make_surface
@@ -51,6 +51,8 @@ class Worker:
 
 
 def serve() -> None:
+    from compliant_control.cspace.planner import ObstaclePlanner
+
     with suppress(OSError):  # It may have inherited a real-time priority.
         os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
     answers, planner = os.fdopen(os.dup(1), "wb", buffering=0), None
@@ -58,7 +60,7 @@ def serve() -> None:
     with suppress(EOFError, BrokenPipeError):
         while True:
             scenario, question = pickle.load(sys.stdin.buffer)
-            planner = planner or usual_planner(scenario, Arm(scenario), make_surface(scenario))
+            planner = planner or ObstaclePlanner(scenario, Arm(scenario), make_surface(scenario))
             pickle.dump(planner.plan(question), answers)
 
 

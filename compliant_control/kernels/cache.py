@@ -7,27 +7,24 @@ import sys
 from functools import cache
 from pathlib import Path
 
-_ROOT = Path(__file__).resolve().parents[2]
-_IMPORT = re.compile(r"^\s*from (compliant_control\.[\w.]+) import", re.MULTILINE)
+_PACKAGE = Path(__file__).resolve().parents[1]
+_IMPORT = re.compile(rb"^\s*(?:from|import) (\w[\w.]*)", re.MULTILINE)
 
 
 @cache
-def cache_folder(module: str) -> Path | None:
-    """A folder named after all the source that a module's kernels can reach.
+def cache_folder(*modules: str) -> Path | None:
+    """A folder named after all the source that the kernels of these modules can reach.
 
-    numba watches only a kernel's own file, and would keep old code after a callee changes.
+    numba watches only a kernel's own file, and would keep old code after a callee changes. Imports
+    are followed within this package, and within the folder of a module from outside it. None if
+    a module has no file, as in a notebook, or the folder cannot be written.
     """
-    if not module.startswith("compliant_control."):
+    if not all(map(_file, modules)):
         return None
     compiler = getattr(sys.modules.get("numba"), "__version__", "NumPy")
-    digest = hashlib.sha256(f"{compiler} {sys.version} {_ROOT}".encode())
-    pending, seen = [module], {module}
-    while pending:
-        source = _source(pending.pop())
-        digest.update(source.encode())
-        imported = sorted(set(_IMPORT.findall(source)) - seen)
-        seen.update(imported)
-        pending.extend(name for name in imported if ".scenario" not in name)
+    digest = hashlib.sha256(f"{compiler} {sys.version} {_PACKAGE}".encode())
+    for source in _sources(list(modules)):
+        digest.update(source)
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     folder = Path(home, "compliant_control", digest.hexdigest()[:16])
     try:
@@ -37,7 +34,25 @@ def cache_folder(module: str) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
+def _sources(modules: list[str]) -> list[bytes]:
+    """Those of the modules, and of what they import. `modules` grows as they are read."""
+    folders = {file.parent for name in modules if (file := _file(name))}
+    sources = []
+    for module in modules:
+        file = _file(module)
+        if file and (_PACKAGE in file.parents or file.parent in folders):
+            sources.append(file.read_bytes())
+            imported = {name.decode() for name in _IMPORT.findall(sources[-1])} - set(modules)
+            modules.extend(name for name in sorted(imported) if ".scenario" not in name)
+    return sources
+
+
 @cache
-def _source(module: str) -> str:
-    path = _ROOT.joinpath(*module.split("."))
-    return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_text("utf-8")
+def _file(module: str) -> Path | None:
+    """The package's own files count whether or not they have been imported yet."""
+    package, *parts = module.split(".")
+    if package == _PACKAGE.name:
+        path = _PACKAGE.joinpath(*parts)
+        return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return Path(file).resolve() if file and os.path.isfile(file) else None

@@ -2,8 +2,10 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial, wraps
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from compliant_control.kernels.cache import cache_folder
@@ -19,20 +21,22 @@ try:
     import numba
     from numba.extending import overload
 
-    from compliant_control.kernels.loading import KernelCache, configured
+    from compliant_control.kernels.lowering import OPTIONS
 
     COMPILED = not numba.config.DISABLE_JIT
     _why_slow = "NUMBA_DISABLE_JIT is set"
-except ImportError as error:
+except (ImportError, AttributeError, TypeError) as error:  # Or one of its internals has moved.
     COMPILED = False
     _why_slow = str(error)
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _dispatchers: list[Any] = []  # They own the machine code.
 
 
 def kernel(function: Function) -> Function:
-    """Mark a function as real-time code: compiled under `bind`, and plain Python elsewhere."""
+    """Mark a function, or a struct's method, as real-time code.
+
+    It is compiled under `bind`, and is plain Python elsewhere.
+    """
     return loops_for(function)(function)
 
 
@@ -40,30 +44,37 @@ def loops_for(stand_in: Callable[..., Any]) -> Callable[[Function], Function]:
     """Mark bare loops that beat a NumPy routine only when compiled; else `stand_in` runs."""
 
     def mark(function: Function) -> Function:
-        plain = function if stand_in is function else wraps(function)(lambda *a: stand_in(*a))
+        plain: Any = function if stand_in is function else wraps(function)(lambda *a: stand_in(*a))
+        plain.is_kernel = True
         if COMPILED:
             # A call with arrays costs more than this package's small algebra does.
-            options = _OPTIONS | {"forceinline": function.__module__.startswith(f"{__package__}.")}
+            options = OPTIONS | {"forceinline": function.__module__.startswith(f"{__package__}.")}
             overload(plain, jit_options=options, strict=False)(lambda *_: function)
         return cast(Function, plain)
 
     return mark
 
 
-def bind(function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
-    """Compile a kernel now, and return a call of it on these arguments with no type dispatch."""
+def bind(
+    function: Callable[..., Result], *arguments: Any, nogil: bool = False
+) -> Callable[[], Result]:
+    """Compile a kernel now, and return a call of it on these arguments with no type dispatch.
+
+    Where that cannot be done, the call runs on NumPy, and a warning says why.
+    """
     if not COMPILED:
-        _say_once(f"Running on NumPy, far slower ({_why_slow}). For real time: pip install numba")
-        return partial(function, *arguments)
-    return partial(_compile(function, _signature(arguments)), *map(_passed, arguments))
+        _say_once(
+            f"Running on NumPy, far slower ({_why_slow}). For real time: pip install numba, in a "
+            "version that setup.py allows."
+        )
+    elif compiled := _compiled(function, tuple(map(numba.typeof, arguments)), nogil):
+        return partial(compiled, *map(_passed, arguments))
+    return partial(function, *arguments)
 
 
 def run(function: Callable[..., Result], *arguments: Any) -> Result:
     """Call a slow kernel once, without the interpreter's lock, so that a loop beside it goes on."""
-    if not COMPILED:
-        return bind(function, *arguments)()
-    compiled: Callable[..., Result] = _compile(function, _signature(arguments), nogil=True)
-    return compiled(*map(_passed, arguments))
+    return bind(function, *arguments, nogil=True)()
 
 
 class _Address(int):
@@ -79,21 +90,48 @@ def _passed(argument: Any) -> Any:
     return address
 
 
-def _signature(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(map(numba.typeof, arguments))
-
-
 @cache
-def _compile(function: Callable[..., Any], signature: tuple[Any, ...], nogil: bool = False) -> Any:
-    folder = cache_folder(function.__module__)
-    if folder is None or not any(folder.glob(f"*/*.{function.__name__}-*.nbi")):
+def _compiled(function: Callable[..., Any], signature: tuple[Any, ...], nogil: bool) -> Any:
+    """The machine code, or None if numba cannot make it."""
+    modules = {function.__module__}.union(*(getattr(kind, "modules", ()) for kind in signature))
+    folder = cache_folder(*sorted(modules))
+    cached = list(folder.glob(f"*/*.{function.__name__}-*.nb?")) if folder else []
+    try:
+        if cached:
+            try:
+                return _compile(function, signature, nogil, folder)
+            except numba.NumbaError:
+                raise
+            except Exception:  # A file was cut short, as by a full disk.
+                for file in cached:
+                    file.unlink(missing_ok=True)
         _say_once("Compiling the real-time kernels. This takes a while, on the first run only.")
-    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
-    if folder is not None:
-        dispatcher._cache = KernelCache(function, folder)
+        return _compile(function, signature, nogil, folder)
+    except Exception as error:
+        log.warning(
+            "Running %s on NumPy, far slower, as numba %s cannot compile it: %s",
+            *(function.__name__, numba.__version__, error),
+        )
+        return None
+
+
+def _compile(function: Any, signature: tuple[Any, ...], nogil: bool, folder: Path | None) -> Any:
+    with _configured("CACHE_DIR", str(folder)):
+        dispatcher = numba.njit(nogil=nogil, cache=folder is not None, **OPTIONS)(function)
     _dispatchers.append(dispatcher)
-    with configured("LOOP_VECTORIZE", 0):  # A loop over the joints ends before vectorising pays.
+    with _configured("LOOP_VECTORIZE", 0):  # A loop over the joints ends before vectorising pays.
         return dispatcher.compile(signature)
+
+
+@contextmanager
+def _configured(name: str, value: Any) -> Iterator[None]:
+    """Change one of numba's global settings, and leave it to the user's own code as it was."""
+    usual = getattr(numba.config, name)
+    setattr(numba.config, name, value)
+    try:
+        yield
+    finally:
+        setattr(numba.config, name, usual)
 
 
 @cache

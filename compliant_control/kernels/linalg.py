@@ -11,6 +11,7 @@ from compliant_control.kernels.struct import Array, Matrix, View
 
 @kernel
 def clip(value: float, low: float, high: float) -> float:
+    """The nearest number from `low` to `high`."""
     return min(max(value, low), high)
 
 
@@ -91,7 +92,8 @@ def _invert(matrix: Matrix, floors: Array, inverse: Any) -> None:
             inverse[k, j] *= scale
         for i in range(n):
             if i != k:
-                factor, inverse[i, k] = inverse[i, k], 0.0
+                factor = inverse[i, k]
+                inverse[i, k] = 0.0
                 for j in range(n):
                     inverse[i, j] -= factor * inverse[k, j]
 
@@ -101,7 +103,7 @@ invert = loops_for(_invert_on_numpy)(_invert)
 
 @kernel
 def low_pass(bandwidth: float, dt: float) -> float:
-    """The part of the gap that a first-order lag closes in dt."""
+    """The coefficient of a first-order low-pass: the part of the gap that it closes in dt."""
     return 1.0 - math.exp(-bandwidth * dt)
 
 

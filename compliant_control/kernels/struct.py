@@ -2,7 +2,10 @@
 
 A struct is declared like a dataclass. Its fields are float, int, bool, Vec, one of the array
 types below, or another struct. A kernel may assign numbers and vectors, and writes arrays in
-place; only Python may put another array or struct in a field.
+place; only Python may put another array, or another struct of the same type, in a field.
+
+A field declared as an interface takes any struct, and a kernel that calls its methods is compiled
+for that one. A field may also hold any other object, which only Python sees.
 """
 
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeAlias, get_type_hints
@@ -40,7 +43,8 @@ class Struct:
     def __init_subclass__(cls) -> None:
         types = get_type_hints(cls, include_extras=True)
         cls._fields = tuple(types)  # type: ignore[attr-defined]
-        cls._defaults = {n: vars(cls)[n] for n in types if n in vars(cls)}  # type: ignore[attr-defined]
+        own = {name: vars(cls)[name] for name in types if name in vars(cls)}
+        cls._defaults = getattr(cls, "_defaults", {}) | own  # type: ignore[attr-defined]
         if COMPILED:
             lay_out(cls, types)
 
@@ -50,7 +54,7 @@ class Struct:
         if wrong := set(values).symmetric_difference(cls._fields):
             raise TypeError(f"{cls.__name__}: missing or unknown fields {sorted(wrong)}")
         if COMPILED:
-            allocate(self)
+            allocate(self, values)
         for name, value in values.items():
             setattr(self, name, value)
 

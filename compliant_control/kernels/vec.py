@@ -66,26 +66,31 @@ def as_vec(values: Any) -> Vec:
 
 @kernel
 def load(array: Any, at: int) -> Vec:
+    """Three numbers of an array, from the index `at`."""
     return Vec(array[at], array[at + 1], array[at + 2])
 
 
 @kernel
 def store(array: Any, at: int, a: Vec) -> None:
-    array[at], array[at + 1], array[at + 2] = a.x, a.y, a.z
+    """Write a vector into an array, from the index `at`."""
+    array[at], array[at + 1], array[at + 2] = a
 
 
 @kernel
 def dot(a: Vec, b: Vec) -> float:
+    """a · b."""
     return a.x * b.x + a.y * b.y + a.z * b.z
 
 
 @kernel
 def cross(a: Vec, b: Vec) -> Vec:
+    """a × b."""
     return Vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
 
 
 @kernel
 def norm(a: Vec) -> float:
+    """|a|."""
     return math.sqrt(dot(a, a))
 
 

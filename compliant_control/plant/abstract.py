@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from compliant_control.control.telemetry import MOTION
+from compliant_control.control.signals import MOTION
 from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Array, bind
 from compliant_control.plant.arm_classes import Hardware

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from compliant_control.applications import make_controller, make_plant
+from compliant_control.applications import make_plant
+from compliant_control.controller import Controller
 from compliant_control.plant.offline import Progress, run_loop
 from compliant_control.plant.run import Run
 from compliant_control.recording.format import Manifest, Outcome
@@ -12,7 +13,7 @@ from compliant_control.scenario import Scenario
 
 def record_offline(scenario: Scenario, folder: Path, progress: Progress | None = None) -> Run:
     # Built first, so that a scenario which they refuse leaves no recording behind.
-    plant, controller = make_plant(scenario), make_controller(scenario)
+    plant, controller = make_plant(scenario), Controller(scenario)
     with Recorder(folder, Manifest(scenario, plant.joint_names)) as recorder:
         run = run_loop(
             scenario,

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from compliant_control.applications import make_controller
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.requests import prepare
 from compliant_control.control.telemetry import row_dtype
+from compliant_control.controller import Controller
 from compliant_control.errors import CompliantControlError
 from compliant_control.plant.run import Run
 from compliant_control.recording.difference import Difference
@@ -75,7 +75,7 @@ def replay(source: Source, folder: Path, progress: Progress | None = None) -> Re
 class _Stepper:
     def __init__(self, source: Source) -> None:
         manifest, self._source = source.manifest, source
-        self._controller = make_controller(manifest.scenario, manifest.autostart, manifest.dry_run)
+        self._controller = Controller(manifest.scenario, manifest.autostart, manifest.dry_run)
         self._dtype = row_dtype(len(manifest.joint_names))
         self.cycles, self._start, self._refused, self._completed = 0, 0.0, 0, False
 

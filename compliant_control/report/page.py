@@ -9,7 +9,7 @@ import yaml
 
 from compliant_control.applications import part
 from compliant_control.control.faults import OSCILLATION_FIX
-from compliant_control.control.oscillation import NOTED_BACKOFF
+from compliant_control.control.supervision.oscillation import NOTED_BACKOFF
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
 from compliant_control.report.files import write_new

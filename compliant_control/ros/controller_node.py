@@ -14,12 +14,13 @@ from typing import Any
 
 from std_srvs.srv import Trigger
 
-from compliant_control.applications import make_controller, without_truth
-from compliant_control.control.controller import Controller
+from compliant_control.applications import without_truth
+from compliant_control.controller import Controller
 from compliant_control.errors import CompliantControlError, Refused
 from compliant_control.recording.format import Manifest, Outcome
 from compliant_control.ros.controller import diagnostics
 from compliant_control.ros.controller.activation import Activation
+from compliant_control.ros.controller.markers import Markers
 from compliant_control.ros.controller.obstacles import Obstacles
 from compliant_control.ros.controller.preflight import Preflight
 from compliant_control.ros.controller.streams import Streams
@@ -60,8 +61,11 @@ log = logging.getLogger("compliant_control.ros.controller_node")
 
 
 class ControllerNode:
+    """The lifecycle's transitions, the services and the parameters."""
+
     def __init__(self, process: Process) -> None:
-        self.process, self.node = process, process.node
+        self.process = process
+        self.node = process.node
         self.parameters = Parameters(self.node, ControllerOptions, SETTINGS)
         self.parameters.on_change = self._change
         self.options = self.parameters.options
@@ -128,18 +132,18 @@ class ControllerNode:
 
     def _new_controller(self) -> Controller:
         scenario = without_truth(self.parameters.scenario)
-        return make_controller(scenario, self.options.autostart, shadow=self.options.dry_run)
+        return Controller(scenario, self.options.autostart, shadow=self.options.dry_run)
 
     def _activate(self) -> None:
         """Each activation has a controller of its own, which starts from where the arm is."""
-        controller, node = self._new_controller(), self.node
+        controller = self._new_controller()
         with ExitStack() as stack:
-            stack.callback(node.destroy_all_but, node.entities())
+            stack.callback(self.node.destroy_all_but, self.node.entities())
             active = Activation(self.process, controller, self.options, self._preflight)
             if self.options.trace and not self._trace:
                 self._trace = TraceWriter(self.options.trace, active.loop.ring.dtype)
             recording = self._record(active, stack)
-            if controller.scenario.application is None:
+            if "surface" in controller.scenario.kind.needs:
                 self._take_task_topics(active, stack)
             self._entities = stack.pop_all()
         trace = [self._trace] if self._trace else []
@@ -148,19 +152,21 @@ class ControllerNode:
         self._active = active
 
     def _take_task_topics(self, active: Activation, stack: ExitStack) -> None:
-        node, controller = self.node, active.controller
-        streams = Streams(node, controller.arm.root_frame, active.send)
+        active.sinks.append(Markers(self.node, active.controller))
+        streams = Streams(self.node, active.controller.arm.root_frame, active.send)
         self.service.poll(streams.poll, until=stack)
-        obstacles = Obstacles(node, controller, active.send)
+        obstacles = Obstacles(self.node, active.controller, active.send)
         stack.callback(obstacles.close)
         self.service.poll(obstacles.poll, until=stack)
 
     def _record(self, active: Activation, stack: ExitStack) -> list[Sink]:
         if self._recordings is None:
             return []
-        options, controller = self.options, active.controller
+        controller = active.controller
         scenario = replace(self.parameters.scenario, description=controller.arm.description)
-        manifest = Manifest(scenario, controller.joint_names, options.autostart, options.dry_run)
+        manifest = Manifest(
+            scenario, controller.joint_names, self.options.autostart, self.options.dry_run
+        )
         sink = self._recordings.begin(manifest)
         stack.callback(lambda: sink.close(active.outcome))
         sink.attach(active.loop.ring, active.loop.mailbox.keep_journal())
@@ -192,10 +198,11 @@ class ControllerNode:
                 raise Refused("The node is not active. Configure and activate it first.")
             self._active.send(name)
         except CompliantControlError as error:
-            response.success, response.message = False, str(error)
+            response.message = str(error)
             log.info("Refused %s: %s", name, error)
         else:
-            response.success, response.message = True, SERVICES[name]
+            response.success = True
+            response.message = SERVICES[name]
         return response
 
     def _change(self, changes: dict[str, Any]) -> None:
@@ -225,6 +232,7 @@ class ControllerNode:
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Run the node, and return its exit status."""
     process = Process("controller_node", ManagedNode)
     return process.run(lambda process: ControllerNode(process).run(), arguments)
 

@@ -2,12 +2,14 @@
 
 import logging
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import monotonic
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
-from compliant_control.control.controller import Controller
+from compliant_control.applications import without_truth
+from compliant_control.controller import Controller
+from compliant_control.errors import ScenarioError
 from compliant_control.ros.guard.loop import GuardLoop
 from compliant_control.ros.guard.protocol import TIMEOUT, GuardVoice
 from compliant_control.ros.record.trace import TraceWriter
@@ -19,9 +21,8 @@ from compliant_control.ros.runtime.robot_description import with_description
 from compliant_control.ros.runtime.service import Service
 from compliant_control.scenario.declare import setting
 from compliant_control.scenario.kinds import Real
-from compliant_control.scenario.plant import PlantSettings
 
-SETTINGS = ("robot.", "surface.", "control.", "limits.", "sensor.", "driver.")
+SETTINGS = ("robot.", "surface.", "control.", "limits.", "sensor.", "driver.", "application.")
 LINGER = 4.5
 """Seconds, after a signal, for commands to stop; and as many again for the arm to come to rest.
 
@@ -33,6 +34,8 @@ log = logging.getLogger("compliant_control.ros.guard_node")
 
 @dataclass(frozen=True, kw_only=True)
 class GuardOptions(NodeOptions):
+    """The node's own parameters."""
+
     priority: int = setting(
         Real(0, 99, whole=True), 45, "", "SCHED_FIFO priority, above the controller's; 0 for none."
     )
@@ -42,11 +45,19 @@ class GuardOptions(NodeOptions):
 
 
 class GuardNode:
+    """A watchdog: a second controller, which stands by until the first falls silent."""
+
     def __init__(self, process: Process) -> None:
-        self.process, node = process, process.node
+        self.process = process
+        node = process.node
         voice = GuardVoice(node)  # First, so that a controller waits while the rest is made.
         self.options, scenario = configure(node, GuardOptions, SETTINGS)
-        scenario = with_description(node, replace(scenario, plant=PlantSettings()))
+        if not scenario.kind.guarded:
+            raise ScenarioError(
+                f"{scenario.source}: holding still is not safe for {scenario.kind.type}, so it "
+                "cannot be guarded. Run it without guard_node."
+            )
+        scenario = with_description(node, without_truth(scenario))
         controller = Controller(scenario, autostart=False)
         self.loop = loop = GuardLoop(node, voice, controller, self.options.takeover_after)
         self._lockstep = scenario.driver.lockstep
@@ -56,7 +67,9 @@ class GuardNode:
         self.service.every(1.0, self._publish_health)
 
     def run(self) -> int:
-        process, loop = self.process, self.loop
+        """Guard until told to stop, and return the exit status."""
+        process = self.process
+        loop = self.loop
         process.go_live()
         with self.service:
             realtime.quiet_interpreter()
@@ -78,7 +91,8 @@ class GuardNode:
 
     def _outlive_the_controller(self) -> None:
         """Ctrl-C reaches both at once, and the controller may yet die while it winds down."""
-        loop, give_up = self.loop, monotonic() + LINGER
+        loop = self.loop
+        give_up = monotonic() + LINGER
         while not loop.engaged and monotonic() < give_up:
             loop.cycle()
         give_up = monotonic() + LINGER
@@ -94,26 +108,30 @@ class GuardNode:
         )
 
     def _publish_health(self) -> None:
-        loop, node = self.loop, self.process.node
-        level, message = DiagnosticStatus.OK, "Watching"
-        if not loop.ready:
-            level, message = DiagnosticStatus.WARN, f"Waiting for {loop.link.lacking()}"
-        elif loop.engaged:
-            level, message = DiagnosticStatus.ERROR, "Commands stopped: holding the arm"
-        elif not loop.silence.armed:
-            message = "Ready: no command yet"
+        level, message = self._verdict()
         status = DiagnosticStatus(
             level=level,
-            name=node.get_fully_qualified_name(),
+            name=self.process.node.get_fully_qualified_name(),
             message=message,
-            values=[KeyValue(key="takeovers", value=str(loop.takeovers))],
+            values=[KeyValue(key="takeovers", value=str(self.loop.takeovers))],
         )
         report = DiagnosticArray(status=[status])
-        report.header.stamp = node.get_clock().now().to_msg()
+        report.header.stamp = self.process.node.get_clock().now().to_msg()
         self._health.publish(report)
+
+    def _verdict(self) -> tuple[bytes, str]:
+        if not self.loop.ready:
+            return DiagnosticStatus.WARN, f"Waiting for {self.loop.link.lacking()}"
+        if self.loop.engaged:
+            return DiagnosticStatus.ERROR, "Commands stopped: holding the arm"
+        return (
+            DiagnosticStatus.OK,
+            "Watching" if self.loop.silence.armed else "Ready: no command yet",
+        )
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Run the node, and return its exit status."""
     return Process("guard_node").run(lambda process: GuardNode(process).run(), arguments)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from support.nodes import node_bench
 
-from compliant_control import load_scenario
-from compliant_control.applications import make_controller, make_plant
+from compliant_control import Controller, load_scenario
+from compliant_control.applications import make_plant
 from compliant_control.applications.juggling import columns
 from compliant_control.applications.juggling.report import figures
 from compliant_control.applications.juggling.scene import Scene
@@ -17,7 +17,7 @@ QUICK = {"control.rate": 250}
 class Loop:
     def __init__(self):
         scenario = load_scenario("juggling", QUICK | {"application.changes": []})
-        self.plant, self.controller = make_plant(scenario), make_controller(scenario)
+        self.plant, self.controller = make_plant(scenario), Controller(scenario)
 
     def run(self, seconds):
         plant = self.plant
@@ -93,7 +93,7 @@ def test_a_lost_ball_is_a_fault_that_brings_the_arm_to_rest(settings, cause):
 )
 def test_a_setting_that_cannot_work_is_refused_by_name(key, value):
     with pytest.raises(ScenarioError, match=key):
-        make_controller(load_scenario("juggling", {key: value}))
+        Controller(load_scenario("juggling", {key: value}))
 
 
 def test_lockstep_through_the_nodes_equals_offline():

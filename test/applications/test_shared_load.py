@@ -2,8 +2,8 @@ import numpy as np
 import pinocchio as pin
 import pytest
 
-from compliant_control import load_scenario
-from compliant_control.applications import make_controller, make_plant
+from compliant_control import Controller, load_scenario
+from compliant_control.applications import make_plant
 from compliant_control.applications.offline import simulate
 from compliant_control.applications.shared_load.report import sections
 from compliant_control.applications.shared_load.scene import Scene
@@ -20,7 +20,7 @@ EXACT = {"control.rate": 1000, "plant.delay": 0, "application.plant.jaw_efficien
 class Loop:
     def __init__(self, name, settings=None):
         scenario = load_scenario(name, {"control.rate": 250, **(settings or {})})
-        self.plant, self.controller = make_plant(scenario), make_controller(scenario)
+        self.plant, self.controller = make_plant(scenario), Controller(scenario)
 
     def run(self, seconds, meddle=lambda *inputs: inputs):
         """The true squeeze in each cycle."""

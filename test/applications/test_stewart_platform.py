@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from compliant_control import load_scenario
-from compliant_control.applications import make_controller, make_plant
+from compliant_control import Controller, load_scenario
+from compliant_control.applications import make_plant
 from compliant_control.applications.offline import simulate
 from compliant_control.applications.stewart_platform.report import residual, sections
 from compliant_control.applications.stewart_platform.scene import Scene
@@ -64,7 +64,7 @@ def test_it_faults_and_stops_before_the_stroke_runs_out(law):
 @pytest.mark.parametrize("part", [slice(0, 13), slice(13, 16)], ids=["odometry", "imu"])
 def test_a_silent_sensor_stops_the_legs_and_the_task_can_start_again(part):
     scenario = platform(QUICK)
-    controller, plant = make_controller(scenario), make_plant(scenario)
+    controller, plant = Controller(scenario), make_plant(scenario)
     silence = np.zeros(16)
     silence[part] = np.nan
     assert drive(controller, plant, 1.1).fault is None
@@ -76,7 +76,7 @@ def test_a_silent_sensor_stops_the_legs_and_the_task_can_start_again(part):
 
 def test_strokes_of_no_pose_are_a_fault():
     scenario = platform(QUICK)
-    controller, plant = make_controller(scenario), make_plant(scenario)
+    controller, plant = Controller(scenario), make_plant(scenario)
     assert (
         drive(controller, plant, 0.1, strokes=lambda q: q + 5 * np.eye(6)[2]).fault
         == "stroke_limit"
@@ -92,7 +92,7 @@ def test_a_calm_sea_has_no_residual():
 
 def test_a_payload_beyond_the_legs_is_refused():
     with pytest.raises(ScenarioError, match="payload_mass"):
-        make_controller(platform({"application.payload_mass": 3000}))
+        Controller(platform({"application.payload_mass": 3000}))
 
 
 def test_the_nodes_in_lockstep_equal_offline():

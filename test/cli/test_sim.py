@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from compliant_control.applications import make_controller, make_plant
+from compliant_control import Controller
+from compliant_control.applications import make_plant
 from compliant_control.cli.main import main
 from compliant_control.cli.output import output_folder
 from compliant_control.cli.progress import Progress
@@ -67,7 +68,7 @@ def test_a_faults_csv_is_what_the_controller_kept(capfd, name, key, value):
     assert main(["sim", name, "--offline", "--json", "--set", f"{key}={value}"]) == 1
     saved = Path(json.loads(capfd.readouterr().out)["fault_cycles"])
     scenario = load_scenario(name, {key: value})
-    plant, controller = make_plant(scenario), make_controller(scenario)
+    plant, controller = make_plant(scenario), Controller(scenario)
     while not len(controller.fault_cycles):
         command = controller.step(plant.time, plant.positions, plant.velocities, plant.wrench)
         plant.advance(command.torque)

@@ -71,7 +71,10 @@ def test_locked_joints_keep_their_mass(joints):
 def test_the_elbow_of_seven_joints_does_not_drift_in_ten_minutes():
     loop = Loop(rough("panda", {"path.laps": 100, "control.rate": 500, "force.target": 15}))
     controller, plant, laps = loop.into_slide().controller, loop.plant, {}
-    feed, lap_length = controller._core.feed, controller.path.lap_length
+    feed, lap_length = (
+        controller.system.pipeline.generator.source.scaling,
+        controller.path.lap_length,
+    )
     while plant.time < 605:
         plant.advance(
             controller.step(plant.time, plant.positions, plant.velocities, plant.wrench).torque

@@ -5,8 +5,8 @@ import pytest
 from support.arms import arm_scenario
 from support.loop import Loop
 
-from compliant_control.control.baselines.state import make_baseline
-from compliant_control.control.baselines.unified import FADE, unified
+from compliant_control.control.laws.baselines import FADE, make_baseline
+from compliant_control.control.laws.force_law import Pressing
 from compliant_control.plant.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed, load_scenario
@@ -53,23 +53,20 @@ def test_only_the_hybrids_position_integral_removes_the_drag_of_friction():
 
 def free_tool(energy, **state):
     gains = {"tank_energy": energy, "damping": 0, "stiffness": 0, "force_integral": 0}
-    r = make_baseline(
-        load_scenario("default", {"control": {"law": "unified", "unified": gains}}), False
-    )
-    r.tank, r.target, r.dt, r.speed = energy, 20.0, 1e-3, -0.1
-    for name, value in state.items():
-        setattr(r, name, value)
-    return r
+    law = make_baseline(load_scenario("default", {"control": {"law": "unified", "unified": gains}}))
+    law.tank = energy
+    return law, Pressing(rigid=True, target=20.0, dt=1e-3, speed=-0.1, most_integral=0.0, **state)
 
 
 def test_the_force_loop_does_no_more_work_than_the_tank_holds():
-    r = free_tool(0.5, touching=True)
-    work = sum(unified(r) * r.speed * r.dt for _ in range(1000))
-    assert work == pytest.approx(0.5, abs=0.003) and r.tank >= 0
+    law, pressing = free_tool(0.5, touching=True)
+    work = sum(law.push(pressing) * pressing.speed * pressing.dt for _ in range(1000))
+    assert work == pytest.approx(0.5, abs=0.003) and law.tank >= 0
 
 
 def test_the_force_fades_past_a_lost_surface():
-    forces = [unified(free_tool(5.0, height=-depth)) for depth in (0, FADE / 2, FADE)]
+    tools = [free_tool(5.0, height=-depth) for depth in (0, FADE / 2, FADE)]
+    forces = [law.push(pressing) for law, pressing in tools]
     assert forces == pytest.approx([-20, -10, 0])
 
 

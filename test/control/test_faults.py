@@ -77,8 +77,8 @@ def test_missed_cycles_are_an_overrun():
 
 def test_an_exception_in_the_step_ends_in_a_safe_torque(caplog):
     loop = three_joint().into_slide()
-    evaluate, loop.controller._evaluate = loop.controller._evaluate, None
-    loop.run(0.005).controller._evaluate = evaluate
+    evaluate, loop.controller.system.evaluate = loop.controller.system.evaluate, None
+    loop.run(0.005).controller.system.evaluate = evaluate
     assert loop.until_fault() == "internal_error"
     assert loop.peak_force < 22
     assert caplog.text.count("The control step failed") == 1

@@ -45,7 +45,7 @@ def test_force_speed_and_gains_blend_in():
     loop = ask(three_joint().into_slide(), "set", changes).run(1.0)
     assert loop.truth["force"][-1] == pytest.approx(35, abs=0.1)
     assert loop.truth["speed"][-1] == pytest.approx(0.2, abs=0.002)
-    assert loop.controller._core.gains.motion == pytest.approx(20, abs=0.1)
+    assert loop.controller.system.pipeline.mode.gains.motion == pytest.approx(20, abs=0.1)
     assert loop.peak_force < 35.5
     assert largest_step(loop) < 1.0
 

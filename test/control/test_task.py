@@ -100,9 +100,10 @@ def test_the_observer_is_what_cancels_a_mass_error():
 
 def test_joint_friction_costs_less_once_it_is_learnt():
     loop = Loop(load_scenario("default", {"plant.joint_friction": [1, 3, 2], "path.laps": 2}))
-    loop.until_phase("slide").until(lambda: loop.controller._core.feed.s > 0.62)
+    pipeline = loop.controller.system.pipeline
+    loop.until_phase("slide").until(lambda: pipeline.generator.source.scaling.s > 0.62)
     first = loop.force_error()
-    assert loop.controller._core.friction.level == pytest.approx([1, 3, 2], rel=0.05)
+    assert pipeline.estimate.friction == pytest.approx([1, 3, 2], rel=0.05)
     assert loop.forget().run(6).force_error() < first / 2
 
 

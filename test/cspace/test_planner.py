@@ -9,9 +9,9 @@ import pytest
 from support.loop import ROUGH, Loop
 
 from compliant_control import CompliantControlError, Controller, load_scenario
-from compliant_control.control.margin import smallest_gap
 from compliant_control.control.planning import to_request
 from compliant_control.control.requests import prepare
+from compliant_control.control.supervision.margin import smallest_gap
 from compliant_control.cspace.check import Check
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.cover import balls_around
@@ -44,7 +44,7 @@ def test_the_arm_goes_around_a_post_within_its_limits_and_without_stopping():
     assert least_clearance(loop) > 0
     assert (np.abs(rows["velocities"]) < 0.6 * arm.speed_limit).all()
     assert (np.abs(rows["torque"]) < 0.9 * arm.torque_limit).all()
-    route = loop.controller._core.route
+    route = loop.controller.system.pipeline.generator.joints
     assert route.count > 2 and route.overlaps[1 : route.count - 1].min() > 0
     assert loop.until_rest().controller.completed
 
@@ -161,7 +161,11 @@ def test_the_watched_gap_is_at_most_the_true_one_and_close_to_it(obstacle):
         parts = [(part, at) for part, at in zip(judge.parts, poses, strict=False) if part.body > 1]
         true = min(judge._distance(part, at, it, it.placement) for part, at in parts)
         if true > 0:
-            assert true - 0.08 < smallest_gap(c._core.margin, state, 0.0) < true + 1e-6
+            assert (
+                true - 0.08
+                < smallest_gap(c.system.pipeline.supervisor.monitor.margin, state, 0.0)
+                < true + 1e-6
+            )
 
 
 def test_balls_hold_a_box_and_a_hull():

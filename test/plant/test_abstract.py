@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from compliant_control.applications import joint_names, make_controller, make_plant
+from compliant_control import Controller
+from compliant_control.applications import joint_names, make_plant
 from compliant_control.errors import CompliantControlError
 from compliant_control.scenario import load_scenario
 
@@ -35,4 +36,4 @@ def test_a_torque_that_is_no_number_is_refused_and_changes_nothing(name):
 def test_plant_and_controller_have_the_scenarios_joints(name):
     scenario = load_scenario(name)
     names = joint_names(scenario)
-    assert make_plant(scenario).joint_names == tuple(make_controller(scenario).joint_names) == names
+    assert make_plant(scenario).joint_names == tuple(Controller(scenario).joint_names) == names

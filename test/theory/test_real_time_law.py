@@ -8,8 +8,9 @@ import pinocchio as pin
 import pytest
 from support.arms import arm_scenario
 
-from compliant_control.control import law
-from compliant_control.control.contact import Contact
+from compliant_control.control.arm_signals import Reference
+from compliant_control.control.laws import rigid as law
+from compliant_control.control.signals import zeros
 from compliant_control.control.task_space import make_task_space, update
 from compliant_control.kernels import ZERO, as_vec
 from compliant_control.model.arm import Arm
@@ -42,9 +43,8 @@ def real_time_torque(arm, d, surface, reference, a_0):
     update(space, d)
     _, n = shapes.probe(surface, d.position)
     a_n = law.normal_acceleration(d, surface, n, 0.0, 50.0)
-    pressing = law.force_torque(d, space, n, a_n, joint_torque(d, FORCE * n, ZERO))
-    contact, no_disturbance = Contact(normal=n), np.zeros(arm.size)
-    return pressing + law.motion_torque(d, space, contact, reference, a_0, no_disturbance, OMEGA)
+    pressing = law.crossing_torque(d, space, n, a_n) - joint_torque(d, FORCE * n, ZERO)
+    return pressing + law.motion_torque(d, space, n, reference, a_0, np.zeros(arm.size), OMEGA)
 
 
 def desired_rate(arm, system, method, mass_rate, q, v, wish, a_0):
@@ -87,7 +87,8 @@ def test_the_real_time_law_is_the_bracket_law(arms, kind):
 
         miss, slip, a, tilt, spin, alpha = random.normal(size=(6, 3)) / 20
         z = d.rotation[:, 2]
-        reference = law.Reference(
+        reference = Reference(
+            **zeros(arm.size, "posture", "q", "v", "a"),
             position=d.position + as_vec(miss),
             velocity=d.velocity + as_vec(slip),
             acceleration=as_vec(a),

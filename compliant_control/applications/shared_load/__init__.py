@@ -2,4 +2,4 @@
 
 from compliant_control.applications import lazy_exports
 
-__getattr__ = lazy_exports(__name__, Controller="controller", Plant="plant", joint_names="plant")
+__getattr__ = lazy_exports(__name__, Plant="plant", joint_names="plant")

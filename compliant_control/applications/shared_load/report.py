@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from compliant_control.applications.shared_load import controller, plant
+from compliant_control.applications.shared_load import plant, signals
 from compliant_control.applications.shared_load.grasp import settings_of
 from compliant_control.kernels import Array
 from compliant_control.plant.run import Run
@@ -30,7 +30,7 @@ def figures(run: Run) -> dict[str, Any]:
     result["dropped"] = (
         bool((actual_rows(run)["extra"][:, plant.HELD] == 0).any()) if known else None
     )
-    result["load_mass"] = float(rows["extra"][-1, controller.MASS]) if len(rows) else None
+    result["load_mass"] = float(rows["extra"][-1, signals.MASS]) if len(rows) else None
     return result
 
 
@@ -57,8 +57,8 @@ def sections(timeline: Timeline) -> list[Html]:
     run, time, rows = timeline.run, timeline.time, timeline.run.telemetry
     settings, (force_error, path_error) = settings_of(run.scenario), _errors(run)
     squeeze = [line("measured", time, rows["force"], SKY)]
-    friction = [line("measured", time, rows["extra"][:, controller.FRICTION_USED].clip(0, 2), SKY)]
-    mass = [line("estimated", time, rows["extra"][:, controller.MASS], BLUE)]
+    friction = [line("measured", time, rows["extra"][:, signals.FRICTION_USED].clip(0, 2), SKY)]
+    mass = [line("estimated", time, rows["extra"][:, signals.MASS], BLUE)]
     if run.truth is not None:
         squeeze.append(line("true", time, run.truth["force"], BLUE))
         used = run.truth["extra"][:, plant.FRICTION_USED].clip(0, 2)

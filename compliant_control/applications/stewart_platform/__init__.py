@@ -2,6 +2,4 @@
 
 from compliant_control.applications import lazy_exports
 
-__getattr__ = lazy_exports(
-    __name__, Controller="controller", Mechanism="mechanism", Plant="plant", joint_names="plant"
-)
+__getattr__ = lazy_exports(__name__, Mechanism="mechanism", Plant="plant", joint_names="plant")

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from compliant_control.applications.offline import simulate
-from compliant_control.applications.stewart_platform.controller import ENGAGE
 from compliant_control.applications.stewart_platform.mechanism import (
     JOINT_NAMES,
     Mechanism,
     settings_of,
 )
 from compliant_control.applications.stewart_platform.poses import BASE, TOP
+from compliant_control.applications.stewart_platform.stages import ENGAGE
 from compliant_control.control.phases import WORK
 from compliant_control.kernels import Array, Matrix
 from compliant_control.plant.run import Run

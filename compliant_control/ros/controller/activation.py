@@ -8,14 +8,13 @@ from typing import Any
 
 from rclpy.node import Node
 
-from compliant_control.control.controller import Controller
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.telemetry import FAULT
+from compliant_control.controller import Controller
 from compliant_control.cspace.check import INFEASIBLE
 from compliant_control.errors import Refused
 from compliant_control.recording.format import Outcome
 from compliant_control.ros.controller.events import EventLog
-from compliant_control.ros.controller.markers import Markers
 from compliant_control.ros.controller.preflight import Preflight
 from compliant_control.ros.controller.telemetry import telemetry_topics
 from compliant_control.ros.driver.link import DriverLink
@@ -43,7 +42,9 @@ class Activation:
         options: ControllerOptions,
         preflight: Preflight,
     ) -> None:
-        self.controller, self._process, self._options = controller, process, options
+        self.controller = controller
+        self._process = process
+        self._options = options
         self.finished = threading.Event()
         """Set once `drive` has sent its last command."""
         self.outcome: Outcome | None = None
@@ -53,6 +54,7 @@ class Activation:
         self.scenario = scenario = controller.scenario
         """What runs now, after all requests."""
         self._waypoints: tuple[Any, ...] = ()
+        self._obstacles: dict[str, Any] | None = None
         self._lock = threading.Lock()
         node = process.node
         link = DriverLink(node, scenario, controller.joint_names, commanding=not options.dry_run)
@@ -64,11 +66,10 @@ class Activation:
             self.loop.before_first = self._check_autostart
         if options.dry_run:
             log.warning("Dry run: no commands are sent.")
-        elif scenario.application is None:
+        elif scenario.kind.guarded:
             self.loop.heed_guard(node, required=options.require_guard)
         self.sinks: list[Sink] = [
             *telemetry_topics(node, controller),
-            *([] if scenario.application else [Markers(node, controller)]),
             EventLog(controller, options.fault_folder),
         ]
 
@@ -88,11 +89,11 @@ class Activation:
         with self._lock:
             if name == "path":
                 self._waypoints = tuple(map(tuple, value))
+            if name == "obstacles":
+                self._obstacles = self.controller.cell.obstacles
             self.scenario = _through(self.controller.scenario, self._waypoints)
-            if self.scenario.application is not None:
-                return
-            if (obstacles := self.controller.cell.obstacles) != (self.scenario.obstacles or {}):
-                self.scenario = replace(self.scenario, obstacles=obstacles)
+            if self._obstacles is not None:
+                self.scenario = replace(self.scenario, obstacles=self._obstacles)
 
     def drive(self) -> Outcome:
         """Command the arm until told to stop, and leave it at rest."""
@@ -129,19 +130,24 @@ class Activation:
             self._process.stop("internal_error")
 
     def _control(self) -> None:
-        process, loop, finite = self._process, self.loop, self._options.exit_when_done
+        loop = self.loop
+        finite = self._options.exit_when_done
         refused = False
-        if self.scenario.application is None:
-            loop.mailbox.after["obstacles"] = self._keep_planning_off_the_loop
+        loop.mailbox.after["obstacles"] = self._keep_planning_off_the_loop
+        if self.scenario.obstacles:
             self._keep_planning_off_the_loop()
-        while not (process.stop_reason or self.ending or loop.live or (finite and refused)):
+        while not (self._told_to_end or loop.live or (finite and refused)):
             loop.connect()
             if loop.rate.refusal and not refused:
                 refused = True
                 log.error("Refusing to start, for slow_input: %s", loop.rate.refusal)
             refused = refused or self._infeasible is not None
-        while loop.live and not (process.stop_reason or self.ending or (finite and self._done())):
+        while loop.live and not (self._told_to_end or (finite and self._done())):
             loop.cycle()
+
+    @property
+    def _told_to_end(self) -> bool:
+        return self.ending or bool(self._process.stop_reason)
 
     def _keep_planning_off_the_loop(self) -> None:
         """In lockstep time stands still while a step plans, as it does offline."""
@@ -150,8 +156,8 @@ class Activation:
             self.loop.mailbox.apply("await_routes")
 
     def _done(self) -> bool:
-        controller = self.controller
-        return self._overdue() or (controller.at_rest if self._fault else controller.completed)
+        over = self.controller.at_rest if self._fault else self.controller.completed
+        return over or self._overdue()
 
     def _overdue(self) -> bool:
         """The bound takes a pass over the path, so it is renewed only when it is reached."""
@@ -179,7 +185,8 @@ class Activation:
     def _outcome(self, fault: str | None, message: str | None) -> Outcome:
         """The latched fault, or else the given one."""
         if self._fault:
-            fault, message = self._fault, self.controller.fault_message
+            fault = self._fault
+            message = self.controller.fault_message
         return Outcome(self.controller.completed, fault, message, self.loop.pacer.missed)
 
 

@@ -7,8 +7,8 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from compliant_control.control.faults import FAULTS
-from compliant_control.control.oscillation import NOTED_BACKOFF
 from compliant_control.control.phases import PHASES
+from compliant_control.control.supervision.oscillation import NOTED_BACKOFF
 from compliant_control.kernels import Array
 from compliant_control.ros.loop.cycle import Loop
 from compliant_control.ros.runtime.ring import Cycles

@@ -7,10 +7,10 @@ from typing import Any
 
 from rclpy.logging import get_logging_directory
 
-from compliant_control.control.controller import Controller
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.history import save_cycles
 from compliant_control.control.phases import PHASES
+from compliant_control.controller import Controller
 from compliant_control.ros.runtime.ring import Cycles
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
-from compliant_control.control.controller import Controller
+from compliant_control.controller import Controller
 from compliant_control.kernels import Matrix
 from compliant_control.ros.runtime.ring import Cycles
 from compliant_control.ros.runtime.wire import BLANK, FormPublisher

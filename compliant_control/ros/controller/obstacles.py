@@ -15,8 +15,8 @@ from rclpy.serialization import deserialize_message
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from compliant_control.control.controller import Controller
 from compliant_control.control.planning import PlanRequest, to_request
+from compliant_control.controller import Controller
 from compliant_control.cspace.solids import obstacle_solid
 from compliant_control.cspace.worker import Worker
 from compliant_control.errors import CompliantControlError, Refused

@@ -9,8 +9,8 @@ from rclpy.serialization import serialize_message
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Header, String
 
-from compliant_control.control.controller import Controller
 from compliant_control.control.phases import PHASES
+from compliant_control.controller import Controller
 from compliant_control.ros.runtime.ring import Cycles
 from compliant_control.ros.runtime.service import Sink
 from compliant_control.ros.runtime.wire import BLANK, FormPublisher, RawPublisher

@@ -12,7 +12,7 @@ from rclpy.node import Node
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import Imu
 
-from compliant_control.control.telemetry import MOTION
+from compliant_control.control.signals import MOTION
 from compliant_control.kernels import Array
 from compliant_control.messages.cdr import SECOND_NS, Cursor
 from compliant_control.ros.runtime.wire import RawPublisher, RawSubscription, sensor_qos

@@ -6,8 +6,8 @@ from time import monotonic_ns
 import numpy as np
 from rclpy.node import Node
 
-from compliant_control.control.controller import Controller
 from compliant_control.control.telemetry import row_dtype
+from compliant_control.controller import Controller
 from compliant_control.kernels import Array
 from compliant_control.ros.driver.commands import CommandFormat
 from compliant_control.ros.driver.link import DriverLink

@@ -9,8 +9,8 @@ from time import monotonic_ns, sleep
 import numpy as np
 from rclpy.node import Node
 
-from compliant_control.control.controller import Controller
 from compliant_control.control.telemetry import row_dtype
+from compliant_control.controller import Controller
 from compliant_control.kernels import Array
 from compliant_control.ros.driver.link import STATE_DEPTH, DriverLink
 from compliant_control.ros.guard.protocol import GuardWatch

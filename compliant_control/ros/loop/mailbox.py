@@ -6,8 +6,8 @@ from concurrent import futures
 from contextlib import suppress
 from typing import Any
 
-from compliant_control.control.controller import Controller
 from compliant_control.control.requests import prepare
+from compliant_control.controller import Controller
 from compliant_control.errors import CompliantControlError, Refused
 from compliant_control.recording.format import Request
 

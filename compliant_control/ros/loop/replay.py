@@ -4,7 +4,7 @@ from time import monotonic_ns
 
 from rclpy.clock import Clock
 
-from compliant_control.control.controller import Controller
+from compliant_control.controller import Controller
 from compliant_control.ros.driver.link import DriverLink
 from compliant_control.ros.loop.cycle import IDLE_NS, Loop
 

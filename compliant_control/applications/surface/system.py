@@ -1,0 +1,206 @@
+"""An arm on a surface, between its steps: planning the way in, taring, and live changes."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path as Folder
+from typing import Any, cast
+
+import numpy as np
+
+from compliant_control.applications.surface.cell import Cell
+from compliant_control.control import system
+from compliant_control.control.arm_pipeline import make_arm_pipeline
+from compliant_control.control.estimation.estimator import ArmEstimator
+from compliant_control.control.faults import OSCILLATION_FIX, UNREACHABLE
+from compliant_control.control.gains import GEARINGS, make_gains
+from compliant_control.control.laws.force_law import ForceLaw
+from compliant_control.control.phases import FAULT, HOLD, PHASES
+from compliant_control.control.planning import JointTrajectory, Plan
+from compliant_control.control.reference.generator import ArmGenerator
+from compliant_control.control.reference.source import PathSource
+from compliant_control.control.supervision.sequencer import may_tare
+from compliant_control.control.supervision.supervisor import ArmSupervisor
+from compliant_control.cspace.direct import DirectPlanner
+from compliant_control.errors import Refused
+from compliant_control.kernels import Array
+from compliant_control.model.arm import Arm
+from compliant_control.model.inverse_kinematics import Work
+from compliant_control.scenario import Scenario, task
+from compliant_control.scenario.declare import declaration, declarations
+from compliant_control.sensing.wrench import tare
+from compliant_control.task.path import Path, duration, make_path
+from compliant_control.task.surface import make_surface
+from compliant_control.task.time_scaling import TimeScaling, rewind
+from compliant_control.task.tool import make_tool
+
+MOVED = 0.02
+"""rad by which the arm may be pushed while its trajectory is planned."""
+REPLANS = 2
+"""How often that is planned anew as obstacles change meanwhile. Then the margin decides."""
+DETOUR = 120.0
+"""Seconds that planning and going around obstacles are given."""
+HIGHEST_TARGET = 0.8
+"""The share of the force limit up to which the target may be raised."""
+
+log = logging.getLogger(__name__)
+
+
+class System(system.System):
+    """`Controller` documents the requests."""
+
+    def __init__(self, scenario: Scenario, shadow: bool, law: ForceLaw | None = None) -> None:
+        self.scenario = scenario
+        self.arm = Arm(scenario)
+        self.joint_names = list(self.arm.joint_names)
+        self.surface = make_surface(scenario)
+        self.path = make_path(scenario, self.surface)
+        self.estimates_velocities = False
+        scaling = TimeScaling(cruise=scenario.path.speed, creeps=scenario.surface.type == "unknown")
+        self._source = PathSource(path=self.path, scaling=scaling)
+        pipeline, evaluate = make_arm_pipeline(
+            scenario, self.arm, self.surface, make_tool(scenario), self._source, law, shadow
+        )
+        self._supervisor = cast(ArmSupervisor, pipeline.supervisor)
+        self._generator = cast(ArmGenerator, pipeline.generator)
+        self.latch = self._supervisor.latch
+        self.cell = Cell(scenario, self.arm, self.surface, self._supervisor, pipeline.mode)
+        self._planner = DirectPlanner.of(scenario, self.arm, self.surface)
+        self._started = False
+        self._oscillations = 0
+        self._testing = self._supervisor.adaptation.gearing.pending
+        super().__init__(pipeline, evaluate)
+
+    @property
+    def longest_run(self) -> float:
+        control = self.scenario.control
+        depth = control.clearance + self._supervisor.monitor.search_depth
+        search = depth / (control.approach_speed or 0.002)
+        move = 10 * self.arm.reach / self._planner.speed + DETOUR * bool(self.cell.obstacles)
+        return 30 + move + search + 2 * duration(self.path, self.scenario.path.speed)
+
+    @property
+    def is_running(self) -> bool:
+        idle = self.pipeline.mode.phase in (HOLD, FAULT)
+        return not idle or self.pipeline.requests.start or self.work is not None
+
+    def start(self) -> None:
+        self.pipeline.mode.completed = False
+        self._started = True
+        self.cell.forget()
+        self.work = self._depart()
+
+    def stop(self) -> None:
+        self._started = False
+        super().stop()
+
+    def tare(self, at_rest: bool) -> None:
+        sensor = cast(ArmEstimator, self.pipeline.estimator).sensor
+        load = self.pipeline.estimate.wrench.load
+        if not sensor.present:
+            raise Refused("There is no sensor to tare: sensor.present is false.")
+        if not at_rest:
+            doing = PHASES[self.pipeline.mode.phase]
+            raise Refused(f"The arm is not at rest, in the phase {doing}. Stop it, and try again.")
+        if sensor.blind > 0 or sensor.mean_count == 0:
+            raise Refused("The sensor gives no reading. Check it, and try again.")
+        if load > self.scenario.sensor.max_tare:
+            raise Refused(
+                f"The sensor reads {load:.1f} N, which looks like contact. Free the tool, check "
+                "sensor.tool_mass, or raise sensor.max_tare."
+            )
+        if not may_tare(self._supervisor.sequencer, self.pipeline.estimate):
+            raise Refused("The tool is on or near the surface. Move it clear, and try again.")
+        tare(sensor)
+
+    def check_change(self, settings: Mapping[str, Any]) -> Scenario:
+        scenario = super().check_change(settings)
+        limit = self._supervisor.monitor.force
+        make_gains(scenario)
+        if "force.target" in settings and scenario.force.peak > HIGHEST_TARGET * limit:
+            raise Refused(
+                f"force.target of {scenario.force.peak:g} N is too close to the force limit of "
+                f"{limit:g} N. Keep to {HIGHEST_TARGET * limit:g} N, or start with a higher "
+                "limits.force."
+            )
+        return scenario
+
+    def change(self, settings: Mapping[str, Any]) -> None:
+        super().change(settings)
+        self._supervisor.adaptation.goals = make_gains(self.scenario)
+        self._source.scaling.cruise = self.scenario.path.speed
+        if "force.target" in settings:
+            self._generator.force.forces[:] = self.scenario.force.peak
+            self._generator.force.changed = True
+
+    def scenario_through(self, points: Any) -> Scenario:
+        try:
+            given = np.asarray(points).tolist()
+            waypoints = declaration(task.Polyline, "waypoints").kind.parse(given, Folder())
+        except ValueError as error:
+            raise Refused(f"The new path {error}") from None
+        shared = {key: getattr(self.scenario.path, key) for key in declarations(task.PathSettings)}
+        settings = replace(task.Polyline(**shared, waypoints=waypoints), laps=1.0)
+        return replace(self.scenario, path=settings, source="The new path")
+
+    def follow(self, path: Path) -> None:
+        self.path = path
+        self.pipeline.mode.completed = False
+        if self._started and self.is_running and not self.pipeline.requests.trip:
+            self.pipeline.requests.stop = True
+            self.start()
+
+    def explain_fault(self) -> str:
+        return f"{super().explain_fault()} {self.cell.detail}".strip()
+
+    def take_notice(self) -> None:
+        estimate = self.pipeline.estimate
+        adaptation = self._supervisor.adaptation
+        if estimate.lacks_velocities and not self.estimates_velocities:
+            self.estimates_velocities = True
+            log.warning("Joint velocities are missing or zero. They are estimated from positions.")
+        if adaptation.oscillation.runs != self._oscillations:
+            log.warning("The arm oscillates, so its gains are lowered. %s", OSCILLATION_FIX)
+        elif adaptation.gearing.pending != self._testing:
+            gearing = GEARINGS[adaptation.gearing.kind]
+            log.info("The test of the joints gives robot.gearing: %s.", gearing)
+        self._oscillations = adaptation.oscillation.runs
+        self._testing = adaptation.gearing.pending
+        rewound = estimate.clock.jumped and estimate.clock.interval < 0
+        if rewound and self.pipeline.mode.shadow and self._started:
+            self.start()
+
+    def _depart(self) -> Iterator[None]:
+        """Plan the way to the start, a little in each cycle, and set off once the arm rests."""
+        mode = self.pipeline.mode
+        here = self.pipeline.estimate.dynamics.steady_q
+        replans = 0
+        while not mode.fault:
+            if mode.phase != HOLD or not self.pipeline.estimate.known:
+                yield
+                continue
+            self._source.path = self.path
+            rewind(self._source.scaling)
+            start = here.copy()
+            obstacles = self.cell.obstacles
+            plan = yield from self._plan(start)
+            while not (mode.at_rest or mode.fault):
+                yield
+            if mode.fault or (not mode.shadow and np.abs(here - start).max() > MOVED):
+                continue
+            if self.cell.obstacles != obstacles and (replans := replans + 1) <= REPLANS:
+                continue
+            if isinstance(plan, str):
+                self.pipeline.requests.trip = UNREACHABLE
+                self.cell.why_not = plan
+            else:
+                plan.install(self._generator.joints, here)
+                mode.duration = plan.arrivals[-1]
+                super().start()
+            return
+
+    def _plan(self, start: Array) -> Work[Plan]:
+        if self.cell.obstacles:
+            return (yield from self.cell.plan(start, self.path))
+        legs = yield from self._planner.plan(start, self.path)
+        return JointTrajectory.stopping_at(*legs) if legs else ""

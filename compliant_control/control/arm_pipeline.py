@@ -1,0 +1,264 @@
+"""Composes the pipeline of an arm on a surface. No other module knows all of its stages."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from compliant_control.control.arm_recorder import ArmRecorder
+from compliant_control.control.arm_signals import (
+    ArmDemand,
+    ArmEstimate,
+    ArmMode,
+    Contact,
+    JointLimits,
+    Reference,
+    Wrench,
+)
+from compliant_control.control.estimation.base_compensation import make_base_compensation
+from compliant_control.control.estimation.compliance import ComplianceFit
+from compliant_control.control.estimation.estimator import ArmEstimator
+from compliant_control.control.estimation.joint_friction import make_joint_friction
+from compliant_control.control.estimation.momentum_observer import make_observer
+from compliant_control.control.estimation.surface_estimator import make_surface_estimator
+from compliant_control.control.estimation.weighing import make_weighing
+from compliant_control.control.gains import RIGID, driver_delay, make_gains
+from compliant_control.control.laws.baselines import make_baseline
+from compliant_control.control.laws.compensation import Compensation
+from compliant_control.control.laws.direct_force import DirectForce
+from compliant_control.control.laws.force_law import ForceLaw, Pressing
+from compliant_control.control.laws.force_loop import ForceLoop
+from compliant_control.control.laws.geared import GearedLaw
+from compliant_control.control.laws.hamiltonian import Hamiltonian
+from compliant_control.control.laws.rigid import RigidLaw
+from compliant_control.control.laws.servo import Servo
+from compliant_control.control.output.effort import make_effort, torque_rate
+from compliant_control.control.pipeline import Law, Pipeline
+from compliant_control.control.reference.force_target import ForceTarget
+from compliant_control.control.reference.generator import ArmGenerator
+from compliant_control.control.reference.joint_trajectory import make_joint_reference
+from compliant_control.control.reference.projection import Projection
+from compliant_control.control.reference.source import Source
+from compliant_control.control.signals import (
+    Measurement,
+    Requests,
+    make_clock,
+    make_command,
+    make_measurement,
+    zeros,
+)
+from compliant_control.control.supervision.adaptation import Adaptation
+from compliant_control.control.supervision.gain_schedule import make_schedule
+from compliant_control.control.supervision.gearing import make_gearing
+from compliant_control.control.supervision.latch import make_latch
+from compliant_control.control.supervision.monitor import make_monitor
+from compliant_control.control.supervision.oscillation import make_oscillation
+from compliant_control.control.supervision.sequencer import Sequencer
+from compliant_control.control.supervision.supervisor import ArmSupervisor
+from compliant_control.control.task_space import make_task_space
+from compliant_control.control.telemetry import make_telemetry
+from compliant_control.kernels import Array
+from compliant_control.model.arm import Arm
+from compliant_control.model.base import make_base
+from compliant_control.model.dynamics import Dynamics, make_dynamics
+from compliant_control.scenario import Scenario
+from compliant_control.scenario.baselines import OWN_LAW
+from compliant_control.sensing.base_motion import BaseSensor
+from compliant_control.sensing.joints import Joints
+from compliant_control.sensing.resolution import make_resolution
+from compliant_control.sensing.velocity import make_velocity_filter
+from compliant_control.sensing.wrench import make_sensor
+from compliant_control.task.surface import Surface
+from compliant_control.task.tool import Tool
+
+
+def make_arm_pipeline(
+    scenario: Scenario,
+    arm: Arm,
+    surface: Surface,
+    tool: Tool,
+    source: Source,
+    law: ForceLaw | None,
+    shadow: bool,
+) -> tuple[Pipeline, Callable[[], None]]:
+    """The pipeline, and the call that has pinocchio evaluate its state.
+
+    A `law` takes the place of the scenario's.
+    """
+    n = arm.size
+    limits = JointLimits(
+        lower=arm.lower, upper=arm.upper, speed=arm.speed_limit, torque=arm.torque_limit
+    )
+    measurement = make_measurement(scenario, n)
+    dynamics, evaluate = make_dynamics(arm)
+    estimator, estimate = _estimation(scenario, arm, dynamics, surface, tool, measurement)
+    output = make_effort(scenario, arm.torque_limit, torque_rate(scenario, arm))
+    own = law is None and scenario.control.law == OWN_LAW
+    supervisor, mode = _supervision(scenario, arm, limits, output.most_change, own, shadow)
+    usual = _hamiltonian(scenario, limits, surface)
+    return Pipeline(
+        measurement=measurement,
+        requests=Requests(),
+        estimator=estimator,
+        estimate=estimate,
+        supervisor=supervisor,
+        mode=mode,
+        generator=_generator(scenario, arm, limits, tool, source),
+        reference=Reference(**zeros(n, "posture", "q", "v", "a")),
+        law=usual if own else _direct_force(scenario, law, usual, supervisor.monitor.force),
+        demand=ArmDemand(
+            **zeros(
+                n,
+                "force_torque",
+                "motion_torque",
+                "sliding",
+                "velocity",
+                "acceleration",
+                "rejected",
+            )
+        ),
+        output=output,
+        command=make_command(n),
+        recorder=ArmRecorder(),
+        telemetry=make_telemetry(n, scenario.control.rate),
+    ), evaluate
+
+
+def _estimation(
+    scenario: Scenario,
+    arm: Arm,
+    dynamics: Dynamics,
+    surface: Surface,
+    tool: Tool,
+    measurement: Measurement,
+) -> tuple[ArmEstimator, ArmEstimate]:
+    n = arm.size
+    clock = make_clock(scenario)
+    space = make_task_space(arm)
+    if scenario.robot.base_moves:
+        dynamics.steady_q = dynamics.q.copy()
+        dynamics.steady_v = dynamics.v.copy()
+    e = ArmEstimator(
+        joints=Joints(
+            positions=measurement.positions,
+            velocities=measurement.velocities,
+            order=arm.order,
+            speed_limit=arm.speed_limit,
+            turn=2 * math.pi * arm.revolute,
+            filter=make_velocity_filter(n),
+            resolution=make_resolution(n),
+            **zeros(n, "expected_acceleration", "reading", "stood_at"),
+        ),
+        sensor=make_sensor(scenario, arm, measurement.wrench),
+        base_sensor=BaseSensor(
+            reading=measurement.motion, timeout=clock.timeout, farthest=arm.reach / 2
+        ),
+        compensation=make_base_compensation(space),
+        observer=make_observer(arm.torque_limit, round(driver_delay(scenario) / clock.period)),
+        weighing=make_weighing(n),
+        friction=make_joint_friction(arm.torque_limit),
+        surface=make_surface_estimator(scenario, surface, tool),
+        fit=ComplianceFit(),
+        clearance=scenario.control.clearance,
+    )
+    e.sensor.vibration.watches = True
+    return e, ArmEstimate(
+        clock=clock,
+        order=arm.order,
+        q=dynamics.q,
+        v=dynamics.v,
+        gravity=dynamics.gravity,
+        dynamics=dynamics,
+        space=space,
+        base=make_base(arm.model, scenario.robot.base_moves),
+        wrench=Wrench(present=scenario.sensor.present),
+        contact=Contact(),
+        vibration=e.sensor.vibration.shiver,
+        friction=e.friction.level,
+        friction_change=e.friction.learnt,
+        slow_v=e.friction.velocity,
+        disturbance=e.observer.disturbance,
+        explained=e.observer.explained,
+        weight_error=e.weighing.estimate,
+        **zeros(n, "applied", "calm_v", "slow_disturbance", "base_shift"),
+    )
+
+
+def _supervision(
+    scenario: Scenario,
+    arm: Arm,
+    limits: JointLimits,
+    most_change: Array,
+    settles: bool,
+    shadow: bool,
+) -> tuple[ArmSupervisor, ArmMode]:
+    gearing = make_gearing(scenario, arm, most_change)
+    schedule, servo = make_schedule(scenario, arm)
+    return ArmSupervisor(
+        adaptation=Adaptation(
+            goals=make_gains(scenario),
+            gearing=gearing,
+            oscillation=make_oscillation(arm.torque_limit),
+            schedule=schedule,
+        ),
+        monitor=make_monitor(scenario, limits),
+        latch=make_latch(),
+        sequencer=Sequencer(
+            clearance=scenario.control.clearance,
+            tares=scenario.sensor.tare,
+            max_tare=scenario.sensor.max_tare,
+            settles=settles,
+        ),
+    ), ArmMode(
+        shadow=shadow,
+        gearing=gearing.kind,
+        rigid=gearing.kind == RIGID,
+        gains=make_gains(scenario),
+        servo=servo,
+        excitation=gearing.torque,
+    )
+
+
+def _generator(
+    scenario: Scenario, arm: Arm, limits: JointLimits, tool: Tool, source: Source
+) -> ArmGenerator:
+    fractions, forces = np.array(scenario.force.rows).T.copy()
+    return ArmGenerator(
+        source=source,
+        projection=Projection(tool=tool),
+        force=ForceTarget(fractions=fractions, forces=forces),
+        joints=make_joint_reference(limits),
+        posture=np.full(arm.size, np.nan) if arm.posture is None else arm.posture,
+        clearance=scenario.control.clearance,
+        approach_speed=scenario.control.approach_speed or 0,
+    )
+
+
+def _hamiltonian(scenario: Scenario, limits: JointLimits, surface: Surface) -> Hamiltonian:
+    n = len(limits.torque)
+    period = 1 / scenario.control.rate
+    filter_lag = period / math.expm1(2 * math.pi * scenario.sensor.filter * period)
+    lead = filter_lag + driver_delay(scenario) + period / 2
+    return Hamiltonian(
+        loop=ForceLoop(delay=lead),
+        rigid=RigidLaw(limits=limits, surface=surface, compensation=Compensation(lead=lead)),
+        geared=GearedLaw(
+            limits=limits, servo=Servo(slow_error=np.zeros(n)), null_error=np.zeros(n)
+        ),
+    )
+
+
+def _direct_force(
+    scenario: Scenario, law: ForceLaw | None, usual: Hamiltonian, force_limit: float
+) -> Law:
+    stage = DirectForce(
+        law=law or (baseline := make_baseline(scenario)),
+        usual=usual,
+        pressing=Pressing(most_integral=2 * force_limit),
+        filter=2 * np.pi * scenario.sensor.filter,
+        motion_sum=np.zeros(5),
+    )
+    if law is None:
+        stage.motion_bandwidth = baseline.on_rigid.motion_bandwidth
+        stage.motion_integral = baseline.on_rigid.motion_integral
+    return stage

@@ -1,0 +1,285 @@
+"""What the controller makes of a measurement: the state, the wrench, r and the contact."""
+
+import math
+
+import numpy as np
+
+from compliant_control.control.arm_signals import (
+    STIFFEST,
+    ArmDemand,
+    ArmEstimate,
+    ArmMode,
+    Reference,
+    bearable,
+    has_settled,
+    observer_bandwidth,
+)
+from compliant_control.control.estimation.base_compensation import BaseCompensation, compensate
+from compliant_control.control.estimation.compliance import (
+    ComplianceFit,
+    estimate_compliance,
+    touch_down,
+)
+from compliant_control.control.estimation.joint_friction import JointFriction, learn_friction
+from compliant_control.control.estimation.momentum_observer import (
+    Observer,
+    correct_sent,
+    note_sent,
+    observe,
+    trust,
+)
+from compliant_control.control.estimation.surface_estimator import SurfaceEstimator, locate
+from compliant_control.control.estimation.weighing import Weighing, is_weighing, weigh, weigh_again
+from compliant_control.control.faults import GRAVITY_MISMATCH
+from compliant_control.control.gains import ERROR_BANDWIDTH, GEARED, REJECTION
+from compliant_control.control.phases import APPROACH, MOVE, PRESS, RETRACT, SLIDE, near_surface
+from compliant_control.control.signals import JointCommand, Measurement, enters, is_open_loop
+from compliant_control.control.task_space import force_at_tool, inverse_mass_along, update
+from compliant_control.kernels import (
+    ZERO,
+    Struct,
+    assign,
+    dot,
+    kernel,
+    low_pass,
+    norm,
+    times,
+    unrotate,
+    within,
+)
+from compliant_control.model.base import carry
+from compliant_control.model.dynamics import derive, joint_torque
+from compliant_control.sensing.base_motion import BaseSensor, read_base
+from compliant_control.sensing.clock import tick
+from compliant_control.sensing.joints import WITHOUT_VELOCITY, Joints, read_joints
+from compliant_control.sensing.vibration import find_shiver
+from compliant_control.sensing.wrench import Sensor, read_wrench, tare
+
+RESIDUAL_BANDWIDTH = 40.0
+"""1/s. Above it r holds the ringing of elastic joints, which is no force on the tool."""
+FREE_BASELINE = 20.0
+"""1/s, at which the observer's baseline follows r while the tool is surely free."""
+MOVING_BASELINE = 2.0
+"""1/s, likewise on the way to the start, where a collision must still stand out."""
+SLIDING_BASELINE = 0.5
+"""1/s, likewise in contact, as long as the sensor shows that it works."""
+FREE = 0.7
+"""The share of the clearance above which the tool is surely free."""
+
+
+class ArmEstimator(Struct):
+    """The `Estimator` of an arm on a surface."""
+
+    joints: Joints
+    sensor: Sensor
+    base_sensor: BaseSensor
+    compensation: BaseCompensation
+    observer: Observer
+    weighing: Weighing
+    friction: JointFriction
+    surface: SurfaceEstimator
+    fit: ComplianceFit
+    clearance: float
+    acted: bool = False  # The last cycle came as far as the law.
+    commanded: bool = False  # The observer has been told of a command.
+
+    @kernel
+    def read(
+        self,
+        measurement: Measurement,
+        mode: ArmMode,
+        demand: ArmDemand,
+        command: JointCommand,
+        estimate: ArmEstimate,
+    ) -> None:
+        joints = self.joints
+        if self.acted:
+            note_sent(self.observer, command.total - command.friction, not self.commanded)
+        self.commanded = command.started
+        self.acted = False
+        estimate.informed = measurement.informed
+        for i, j in enumerate(joints.order):
+            estimate.applied[j] = measurement.applied[i]
+        if measurement.informed and command.started:
+            correct_sent(self.observer, estimate.applied + command.added - command.friction)
+        follows = not is_open_loop(mode) or (measurement.informed and joints.without_velocity == 0)
+        for i, acceleration in enumerate(demand.acceleration):
+            joints.expected_acceleration[i] = acceleration if follows else 0.0
+        tick(estimate.clock, measurement.time[0])
+        read_joints(joints, estimate.clock, estimate.q, estimate.v)
+        estimate.command_period = estimate.clock.dt
+        estimate.known = joints.known
+        estimate.fresh = joints.fresh
+        estimate.jumped = joints.jumped
+        estimate.lacks_velocities = joints.without_velocity == WITHOUT_VELOCITY
+        estimate.modelled_velocities = joints.resolution.tracked
+
+    @kernel
+    def estimate(
+        self,
+        mode: ArmMode,
+        reference: Reference,
+        demand: ArmDemand,
+        command: JointCommand,
+        estimate: ArmEstimate,
+    ) -> None:
+        _update_arm(self, mode, estimate)
+        assign(estimate.slow_disturbance, demand.rejected)
+        _observe(self, mode, command, estimate)
+        locate(self.surface, mode, reference, self.sensor.blind == 0, estimate)
+        _update_contact(self, mode, reference, estimate)
+        bandwidth = _baseline_bandwidth(self, mode, reference, estimate)
+        trust(self.observer, estimate.gravity, bandwidth, estimate.clock.dt)
+
+    @kernel
+    def learn(self, mode: ArmMode, reference: Reference, estimate: ArmEstimate) -> None:
+        self.acted = True
+        _revise_disturbance(self, mode, estimate)
+        if mode.gearing == GEARED:
+            assign(estimate.dynamics.rotor_inertia, mode.servo.rotor)
+        wrench = estimate.wrench
+        if mode.tares:
+            tare(self.sensor)
+            wrench.force = wrench.moment = wrench.raw_force = ZERO
+        if mode.unsteady:
+            self.sensor.mean_count = 0
+
+        contact = estimate.contact
+        dt = estimate.clock.dt
+        if enters(mode, APPROACH):
+            contact.compliance = 1 / STIFFEST
+        if mode.phase == PRESS and (mode.entered or contact.force < reference.touch_force / 2):
+            touch_down(self.fit, contact)
+        if wrench.present and mode.phase in (PRESS, SLIDE):
+            swing = max(0.15 * reference.force_goal, 0.5)
+            estimate_compliance(self.fit, contact, swing, mode.phase == SLIDE, dt)
+        contact.raw_force = (
+            dot(wrench.raw_force, contact.normal) if wrench.present else contact.force
+        )
+        if enters(mode, APPROACH) or mode.law_changed or mode.recovers:
+            contact.slow_force = 0.0
+        if near_surface(mode.phase) and not mode.rigid:
+            part = low_pass(ERROR_BANDWIDTH * mode.servo.pace, dt)
+            contact.slow_force += part * (contact.raw_force - contact.slow_force)
+
+
+@kernel
+def _update_arm(e: ArmEstimator, mode: ArmMode, estimate: ArmEstimate) -> None:
+    """The dynamics, in the world where the base is measured to be, and the wrench."""
+    d = estimate.dynamics
+    derive(d)
+    if estimate.base.moves:
+        read_base(e.base_sensor, estimate.base, estimate.clock.dt)
+        carry(d, estimate.base)
+        estimate.base_age = max(e.base_sensor.odometry_age, e.base_sensor.force_age)
+        estimate.base_jumped = e.base_sensor.jumped
+    update(estimate.space, d)
+    if estimate.base.moves:
+        compensate(e.compensation, estimate)
+
+    sensor = e.sensor
+    vibration = sensor.vibration
+    touching = mode.phase in (PRESS, SLIDE, RETRACT)
+    vibration.normal = unrotate(d.rotation, estimate.contact.normal) if touching else ZERO
+    read_wrench(sensor, d.rotation, estimate.clock.dt)
+    find_shiver(vibration, d.v)
+    for i, v in enumerate(d.steady_v):
+        estimate.calm_v[i] = v - estimate.vibration[i]
+    estimate.blind = max(e.joints.blind, sensor.blind)
+    wrench = estimate.wrench
+    wrench.force = sensor.force
+    wrench.moment = sensor.moment
+    wrench.raw_force = sensor.raw_force
+    wrench.load = norm(sensor.mean_force)
+    wrench.unchanged = sensor.unchanged
+    wrench.vibration = vibration.frequency / (2 * math.pi) if vibration.present else 0.0
+
+
+@kernel
+def _observe(e: ArmEstimator, mode: ArmMode, command: JointCommand, estimate: ArmEstimate) -> None:
+    """r, and what is learnt from it: the error of the weight, and the joints' friction."""
+    d = estimate.dynamics
+    observer = e.observer
+    dt = estimate.clock.dt
+    # Away from the surface no law relies on the sensor, so a broken one cannot move the arm.
+    trusted = near_surface(mode.phase) or mode.standing_by
+    force, moment = (e.sensor.raw_force, e.sensor.raw_moment) if trusted else (ZERO, ZERO)
+    observer.primed = observer.primed and estimate.fresh
+    k_o = _observer_bandwidth(mode, estimate)
+    observe(observer, d, joint_torque(d, force, moment), k_o, dt)
+    if observer.primed and k_o > 0:
+        weigh(e.weighing, observer.missed, estimate.slow_disturbance, dt)
+    estimate.weighing = is_weighing(e.weighing)
+    observer.primed = estimate.fresh
+    needed = times(d.mass, e.joints.expected_acceleration) + d.bias
+    sure = estimate.fresh and (e.sensor.present or mode.phase == MOVE) and not mode.shaking
+    k_f = k_o if sure else 0.0
+    learn_friction(e.friction, d, needed, command.friction, observer.disturbance, k_f, dt)
+
+
+@kernel
+def _update_contact(
+    e: ArmEstimator, mode: ArmMode, reference: Reference, estimate: ArmEstimate
+) -> None:
+    """f, Aₙ and Aₛ. Friction follows the pressing force only while the tool slides."""
+    contact = estimate.contact
+    n = contact.normal
+    residual = force_at_tool(estimate.space, e.observer.disturbance - e.observer.baseline)
+    part = 1.0 if mode.rigid else low_pass(RESIDUAL_BANDWIDTH, estimate.clock.dt)
+    contact.residual_force = residual + (1 - part) * (contact.residual_force - residual)
+    f = dot(e.sensor.force if e.sensor.present else contact.residual_force, n)
+    contact.force_rate = (f - contact.force) / estimate.clock.dt
+    contact.force = f
+    contact.inverse_mass = contact.sliding_inverse_mass = inverse_mass_along(estimate.space, n, n)
+    if e.sensor.present and mode.phase == SLIDE and f > reference.touch_force:
+        contact.sliding_inverse_mass = inverse_mass_along(estimate.space, n, e.sensor.force / f)
+
+
+@kernel
+def _revise_disturbance(e: ArmEstimator, mode: ArmMode, estimate: ArmEstimate) -> None:
+    """Heed what the mode says of r and r̄."""
+    observer = e.observer
+    slow = estimate.slow_disturbance
+    if mode.rigid:  # The servo stays ready. If the rigid law oscillates, r itself is no use.
+        for i, r in enumerate(observer.disturbance):
+            slow[i] += low_pass(REJECTION, estimate.clock.dt) * (r - slow[i])
+    if mode.recovers:
+        for memory in (observer.disturbance, observer.baseline, estimate.v):
+            if not within(memory, 1e12):
+                assign(memory, np.zeros(len(memory)))
+        observer.primed = False
+    if mode.forgets:
+        assign(observer.disturbance, observer.baseline)
+    if mode.forgets or mode.recovers:
+        assign(slow, observer.disturbance)
+    if mode.reweighs:
+        weigh_again(e.weighing, slow)
+    if enters(mode, MOVE) or enters(mode, APPROACH):
+        assign(observer.baseline, observer.disturbance)
+
+
+@kernel
+def _observer_bandwidth(mode: ArmMode, estimate: ArmEstimate) -> float:
+    """Zero while a fault unloads the tool, and once the arm rests: it must not fight a touch."""
+    if is_open_loop(mode) and not estimate.informed:
+        return 0.0
+    if mode.phase == MOVE or near_surface(mode.phase) or mode.standing_by:
+        return observer_bandwidth(mode)
+    unloading = mode.elapsed < mode.duration and mode.fault != GRAVITY_MISMATCH
+    return 0.0 if unloading or has_settled(mode) else bearable(estimate, observer_bandwidth(mode))
+
+
+@kernel
+def _baseline_bandwidth(
+    e: ArmEstimator, mode: ArmMode, reference: Reference, estimate: ArmEstimate
+) -> float:
+    """The baseline follows r where the tool is free, or where the sensor shows that it works."""
+    free = estimate.contact.gap > FREE * e.clearance
+    if mode.standing_by:
+        return FREE_BASELINE if e.sensor.present or free else 0.0
+    if mode.phase == MOVE:
+        return MOVING_BASELINE
+    if not near_surface(mode.phase) or (mode.phase == APPROACH and free):
+        return FREE_BASELINE
+    touching = mode.phase == SLIDE and estimate.contact.force > reference.touch_force
+    return SLIDING_BASELINE if touching and e.sensor.present and e.sensor.unchanged < 0.05 else 0.0

@@ -1,0 +1,122 @@
+"""Learns each joint's Coulomb friction F as the arm moves, for the output to feed forward.
+
+The observer alone answers a reversal late, since friction then steps by 2F. So a Kalman filter for
+each joint explains what the observer sees, while that joint moves one way, as
+
+    −(all that the model misses) = b + F sign(v) + m (M v̇ + h)
+
+where b wanders and m is the error of the masses.
+"""
+
+import math
+
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix, Struct, clip, kernel, low_pass
+from compliant_control.model.dynamics import Dynamics
+
+MOVING = 0.002
+"""rad/s above which a joint surely slides."""
+STEADY = 4.0
+"""Time constants of the observer for which a joint must slide, before its r counts."""
+MOST = 0.1
+"""The largest F, over the torque limit."""
+MOST_KICK = 15.0
+"""rad/s²: the most that a wrong F may accelerate a light joint."""
+NOISE = 1e-8
+"""Torque limits squared, as are the next three: the variance of one second's mean of r."""
+WANDER = 2e-6
+"""By which the variance of b grows in a second."""
+PRIOR = (0.1**2, 0.02**2, 0.2**2)
+"""The variances of b, F and m at first."""
+KNOWN = 0.002**2
+"""The variance below which a joint's own F is used. Until then it borrows from the others."""
+BORROW = 0.85
+"""The share that it takes of their least friction, each over its torque limit."""
+
+
+class JointFriction(Struct):
+    """The filters of all joints."""
+
+    limit: Array  # The torque limit, which is the unit of all torques in the filter.
+    estimate: Matrix  # A row for each joint: b, F, m.
+    covariance: Matrix  # A row for each joint: 3 × 3.
+    # Filtered as r is: v, M v̇ + h, and the supplied friction.
+    velocity: Array
+    load: Array
+    seen: Array
+    sliding: Array  # Seconds in one direction, with its sign.
+    level: Array  # The F in use, N·m, which follows the estimate smoothly.
+    learnt: Array  # Its change in this cycle.
+
+
+def make_joint_friction(torque_limit: Array) -> JointFriction:
+    """Filters that know of no friction yet."""
+    n = len(torque_limit)
+    return JointFriction(
+        limit=torque_limit,
+        estimate=np.zeros((n, 3)),
+        covariance=np.tile(np.diag(PRIOR).ravel(), (n, 1)),
+        velocity=np.zeros(n),
+        load=np.zeros(n),
+        seen=np.zeros(n),
+        sliding=np.zeros(n),
+        level=np.zeros(n),
+        learnt=np.zeros(n),
+    )
+
+
+@kernel
+def learn_friction(
+    f: JointFriction, d: Dynamics, load: Array, supplied: Array, r: Array, k_o: float, dt: float
+) -> None:
+    """Take in a cycle. `load` is M v̇ + h, and `supplied` the friction that was fed forward.
+
+    An observer bandwidth `k_o` of zero learns nothing.
+    """
+    part = low_pass(k_o, dt)
+    v = d.v
+    for i in range(len(v)):
+        f.velocity[i] += part * (v[i] - f.velocity[i])
+        f.load[i] += part * (load[i] - f.load[i])
+        f.seen[i] += part * (supplied[i] - f.seen[i])
+        way = 1.0 if f.velocity[i] > 0 else -1.0
+        steady = way * f.velocity[i] > MOVING and way * v[i] > 0 and way * f.sliding[i] >= 0
+        f.sliding[i] = f.sliding[i] + way * dt if steady else 0.0
+        f.covariance[i, 0] += WANDER * dt
+        if abs(f.sliding[i]) * k_o > STEADY:
+            regressor = (1.0, way, f.load[i] / f.limit[i])
+            missed = (f.seen[i] - r[i]) / f.limit[i]
+            _correct(f.estimate[i], f.covariance[i], regressor, missed, NOISE / dt)
+    _choose_levels(f, d, part / 4)
+
+
+@kernel
+def _choose_levels(f: JointFriction, d: Dynamics, part: float) -> None:
+    """Friction shows only at a reversal. Until its first, a joint borrows from the other joints."""
+    least = math.inf
+    for i in range(len(f.level)):
+        if f.covariance[i, 4] < KNOWN:
+            least = min(least, f.estimate[i, 1])
+    borrowed = BORROW * least if least < math.inf else 0.0
+    for i in range(len(f.level)):
+        friction = f.estimate[i, 1] if f.covariance[i, 4] < KNOWN else borrowed
+        most = min(MOST * f.limit[i], MOST_KICK / d.inverse_mass[i, i])
+        f.learnt[i] = part * (clip(friction * f.limit[i], 0.0, most) - f.level[i])
+        f.level[i] += f.learnt[i]
+
+
+@kernel
+def _correct(x: Array, p: Array, h: tuple[float, float, float], y: float, noise: float) -> None:
+    """The Kalman update of a state x with covariance p, by a measurement y = h · x."""
+    ph = (
+        p[0] * h[0] + p[1] * h[1] + p[2] * h[2],
+        p[3] * h[0] + p[4] * h[1] + p[5] * h[2],
+        p[6] * h[0] + p[7] * h[1] + p[8] * h[2],
+    )
+    spread = h[0] * ph[0] + h[1] * ph[1] + h[2] * ph[2] + noise
+    surprise = y - (h[0] * x[0] + h[1] * x[1] + h[2] * x[2])
+    for i in range(3):
+        x[i] += ph[i] * surprise / spread
+        for j in range(3):
+            p[3 * i + j] -= ph[i] * ph[j] / spread

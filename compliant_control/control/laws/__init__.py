@@ -1,0 +1,1 @@
+"""The fourth stage: the torques that make the arm follow its reference."""

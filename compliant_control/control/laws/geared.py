@@ -1,0 +1,282 @@
+"""The law on and near the surface, for an arm with gearboxes.
+
+It is the force control plus the motion control of rigid.py, taken on the reference and not on
+the late measurement. The servo (servo.py) corrects the rest in joint space.
+
+    τ_force  = M J⁺n (nᵀẍ*) + Jᵀ(n F − W̄ₜ)
+    τ_motion = M J⁺(P ẍ* − J̇v) + h + servo(J⁺(ẋ* + n v_ref) − v, Δq)
+
+    F = −f* + kₚ ē          v_ref = u          b u̇ = kᵢ e          e = f − f*
+
+The measured force is not cancelled: through the joints' springs that would make the contact ring.
+The arm leans on the surface with f*, and only the integral u corrects it. b is the servo's damping
+along the normal. Δq is shifted along J⁺n until the servo's spring does no work that way, so the
+tool has no spring across the surface. W̄ₜ is the sliding friction that is expected, plus a slow
+copy of what else the sensor reads along the surface.
+
+On a hard surface kₚ is negative. The low-passed error ē is late, and so that damps the contact,
+by as much as the integral takes away. On a soft one kₚ rises, from the estimated stiffness.
+"""
+
+from compliant_control.control.arm_signals import (
+    ArmDemand,
+    ArmEstimate,
+    ArmMode,
+    JointLimits,
+    Reference,
+    is_flying,
+)
+from compliant_control.control.gains import ERROR_BANDWIDTH, ServoGains
+from compliant_control.control.laws.force_loop import (
+    RETREAT,
+    ForceLoop,
+    inward_speed,
+    may_integrate,
+)
+from compliant_control.control.laws.servo import (
+    Servo,
+    damper_torque,
+    damping_along,
+    expect,
+    reject,
+    spring_torque,
+)
+from compliant_control.control.laws.task_motion import posture_error, task_velocity, tilt
+from compliant_control.control.phases import APPROACH, RETRACT, SLIDE
+from compliant_control.control.signals import JointCommand, enters
+from compliant_control.control.task_space import joint_motion, keep_null_part
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Struct,
+    Vec,
+    assign,
+    clip,
+    dot,
+    inner,
+    kernel,
+    low_pass,
+    norm,
+    tangent,
+    times,
+)
+from compliant_control.model.dynamics import joint_torque
+
+LATE_GAIN = 0.47
+"""−kₚ on a hard surface."""
+MOST_ERROR = 0.4
+"""The share of f* to which ē is clipped, so that a bump is not pushed into."""
+INTEGRAL = 7.0
+"""kᵢ on a hard surface, 1/s."""
+SOFT_BANDWIDTH = 14.0
+"""1/s. A surface of stiffness k adds this times b / k to kₚ."""
+SOFT_INTEGRAL = 3.0
+"""1/s. It adds this times as much to kᵢ."""
+SIDE_BANDWIDTH = 11.0
+"""1/s, of the slow part of W̄ₜ."""
+RISING_BANDWIDTH = 5.0
+"""1/s, at which the tool's speed along n is taken for the surface's."""
+LEAST_RISING = 0.002
+"""m/s of it that are taken for the force loop's own corrections."""
+SLIPPING = 0.003
+"""m/s over which the expected friction builds up."""
+POSTURE_BANDWIDTH = 1.0
+"""1/s, at which the null space returns to its posture."""
+MOST_NULL_ERROR = 0.05
+"""rad by which it may fall behind. Beyond that the reference gives way."""
+PUSH_RATIO = 2.0
+"""The most that the push may be, over the force that answers it."""
+REBOUND = 3.0
+"""The speed at which a tool that has lifted is brought back, over its low-passed rising."""
+MOST_SOFTNESS = 3.0
+"""The most that a soft surface adds to kₚ."""
+FRICTION_LEAD = 0.8
+"""The share of the loop's delay by which a joint's friction is reversed ahead of the joint."""
+
+
+class GearedLaw(Struct):
+    """The servo, and what the law remembers of the contact."""
+
+    limits: JointLimits
+    servo: Servo
+    error: float = 0.0  # ē
+    side_force: Vec = ZERO  # The slow part of W̄ₜ.
+    moment: Vec = ZERO
+    rising: float = 0.0  # The tool's speed along n, low-passed.
+    null_error: Array  # How far the joints have fallen behind their reference in the null space.
+
+
+@kernel
+def let_go(law: GearedLaw) -> None:
+    """Forget the contact."""
+    law.error = law.rising = 0.0
+    law.side_force = law.moment = ZERO
+    law.null_error.fill(0.0)
+
+
+@kernel
+def geared_on_surface(
+    law: GearedLaw,
+    loop: ForceLoop,
+    mode: ArmMode,
+    estimate: ArmEstimate,
+    reference: Reference,
+    command: JointCommand,
+    demand: ArmDemand,
+) -> None:
+    """Write the whole demand."""
+    up = begin_pressing(law, mode, estimate, reference)
+    if is_flying(mode):
+        # The approach meets its first light touch with as much, or it would stall there.
+        closing = mode.phase == APPROACH and mode.elapsed > mode.rehearsal
+        push = closing * max(estimate.contact.slow_force, 0.0)
+    else:
+        if enters(mode, SLIDE):  # What the integral built up against stuck joints is wrong now.
+            loop.surface_speed = law.rising
+        push = _pressing_force(law, loop, damping_along(mode.servo, up), mode, estimate, reference)
+    v_ref = reference.flying_speed if is_flying(mode) else loop.surface_speed
+    lean(law, up, v_ref, push, mode, estimate, reference, command, demand)
+
+
+@kernel
+def begin_pressing(
+    law: GearedLaw, mode: ArmMode, estimate: ArmEstimate, reference: Reference
+) -> Array:
+    """Take in the force's error, and return J⁺n."""
+    part = low_pass(ERROR_BANDWIDTH * mode.servo.pace, estimate.clock.dt)
+    law.error += part * (estimate.contact.raw_force - reference.force - law.error)
+    return joint_motion(estimate.space, estimate.dynamics, estimate.contact.normal, ZERO)
+
+
+@kernel
+def most_push(law: GearedLaw, b: float, estimate: ArmEstimate, reference: Reference) -> float:
+    """The push may not outgrow the force that answers it.
+
+    So a tool that has lost the surface closes in no faster than it would in the approach. One that
+    has just bounced off is also pulled back, as far as it has risen.
+    """
+    speed = inward_speed(estimate.contact, reference) + REBOUND * max(law.rising, 0.0)
+    return PUSH_RATIO * max(estimate.contact.slow_force, 0.0) + b * speed
+
+
+@kernel
+def lean(
+    law: GearedLaw,
+    up: Array,
+    v_ref: float,
+    push: float,
+    mode: ArmMode,
+    estimate: ArmEstimate,
+    reference: Reference,
+    command: JointCommand,
+    demand: ArmDemand,
+) -> None:
+    """Write the demand for a force `push` into the surface, which is −F. `up` is J⁺n."""
+    d = estimate.dynamics
+    space = estimate.space
+    n = estimate.contact.normal
+    rising = _rising(law, v_ref, mode, estimate, reference)
+    homing = POSTURE_BANDWIDTH * posture_error(law.limits, reference.posture, d.q)
+    keep_null_part(space, homing)
+    assign(demand.velocity, task_velocity(rising, estimate, reference) + homing)
+
+    r = estimate.disturbance
+    side = ZERO
+    if estimate.wrench.present:
+        side = _side_load(law, mode, estimate, reference)
+    elif not is_flying(mode):  # r holds the pressing force, which must not be cancelled.
+        r = r - joint_torque(d, estimate.contact.force * n, ZERO)
+    reject(r, mode, estimate, command, demand)
+
+    across = dot(reference.acceleration, n) * up
+    linear = tangent(reference.acceleration, n) - d.bias_acceleration
+    along = joint_motion(
+        space, d, linear, reference.angular_acceleration - d.angular_bias_acceleration
+    )
+    velocity_error = demand.velocity + (v_ref - rising) * up - (d.v - estimate.vibration)
+    _fall_behind(law, velocity_error, estimate)
+    feedback = damper_torque(law.servo, mode.servo, velocity_error, estimate.clock.dt)
+    feedback += _path_torque(law, mode.servo, up, estimate, reference)
+    assign(demand.sliding, demand.velocity + FRICTION_LEAD * mode.servo.latency * along)
+    leaning = joint_torque(d, -push * n - side, -law.moment)
+    outside = joint_torque(d, estimate.wrench.force, estimate.wrench.moment)
+    expect(across + along, feedback + leaning + outside, estimate, demand)
+    assign(demand.force_torque, times(d.mass, across) + leaning)
+    assign(demand.motion_torque, times(d.mass, along) + d.bias - demand.rejected + feedback)
+
+
+@kernel
+def _pressing_force(
+    law: GearedLaw,
+    loop: ForceLoop,
+    b: float,
+    mode: ArmMode,
+    estimate: ArmEstimate,
+    reference: Reference,
+) -> float:
+    """−F. It also moves u on."""
+    contact = estimate.contact
+    target = reference.force
+    dt = estimate.clock.dt
+    gain = mode.gains.normal / mode.servo.defaults.normal * mode.servo.pace
+    softness = min(SOFT_BANDWIDTH * b * contact.compliance, MOST_SOFTNESS)
+    error = clip(law.error, -MOST_ERROR * target, MOST_ERROR * target)
+    wanted = target + LATE_GAIN * error - gain * softness * law.error
+    most = most_push(law, b, estimate, reference)
+    if wanted >= most:
+        loop.surface_speed = min(loop.surface_speed, 0.0) * (1 - low_pass(INTEGRAL, dt))
+        return most
+    k_i = gain * (may_integrate(mode, contact, reference) * INTEGRAL + SOFT_INTEGRAL * softness)
+    speed = loop.surface_speed + k_i / b * (contact.raw_force - target) * dt
+    loop.surface_speed = clip(speed, -RETREAT, RETREAT)
+    return wanted
+
+
+@kernel
+def _rising(
+    law: GearedLaw, v_ref: float, mode: ArmMode, estimate: ArmEstimate, reference: Reference
+) -> float:
+    """The speed along n whose friction is fed forward: in contact, that of the surface."""
+    speed = dot(estimate.dynamics.velocity - reference.velocity, estimate.contact.normal)
+    law.rising += low_pass(RISING_BANDWIDTH, estimate.clock.dt) * (speed - law.rising)
+    if is_flying(mode):
+        return v_ref
+    if mode.phase != RETRACT and estimate.contact.slow_force < reference.touch_force / 2:
+        return -inward_speed(estimate.contact, reference)  # Or stiction stalls the search.
+    return law.rising - clip(law.rising, -LEAST_RISING, LEAST_RISING)
+
+
+@kernel
+def _side_load(law: GearedLaw, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> Vec:
+    """W̄ₜ."""
+    pressing = clip(PUSH_RATIO * estimate.contact.slow_force, 0.0, reference.force)
+    friction = 0.0 if is_flying(mode) else estimate.contact.friction * pressing
+    expected = -friction / max(norm(reference.velocity), SLIPPING) * reference.velocity
+    part = low_pass(SIDE_BANDWIDTH * mode.servo.pace, estimate.clock.dt)
+    law.side_force += part * (estimate.wrench.force - expected - law.side_force)
+    law.side_force = tangent(law.side_force, estimate.contact.normal)
+    law.moment += part * (estimate.wrench.moment - law.moment)
+    return expected + law.side_force
+
+
+@kernel
+def _fall_behind(law: GearedLaw, velocity_error: Array, estimate: ArmEstimate) -> None:
+    """Add up the null space's part of the joints' velocity error."""
+    error = law.null_error
+    error += estimate.clock.dt * velocity_error
+    keep_null_part(estimate.space, error)
+    for i in range(len(error)):
+        error[i] = clip(error[i], -MOST_NULL_ERROR, MOST_NULL_ERROR)
+
+
+@kernel
+def _path_torque(
+    law: GearedLaw, gains: ServoGains, up: Array, estimate: ArmEstimate, reference: Reference
+) -> Array:
+    """The servo's spring, K Δq."""
+    d = estimate.dynamics
+    aside = tangent(reference.position - d.position, estimate.contact.normal)
+    miss = joint_motion(estimate.space, d, aside, tilt(d, reference))
+    spring = spring_torque(gains, miss + law.null_error)
+    lifting = spring_torque(gains, up)
+    return spring - inner(up, spring) / max(inner(up, lifting), 1e-9) * lifting

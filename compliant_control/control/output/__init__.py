@@ -1,0 +1,1 @@
+"""The last stage: a demand becomes a finite, bounded command."""

@@ -1,0 +1,92 @@
+"""What the arm should do in this cycle, whichever law does it."""
+
+import math
+
+from compliant_control.control.arm_signals import (
+    STIFFEST,
+    ArmEstimate,
+    ArmMode,
+    Reference,
+    lift_time,
+)
+from compliant_control.control.phases import APPROACH, RETRACT, near_surface
+from compliant_control.control.reference.force_target import ForceTarget, move_force
+from compliant_control.control.reference.joint_trajectory import JointReference, move_joints
+from compliant_control.control.reference.projection import Projection, project
+from compliant_control.control.reference.rehearsal import rising_speed
+from compliant_control.control.reference.source import Source
+from compliant_control.control.signals import enters
+from compliant_control.kernels import ZERO, Array, Struct, assign, clip, kernel, minimum_jerk
+
+SLOWEST_TOUCHDOWN = 0.002
+"""m/s. A slower search would take too long."""
+FASTEST_TOUCHDOWN = 0.01
+"""m/s, however high the force is."""
+FASTEST_APPROACH = 0.03
+"""m/s, in free flight."""
+SLOWING = 1.5
+"""1/s: speed over height while the tool closes in."""
+SETTING_OFF = 0.15
+"""Seconds in which the approach gets up to speed."""
+POSTURE_SPEED = 0.2
+"""rad/s, at which the posture that is held creeps to the preferred one, so that nothing jerks."""
+
+
+class ArmGenerator(Struct):
+    """The `Generator` of an arm on a surface."""
+
+    source: Source
+    projection: Projection
+    force: ForceTarget
+    joints: JointReference
+    posture: Array  # The preferred one; NaN where there is none.
+    clearance: float
+    approach_speed: float  # As set, or 0 to derive it.
+
+    @kernel
+    def advance(self, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
+        self.source.move(mode, estimate, reference)
+        if mode.previous == APPROACH or mode.standing_by:
+            self.projection.lean = self.projection.lean_rate = ZERO
+        if near_surface(mode.phase):
+            project(self.projection, estimate, reference)
+            _move_posture(self, mode, estimate, reference)
+            move_force(self.force, mode, estimate, reference)
+            _fly(self, mode, estimate, reference)
+        else:
+            move_joints(self.joints, mode, estimate, reference)
+            reference.position = estimate.dynamics.position
+            reference.force = 0.0
+
+
+@kernel
+def _move_posture(
+    g: ArmGenerator, mode: ArmMode, estimate: ArmEstimate, reference: Reference
+) -> None:
+    if enters(mode, APPROACH):
+        assign(reference.posture, estimate.q)
+    most = POSTURE_SPEED * estimate.clock.dt
+    for i, preferred in enumerate(g.posture):
+        if not math.isnan(preferred):
+            reference.posture[i] += clip(preferred - reference.posture[i], -most, most)
+
+
+@kernel
+def _fly(g: ArmGenerator, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
+    """The speeds along the normal. An impact at v peaks at v √(k m), which stays under the goal."""
+    gentle = 0.7 * reference.force_goal * math.sqrt(estimate.contact.inverse_mass / STIFFEST)
+    reference.touchdown_speed = g.approach_speed or clip(
+        gentle, SLOWEST_TOUCHDOWN, FASTEST_TOUCHDOWN
+    )
+    if mode.phase == RETRACT:
+        rate = minimum_jerk(mode.elapsed - mode.lifted_at, lift_time(mode.lift))[1]
+        reference.flying_speed = mode.lift * rate
+    elif mode.phase == APPROACH and mode.elapsed < mode.rehearsal:
+        reference.flying_speed = rising_speed(mode, g.clearance)
+    elif mode.phase == APPROACH:
+        closing = max(
+            reference.touchdown_speed, min(SLOWING * estimate.contact.gap, FASTEST_APPROACH)
+        )
+        reference.flying_speed = (
+            -minimum_jerk(mode.elapsed - mode.rehearsal, SETTING_OFF)[0] * closing
+        )

@@ -1,0 +1,69 @@
+"""Where the tool's motion along the surface comes from."""
+
+from typing import Protocol
+
+from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Reference
+from compliant_control.control.phases import APPROACH, MOVE, SLIDE, near_surface
+from compliant_control.control.reference.rehearsal import rehearse
+from compliant_control.control.signals import enters
+from compliant_control.kernels import Struct, cross, kernel
+from compliant_control.task.path import AXIS, NORMAL, POSITION, Path
+from compliant_control.task.time_scaling import (
+    ARRIVED,
+    TimeScaling,
+    advance,
+    at_end,
+    in_time,
+    rewind,
+)
+
+
+class Source(Protocol):
+    """A path, or anything else that leads the tool."""
+
+    def move(self, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
+        """Write the reference's fields from `position` to `slow`, except for the posture.
+
+        This is called in every phase. The pose is that on the described surface, lifted to the
+        tool's height, and is read only near the surface.
+        """
+
+
+class PathSource(Struct):
+    """A `Source` that runs along a path, as fast as its time scaling allows."""
+
+    path: Path
+    scaling: TimeScaling
+
+    @kernel
+    def move(self, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
+        scaling = self.scaling
+        if enters(mode, MOVE):
+            rewind(scaling)
+        elif mode.entered:
+            scaling.speed = scaling.acceleration = 0.0
+        if mode.phase == SLIDE:
+            scaling.halting = mode.halting
+            advance(scaling, self.path, estimate.clock.dt)
+        elif mode.phase == APPROACH and mode.rehearsal > 0:
+            rehearse(scaling, self.path, mode)
+        reference.speed = scaling.speed
+        reference.progress = scaling.s / self.path.length
+        reference.at_end = at_end(scaling, self.path)
+        reference.slow = scaling.speed < 10 * ARRIVED
+        if near_surface(mode.phase):
+            follow_path(scaling, self.path, estimate.contact.gap, reference)
+
+
+@kernel
+def follow_path(scaling: TimeScaling, path: Path, height: float, reference: Reference) -> None:
+    """Take the pose from the path, lifted to a height."""
+    x, dx, ddx = in_time(scaling, path, POSITION)
+    n, dn, ddn = in_time(scaling, path, NORMAL)
+    z, dz, ddz = in_time(scaling, path, AXIS)
+    reference.position = x + height * n
+    reference.velocity = dx + height * dn
+    reference.acceleration = ddx + height * ddn
+    reference.axis = z
+    reference.angular_velocity = cross(z, dz)
+    reference.angular_acceleration = cross(z, ddz)

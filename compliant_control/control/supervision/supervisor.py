@@ -1,0 +1,90 @@
+"""Decides what a cycle does: latch a fault, stand by, or go on with the task."""
+
+from compliant_control.control.arm_signals import ArmDemand, ArmEstimate, ArmMode, Reference
+from compliant_control.control.faults import NONE
+from compliant_control.control.phases import FAULT, HOLD
+from compliant_control.control.signals import JointCommand, Requests
+from compliant_control.control.supervision.adaptation import Adaptation, adapt
+from compliant_control.control.supervision.latch import (
+    Latch,
+    has_failed,
+    latches,
+    open_cycle,
+    stand_by,
+)
+from compliant_control.control.supervision.monitor import Monitor, find_fault, note_phase
+from compliant_control.control.supervision.sequencer import (
+    Sequencer,
+    hold,
+    is_still,
+    next_phase,
+    respond,
+)
+from compliant_control.kernels import ZERO, Struct, kernel
+
+
+class ArmSupervisor(Struct):
+    """The `Supervisor` of an arm on a surface."""
+
+    adaptation: Adaptation
+    monitor: Monitor
+    latch: Latch
+    sequencer: Sequencer
+
+    @kernel
+    def supervise(
+        self,
+        requests: Requests,
+        estimate: ArmEstimate,
+        reference: Reference,
+        demand: ArmDemand,
+        command: JointCommand,
+        mode: ArmMode,
+    ) -> None:
+        open_cycle(mode)
+        _clear_cues(mode)
+        adapt(self.adaptation, estimate, reference, demand, command, mode)
+        clock = estimate.clock
+        rewound = mode.shadow and clock.jumped and clock.interval < 0
+        mode.news = mode.news or rewound or estimate.lacks_velocities
+        if mode.standing_by:
+            hold(stand_by(requests, mode), ZERO, clock.period, mode)
+            mode.at_rest = estimate.known and is_still(estimate)
+            return
+        idle = mode.phase in (HOLD, FAULT)
+        if (idle and estimate.jumped) or rewound:
+            hold(mode.phase if idle else HOLD, ZERO, clock.period, mode)
+            requests.start = False
+        found = (requests.trip, 0.0)
+        requests.trip = NONE
+        if mode.fault == NONE and found[0] == NONE:
+            found = find_fault(
+                self.monitor, self.adaptation.oscillation, estimate, reference, command, mode
+            )
+        if latches(self.latch, found, clock.last, mode):
+            requests.start = False
+            respond(self.sequencer, estimate, mode)
+        elif estimate.known:
+            next_phase(self.sequencer, requests, estimate, reference, mode)
+        note_phase(self.monitor, mode)
+
+    @kernel
+    def review(
+        self,
+        estimate: ArmEstimate,
+        reference: Reference,
+        demand: ArmDemand,
+        command: JointCommand,
+        mode: ArmMode,
+    ) -> bool:
+        if not has_failed(estimate, demand, mode):
+            return False
+        _clear_cues(mode)
+        mode.recovers = True
+        hold(FAULT, ZERO, estimate.clock.period, mode)
+        return True
+
+
+@kernel
+def _clear_cues(mode: ArmMode) -> None:
+    mode.tares = mode.unsteady = mode.forgets = mode.reweighs = mode.recovers = False
