@@ -20,7 +20,8 @@ class AbstractPlant(ABC):
 
     def __init__(self, scenario: Scenario, joint_names: Sequence[str], drive: Drive) -> None:
         self.joint_names = tuple(joint_names)
-        self.period_ns, self.cycle = period_ns(scenario), 0
+        self.period_ns = period_ns(scenario)
+        self.cycle = 0
         self.period = self.period_ns * 1e-9
         self.positions: Array = np.zeros(len(joint_names))
         self.velocities: Array = np.zeros(len(joint_names))
@@ -30,16 +31,19 @@ class AbstractPlant(ABC):
         """A moving base or a ball, as it is measured."""
         self.truth: Array = np.zeros(TRUTH_WIDTH)
         """The present instant, as one flat row of `TRUTH_DTYPE`."""
-        self._command, self._takes_command = drive.command, bind(takes_command, drive)
+        self._command = drive.command
+        self._takes_command = bind(takes_command, drive)
         self._random = np.random.default_rng(scenario.plant.seed)
         self._velocity_noise = Hardware(scenario).value("velocity_noise")
 
     @property
     def time_ns(self) -> int:
+        """Simulated time since the first reading."""
         return self.cycle * self.period_ns
 
     @property
     def time(self) -> float:
+        """The same in seconds."""
         return self.cycle * self.period_ns * 1e-9
 
     def advance(self, torque: ArrayLike) -> None:

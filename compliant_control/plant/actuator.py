@@ -27,6 +27,8 @@ STRIBECK_SPEED = 0.005
 """vₛ, rad/s, over which friction falls from breakaway to sliding."""
 PHASE_STEP = 2.4
 """rad from one joint's φ to the next, so that no two are alike."""
+WIND_UP_ITERATIONS = 20
+"""Of the fixed point for the rotors' first angles, on which the transmission error depends."""
 
 
 class Actuator(Struct):
@@ -86,7 +88,7 @@ def make_actuator(hardware: Hardware, arm: Arm, start: Array, weight: Array) -> 
         ratio=np.ones(arm.size),
         last_v=np.zeros(arm.size),
     )
-    for _ in range(20 * geared):
+    for _ in range(WIND_UP_ITERATIONS if geared else 0):
         error = [transmission_error(actuator, i)[0] for i in range(arm.size)]
         actuator.angle[:] = start + weight / stiffness - error
     return actuator
@@ -94,9 +96,9 @@ def make_actuator(hardware: Hardware, arm: Arm, start: Array, weight: Array) -> 
 
 def _pace(arm: Arm, start: Array, inertia: Array, stiffness: Array, damping: Array) -> float:
     links = arm.mass_matrix(start) + np.diag(IMPLICIT * damping - arm.rotor_inertia)
-    mobility = np.diag(np.linalg.pinv(links)) + 1 / inertia
-    ringing = 2 * np.sqrt(stiffness * mobility).max()
-    return float(max(1 / IMPLICIT, ringing, 2 * (damping / inertia).max()))
+    inverse_inertia = np.diag(np.linalg.pinv(links)) + 1 / inertia
+    resonance = 2 * np.sqrt(stiffness * inverse_inertia).max()
+    return float(max(1 / IMPLICIT, resonance, 2 * (damping / inertia).max()))
 
 
 @kernel
@@ -121,9 +123,9 @@ def drive_links(a: Actuator, q: Array, v: Array, dt: float) -> None:
 @kernel
 def turn_rotors(a: Actuator, torque: Array, v: Array, dt: float) -> None:
     """End the step, in which the motors were asked for `torque` and the links reached v."""
-    part = dt / (a.lag + dt)
+    alpha = dt / (a.lag + dt)
     for i in range(len(v)):
-        a.motor_torque[i] += part * (torque[i] - a.motor_torque[i])
+        a.motor_torque[i] += alpha * (torque[i] - a.motor_torque[i])
         carried = a.joint_torque[i] - a.armature[i] * (v[i] - a.last_v[i]) / dt
         bound = a.coulomb[i] + a.load_friction * abs(carried)
         if abs(a.speed[i]) < 4 * STRIBECK_SPEED:

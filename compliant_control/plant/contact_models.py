@@ -18,13 +18,14 @@ RETURN = 500.0
 
 @kernel
 def yielding_force(world: World, depth: float, rate: float, dt: float) -> float:
+    """f of the spring or the perturbed model. It moves z on by `dt`."""
     spring = world.stiffness * depth
     world.built_up = max(0.0, world.built_up + depth * dt / world.epsilon)
     return max(0.0, world.built_up + spring + min(world.damping * rate, max(spring, 0.0)))
 
 
 @kernel
-def rigid_force(depth: float, free_rate: float, mobility: float, dt: float) -> float:
+def rigid_force(depth: float, free_rate: float, inverse_mass: float, dt: float) -> float:
     """`free_rate` is δ̇ after a step of `dt` without this force. An impact is plastic."""
     allowed = -depth / dt if depth < -ON_SURFACE else -RETURN * depth
-    return max(0.0, (free_rate - allowed) / (max(mobility, 1e-9) * dt))
+    return max(0.0, (free_rate - allowed) / (max(inverse_mass, 1e-9) * dt))

@@ -7,9 +7,12 @@ from compliant_control.plant.arm_classes import Hardware
 from compliant_control.scenario import Scenario
 
 LARGEST_TORQUE = 1e12
+"""N·m or N. A larger command would overflow the physics."""
 
 
 class Drive(Struct):
+    """The commands that are on their way to the motors."""
+
     command: Array  # The newest torque, in the order of `joint_names`.
     order: Indices
     line: Matrix  # A ring of torques in chain order, one longer than the delay.
@@ -17,6 +20,7 @@ class Drive(Struct):
 
 
 def period_ns(scenario: Scenario) -> int:
+    """The control period, in the whole nanoseconds that stamps count."""
     return round(1e9 / scenario.control.rate)
 
 

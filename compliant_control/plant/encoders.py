@@ -6,7 +6,6 @@ import numpy as np
 
 from compliant_control.kernels import Array, Indices, Struct, kernel
 from compliant_control.model.arm import Arm
-from compliant_control.plant.actuator import Actuator
 from compliant_control.plant.arm_classes import Hardware
 from compliant_control.plant.drive import period_ns
 from compliant_control.plant.world import World
@@ -17,6 +16,8 @@ MEASURED, DIFFERENCED, NO_VELOCITIES = range(len(VELOCITIES))
 
 
 class Encoders(Struct):
+    """The settings and the filters' states of all the joints' encoders."""
+
     positions: Array  # As reported, in the order of `joint_names`.
     velocities: Array
     order: Indices
@@ -29,7 +30,7 @@ class Encoders(Struct):
     velocity_noise: float
     velocity_source: int
     standstill: float
-    position_memory: float  # The share of a filter's last output that it keeps.
+    position_memory: float  # The pole of a first-order low-pass.
     velocity_memory: float
     filtered_q: Array
     filtered_v: Array
@@ -40,9 +41,8 @@ def make_encoders(scenario: Scenario, arm: Arm, world: World) -> Encoders:
     """Encoders on the side of the gearboxes that the scenario says."""
     hardware = Hardware(scenario)
     period = period_ns(scenario) * 1e-9
-    actuator: Actuator = world.actuator
-    on_motor = actuator.geared and hardware.value("encoders.side") == "motor"
-    q = actuator.angle if on_motor else world.q
+    on_motor = world.actuator.geared and hardware.value("encoders.side") == "motor"
+    q = world.actuator.angle if on_motor else world.q
     lag = hardware.value("encoders.lag")
     velocity_lag = hardware.value("encoders.velocity_lag")
     return Encoders(
@@ -50,7 +50,7 @@ def make_encoders(scenario: Scenario, arm: Arm, world: World) -> Encoders:
         velocities=np.zeros(arm.size),
         order=arm.order,
         q=q,
-        v=actuator.speed if on_motor else world.v,
+        v=world.actuator.speed if on_motor else world.v,
         wrap=2 * math.pi * scenario.plant.wraps_positions * arm.revolute,
         period=period,
         step=hardware.value("encoders.step"),

@@ -40,6 +40,8 @@ Value = TypeVar("Value")
 
 
 class ForceSensor(Struct):
+    """The sensor's linear map, and the states of its filter and its delay."""
+
     wrench: Array
     inputs: Array  # W, then g.
     response: Matrix  # gain · sign · Xᵀ [I G]
@@ -47,7 +49,7 @@ class ForceSensor(Struct):
     noise: Array  # The standard deviation of each axis.
     gravity: Vec
     drift: Array  # Of each axis, in a second.
-    memory: float  # The share of the filter's last output that it keeps.
+    memory: float  # The pole of the first-order low-pass.
     filtered: Array
     sample: Array
     every: int  # Cycles from one sample to the next.
@@ -56,7 +58,9 @@ class ForceSensor(Struct):
 
 
 def make_force_sensor(scenario: Scenario, arm: Arm) -> ForceSensor:
-    plant, told = scenario.plant, scenario.sensor
+    """The sensor as `plant` has it, and otherwise as the controller is told."""
+    plant = scenario.plant
+    told = scenario.sensor
     sign = 1 if _either(plant.sensor_sign, told.sign) == "on_tool" else -1
     center = np.array(_either(plant.tool_center, told.tool_center))
     tool = pin.Inertia(_either(plant.tool_mass, told.tool_mass), center, np.zeros((3, 3)))
@@ -104,12 +108,12 @@ def sense(sensor: ForceSensor, world: World, normal: Vec, noise: Array) -> None:
 
 def _mounting(scenario: Scenario, arm: Arm) -> Any:
     """The sensor's true pose in the tool frame."""
-    plant, told = scenario.plant, scenario.sensor
+    told = scenario.sensor
     link = arm.frame_in_tool(told.frame, "sensor.frame") if told.frame else pin.SE3.Identity()
-    axes, origin = link.rotation @ _turned(told.rpy), link.act(np.array(told.position))
+    rpy = scenario.plant.sensor_rpy
     return pin.SE3(
-        axes if plant.sensor_rpy is None else _turned(plant.sensor_rpy),
-        origin if plant.sensor_position is None else np.array(plant.sensor_position),
+        link.rotation @ _turned(told.rpy) if rpy is None else _turned(rpy),
+        np.array(_either(scenario.plant.sensor_position, link.act(np.array(told.position)))),
     )
 
 

@@ -13,11 +13,14 @@ from compliant_control.kernels import Array, Matrix, Struct, clip, inner, kernel
 from compliant_control.kernels.compiler import loops_for
 
 MOST_SWEEPS = 40
+"""Bounds the time of a step whose forces do not settle."""
 TOLERANCE = 1e-5
-"""The change in a sweep, as a share of the bound, at which a force has settled."""
+"""The change in a sweep, as a fraction of the bound, at which a force has settled."""
 
 
 class Friction(Struct):
+    """The friction forces of the last step, and the contact's tangential Jacobian."""
+
     joint_bound: Array
     joint_torque: Array
     slip_rows: Matrix  # T, 2 × n: the contact point's velocity along two tangents is T v.
@@ -30,6 +33,7 @@ class Friction(Struct):
 
 
 def make_friction(joint_bound: Array) -> Friction:
+    """No friction force yet. `joint_bound` is each joint's Coulomb friction."""
     n = len(joint_bound)
     return Friction(
         joint_bound=joint_bound,
@@ -42,6 +46,7 @@ def make_friction(joint_bound: Array) -> Friction:
 
 @loops_for(lambda target, scale, source: np.add(target, scale * source, out=target))
 def add_scaled(target: Array, scale: float, source: Array) -> None:
+    """target += scale · source, with no temporary array."""
     for i in range(len(target)):
         target[i] += scale * source[i]
 
@@ -67,7 +72,8 @@ def rub(friction: Friction, inverse_mass: Matrix, bound: float, dt: float, v: Ar
 def _sweep_joints(friction: Friction, inverse_mass: Matrix, dt: float, v: Array) -> float:
     change = 0.0
     for i in range(len(v)):
-        bound, old = friction.joint_bound[i], friction.joint_torque[i]
+        bound = friction.joint_bound[i]
+        old = friction.joint_torque[i]
         if bound > 0:
             new = clip(old - v[i] / (dt * inverse_mass[i, i]), -bound, bound)
             if new != old:
@@ -91,9 +97,12 @@ def _sweep_contact(friction: Friction, bound: float, dt: float, v: Array) -> flo
         first = friction.first - slip_1 / (dt * trace)
         second = friction.second - slip_2 / (dt * trace)
         shrink = bound / max(math.sqrt(first * first + second * second), bound)
-        first, second = shrink * first, shrink * second
-    step_1, step_2 = first - friction.first, second - friction.second
+        first *= shrink
+        second *= shrink
+    step_1 = first - friction.first
+    step_2 = second - friction.second
     add_scaled(v, dt * step_1, friction.slip_response[0])
     add_scaled(v, dt * step_2, friction.slip_response[1])
-    friction.first, friction.second = first, second
+    friction.first = first
+    friction.second = second
     return float(abs(step_1) + abs(step_2)) / bound

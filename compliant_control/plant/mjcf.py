@@ -11,9 +11,11 @@ from compliant_control.model.arm import Arm
 from compliant_control.plant.world import World
 
 BALL_RADIUS = 0.01
-"""Of MuJoCo's ball, which cannot be a point. The plane is placed to suit the real tip."""
-SOFT, HARD = 0.0001, 0.9999
-"""The ends of MuJoCo's range of constraint impedance."""
+"""Metres, of MuJoCo's ball, which cannot be a point. The plane is placed to suit the real tip."""
+SOFT = 0.0001
+"""MuJoCo's lowest constraint impedance, at which a contact is a plain spring and damper."""
+HARD = 0.9999
+"""Its highest, at which a joint's friction lets it creep least."""
 
 
 def make_model(arm: Arm, true_model: Any, world: World) -> Any:

@@ -9,7 +9,7 @@ friction is applied from here: a stiff, damped bristle that gives way at μ time
 
 import math
 from collections.abc import Callable
-from functools import partial
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -39,8 +39,10 @@ from compliant_control.scenario import Scenario
 
 LEAST_PACE = 5000.0
 """Steps a second, where the contact asks for no more."""
-BRISTLE_STIFFNESS, BRISTLE_DAMPING = 0.3, 0.7
-"""In units of the tip's least apparent mass and the step, in which they are stable."""
+BRISTLE_STIFFNESS = 0.3
+"""In units of the tip's least apparent mass over the step squared, in which it is stable."""
+BRISTLE_DAMPING = 0.7
+"""In units of that mass over the step."""
 
 
 class Coupling(Struct):
@@ -61,82 +63,76 @@ class Coupling(Struct):
     response: Matrix  # J M⁻¹
     contact_point: Array
     dt: float = 0.0
-    mobility: float = 0.0  # The trace of J M⁻¹Jᵀ, a bound on the tip's inverse mass.
+    inverse_mass: float = 0.0  # The trace of J M⁻¹Jᵀ, a bound on the tip's inverse mass.
     bristle: Vec = ZERO  # Its elastic force on the tool.
 
 
-class MujocoEngine:
-    def __init__(self, scenario: Scenario, arm: Arm, rig: Rig) -> None:
-        truth = true_model(scenario, arm)
-        self._model = make_model(arm, truth, rig.world)
-        self._weight = partial(pin.computeGeneralizedGravity, truth, truth.createData())
-        data = self._data = mujoco.MjData(self._model)
-        self._link = arm.size
-        coupling = self._coupling = Coupling(
-            qpos=data.qpos,
-            qvel=data.qvel,
-            motor_torque=np.zeros(arm.size),
-            applied_torque=data.qfrc_applied,
-            applied_wrench=data.xfrc_applied[arm.size],
-            link_center=data.xipos[arm.size],
-            tool_position=data.site_xpos[0],
-            tool_rotation=data.site_xmat[0].reshape(3, 3),
-            plane_position=data.mocap_pos[0],
-            plane_quaternion=data.mocap_quat[0],
-            contact_force=np.zeros(6),
-            jacobian=np.zeros((3, arm.size)),
-            response=np.zeros((3, arm.size)),
-            contact_point=np.zeros(3),
-        )
-        self._begin = bind(begin_cycle, rig)
-        self._couple = bind(couple, coupling, rig.world)
-        self._follow = bind(follow_step, coupling, rig.world)
-        self._read_out = bind(read_out, rig)
-        self._world = rig.world
-        self._set_up(rig.period_ns * 1e-9)
+def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
+    """The call that runs one cycle of the rig."""
+    world = rig.world
+    truth = true_model(scenario, arm)
+    truth_data = truth.createData()
+    model = make_model(arm, truth, world)
+    data = mujoco.MjData(model)
+    coupling = Coupling(
+        qpos=data.qpos,
+        qvel=data.qvel,
+        motor_torque=np.zeros(arm.size),
+        applied_torque=data.qfrc_applied,
+        applied_wrench=data.xfrc_applied[arm.size],
+        link_center=data.xipos[arm.size],
+        tool_position=data.site_xpos[0],
+        tool_rotation=data.site_xmat[0].reshape(3, 3),
+        plane_position=data.mocap_pos[0],
+        plane_quaternion=data.mocap_quat[0],
+        contact_force=np.zeros(6),
+        jacobian=np.zeros((3, arm.size)),
+        response=np.zeros((3, arm.size)),
+        contact_point=np.array(world.position),
+    )
+    steps = _set_up(model, data, coupling, world, rig.period_ns * 1e-9)
+    begin = bind(begin_cycle, rig)
+    follow = bind(follow_step, coupling, world)
+    finish = bind(read_out, rig)
 
-    def _set_up(self, period: float) -> None:
-        """Put the arm at its start, and choose a step that resolves the contact."""
-        coupling, world = self._coupling, self._world
-        coupling.qpos[:], coupling.contact_point[:] = world.q, world.position
-        mujoco.mj_forward(self._model, self._data)
-        self._weigh_tip()
-        pace = bind(contact_pace, world, coupling.mobility)()
-        self._steps = range(math.ceil(period * max(pace, LEAST_PACE, world.actuator.pace) - 1e-9))
-        coupling.dt = self._model.opt.timestep = period / len(self._steps)
-        coupling.contact_force[0] = world.normal_force
-        self._couple()
-
-    def __call__(self) -> None:
-        """Run one cycle."""
-        self._begin()
-        model, data, coupling = self._model, self._data, self._coupling
-        world = self._world
+    def run_cycle() -> None:
+        begin()
         if not world.actuator.geared:
             coupling.applied_torque[:] = world.torque
         elif world.adds_gravity:  # At the motors, so that the springs still carry the arm.
-            coupling.motor_torque[:] = world.torque + self._weight(world.q)
+            weight = pin.computeGeneralizedGravity(truth, truth_data, world.q)
+            coupling.motor_torque[:] = world.torque + weight
         else:
             coupling.motor_torque[:] = world.torque
-        for _ in self._steps:
+        for _ in range(steps):
             mujoco.mj_step(model, data)
             if data.ncon:
                 mujoco.mj_contactForce(model, data, 0, coupling.contact_force)
             mujoco.mj_kinematics(model, data)
-            self._follow()
-        self._weigh_tip()
-        self._read_out()
+            follow()
+        _weigh_tip(model, data, coupling)
+        finish()
 
-    def _weigh_tip(self) -> None:
-        model, data, c = self._model, self._data, self._coupling
-        mujoco.mj_jac(model, data, c.jacobian, None, c.contact_point, self._link)
-        mujoco.mj_solveM(model, data, c.response, c.jacobian)
-        c.mobility = float(np.vdot(c.jacobian, c.response)) + 1e-9
+    return run_cycle
 
 
-def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
-    """The call that runs one cycle of the rig. It returns False if the command was refused."""
-    return MujocoEngine(scenario, arm, rig)
+def _set_up(model: Any, data: Any, c: Coupling, world: World, period: float) -> int:
+    """Put the arm at its start, and return the steps a period that resolve the contact."""
+    c.qpos[:] = world.q
+    mujoco.mj_forward(model, data)
+    _weigh_tip(model, data, c)
+    pace = bind(contact_pace, world, c.inverse_mass)()
+    steps = math.ceil(period * max(pace, LEAST_PACE, world.actuator.pace) - 1e-9)
+    c.dt = model.opt.timestep = period / steps
+    c.contact_force[0] = world.normal_force
+    bind(couple, c, world)()
+    return steps
+
+
+def _weigh_tip(model: Any, data: Any, c: Coupling) -> None:
+    mujoco.mj_jac(model, data, c.jacobian, None, c.contact_point, model.nv)  # The last link.
+    mujoco.mj_solveM(model, data, c.response, c.jacobian)
+    c.inverse_mass = float(np.vdot(c.jacobian, c.response)) + 1e-9
 
 
 @kernel
@@ -152,7 +148,8 @@ def follow_step(c: Coupling, world: World) -> None:
 def couple(c: Coupling, world: World) -> None:
     """Take over MuJoCo's state, and set the plane and the forces for its next step."""
     spin = _follow_tool(c, world)
-    world.normal_force, c.contact_force[0] = c.contact_force[0], 0.0
+    world.normal_force = c.contact_force[0]
+    c.contact_force[0] = 0.0
     world.peak_force = max(world.peak_force, world.normal_force)
 
     distance, normal = touch_now(world, world.position)
@@ -177,8 +174,10 @@ def _follow_tool(c: Coupling, world: World) -> Vec:
     """Copy the arm's state into the world. Returns the tool's angular velocity."""
     assign(world.q, c.qpos)
     assign(world.v, c.qvel)
-    position, turn = load(c.tool_position, 0), ZERO
-    world.velocity, world.position = (position - world.position) / c.dt, position
+    position = load(c.tool_position, 0)
+    turn = ZERO
+    world.velocity = (position - world.position) / c.dt
+    world.position = position
     for i in range(3):
         axis = load(c.tool_rotation.T[i], 0)
         turn += 0.5 * cross(load(world.rotation.T[i], 0), axis)
@@ -201,7 +200,7 @@ def _place_plane(c: Coupling, point: Vec, normal: Vec) -> None:
 @kernel
 def _rub(c: Coupling, world: World, slip: Vec, normal: Vec) -> None:
     bound = world.tool.grip * world.friction * world.normal_force
-    stopping = -slip / (c.mobility * c.dt)
+    stopping = -slip / (c.inverse_mass * c.dt)
     c.bristle = _at_most(tangent(c.bristle, normal) + BRISTLE_STIFFNESS * stopping, bound)
     world.friction_force = _at_most(c.bristle + BRISTLE_DAMPING * stopping, bound)
 

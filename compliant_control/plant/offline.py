@@ -17,7 +17,7 @@ from compliant_control.plant.truth import TRUTH_DTYPE, TRUTH_WIDTH
 from compliant_control.scenario import Scenario
 
 Progress = Callable[[float, str], None]
-"""Takes the share of the path that is done, and the phase."""
+"""Takes the fraction of the path that is done, and the phase."""
 Sink = Callable[[Matrix, Matrix], None]
 """Takes each chunk of telemetry, and of truth."""
 
@@ -39,8 +39,11 @@ def run_loop(
     progress: Progress | None,
     sink: Sink | None,
 ) -> Run:
+    """`run_offline`, with a plant and a controller that the caller has made."""
     dtype = row_dtype(len(plant.joint_names))
-    telemetry, truth, over = [], [], False
+    telemetry = []
+    truth = []
+    over = False
     remaining = math.ceil(controller.longest_run / plant.period)
     while remaining > 0 and not over:
         rows, true_rows, over = _run_chunk(controller, plant, min(CHUNK, remaining))
@@ -74,25 +77,20 @@ def _run_chunk(
     controller: Controller, plant: AbstractPlant, cycles: int
 ) -> tuple[Matrix, Matrix, bool]:
     """The telemetry and the truth of up to `cycles` cycles, and whether the run is over."""
-    rows, true_rows = np.empty((cycles, len(controller.telemetry))), np.empty((cycles, TRUTH_WIDTH))
-    step, advance, telemetry, truth = (
-        controller.step,
-        plant.advance,
-        controller.telemetry,
-        plant.truth,
-    )
-    positions, velocities, wrench = plant.positions, plant.velocities, plant.wrench
+    rows = np.empty((cycles, len(controller.telemetry)))
+    true_rows = np.empty((cycles, TRUTH_WIDTH))
     watches = controller.scenario.watches
     for i in range(cycles):
         if watches:
             controller.note_motion(plant.motion)
-        command = step(plant.time, positions, velocities, wrench)
-        rows[i], true_rows[i] = telemetry, truth
+        command = controller.step(plant.time, plant.positions, plant.velocities, plant.wrench)
+        rows[i] = controller.telemetry
+        true_rows[i] = plant.truth
         if (
             controller.at_rest
             if command.fault
             else command.phase == "hold" and controller.completed
         ):
             return rows[: i + 1], true_rows[: i + 1], True
-        advance(command.torque)
+        plant.advance(command.torque)
     return rows, true_rows, False

@@ -46,9 +46,11 @@ from compliant_control.scenario import Scenario
 from compliant_control.task.surface import MESH, normal_rate
 
 LONGEST_SEGMENT_NS = 1_000_000
+"""The longest time over which M, h and J are taken as constant."""
 LEAST_PACE = 8000.0
 """Substeps a second, where the contact asks for no more."""
 MOST_SUBSTEPS = 10_000
+"""Of a segment. It bounds the work where the contact is absurdly stiff."""
 
 
 class Segment(Struct):
@@ -81,19 +83,19 @@ def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
     dynamics, evaluate = make_dynamics(arm, model)
     dynamics.q[:] = rig.world.q
     dynamics.rotor_inertia = rig.world.actuator.armature
-    count, n = math.ceil(rig.period_ns / LONGEST_SEGMENT_NS), arm.size
+    count = math.ceil(rig.period_ns / LONGEST_SEGMENT_NS)
     segment = Segment(
         dynamics=dynamics,
         base=make_base(model, scenario.robot.base_moves),
         friction=make_friction(rig.world.joint_friction),
         duration=rig.period_ns * 1e-9 / count,
         per_cycle=count,
-        motor_torque=np.zeros(n),
-        net_torque=np.zeros(n),
-        free_acceleration=np.zeros(n),
-        normal_row=np.zeros(n),
-        normal_response=np.zeros(n),
-        first_velocity=np.zeros(n),
+        motor_torque=np.zeros(arm.size),
+        net_torque=np.zeros(arm.size),
+        free_acceleration=np.zeros(arm.size),
+        normal_row=np.zeros(arm.size),
+        normal_response=np.zeros(arm.size),
+        first_velocity=np.zeros(arm.size),
     )
     integrate = bind(run_segment, segment, rig)
     if scenario.robot.base_moves:
@@ -130,7 +132,8 @@ def run_segment(segment: Segment, rig: Rig) -> None:
 
 @kernel
 def _freeze(segment: Segment, world: World) -> None:
-    d, friction = segment.dynamics, segment.friction
+    d = segment.dynamics
+    friction = segment.friction
     derive(d)
     if segment.base.moves:
         carry(d, segment.base)
@@ -145,10 +148,11 @@ def _freeze(segment: Segment, world: World) -> None:
     second = segment.second_tangent = cross(normal, first)
     segment.carried = dot(normal, d.carried_velocity) - rising_speed(world.relief, world.time)
     slip = d.carried_velocity + cross(d.carried_spin, -world.tool_radius * normal)
-    friction.first_carried, friction.second_carried = dot(first, slip), dot(second, slip)
+    friction.first_carried = dot(first, slip)
+    friction.second_carried = dot(second, slip)
     for i in range(len(d.q)):
-        linear, angular = load(d.jacobian.T[i], 0), load(d.jacobian.T[i], 3)
-        at_contact = linear + cross(angular, -world.tool_radius * normal)
+        linear = load(d.jacobian.T[i], 0)
+        at_contact = linear + cross(load(d.jacobian.T[i], 3), -world.tool_radius * normal)
         segment.normal_row[i] = dot(normal, linear)
         friction.slip_rows[0, i] = dot(first, at_contact)
         friction.slip_rows[1, i] = dot(second, at_contact)
@@ -161,15 +165,16 @@ def _freeze(segment: Segment, world: World) -> None:
 
 @kernel
 def _integrate(segment: Segment, world: World) -> None:
-    q, v, friction = world.q, world.v, segment.friction
+    v = world.v
     assign(segment.first_velocity, v)
     pace = contact_pace(world, inner(segment.normal_row, segment.normal_response))
     wanted = segment.duration * max(pace, LEAST_PACE, world.actuator.pace)
     substeps = math.ceil(wanted) if wanted < MOST_SUBSTEPS else MOST_SUBSTEPS
-    dt, mean = segment.duration / substeps, 0.0
+    dt = segment.duration / substeps
+    mean = 0.0
     began = world.time - segment.duration / 2
     for i in range(substeps):
-        add_scaled(q, dt / 2, v)
+        add_scaled(world.q, dt / 2, v)
         world.time = began + (i + 0.5) * dt
         if i == 0 or world.actuator.geared or world.tool.present:
             _accelerate(segment, world, dt)
@@ -178,17 +183,18 @@ def _integrate(segment: Segment, world: World) -> None:
         add_scaled(v, dt * force, segment.normal_response)
         rising = inner(segment.normal_row, v)
         grip = world.tool.grip * world.friction * force
-        rub(friction, segment.dynamics.inverse_mass, grip, dt, v)
+        rub(segment.friction, segment.dynamics.inverse_mass, grip, dt, v)
         if world.actuator.geared:
             turn_rotors(world.actuator, segment.motor_torque, v, dt)
         segment.rubbing = (rising - inner(segment.normal_row, v)) / dt
-        add_scaled(q, dt / 2, v)
+        add_scaled(world.q, dt / 2, v)
         mean += force / substeps
         world.normal_force = mean if world.rigid else force  # An impact has no finite force.
         world.peak_force = max(world.normal_force, world.peak_force)
     world.time = began + segment.duration
     world.friction_force = (
-        friction.first * segment.first_tangent + friction.second * segment.second_tangent
+        segment.friction.first * segment.first_tangent
+        + segment.friction.second * segment.second_tangent
     )
 
 
@@ -228,16 +234,16 @@ def _normal_force(segment: Segment, world: World, since_midpoint: float, dt: flo
 @kernel
 def _place_tool(segment: Segment, world: World) -> None:
     """The tool's pose and velocity at the end of the segment, from those at its midpoint."""
-    d, half = segment.dynamics, segment.duration / 2
-    position = d.position + half * d.carried_velocity + half * half / 2 * d.bias_acceleration
-    velocity = d.carried_velocity + half * d.bias_acceleration
+    d = segment.dynamics
+    half = segment.duration / 2
+    world.position = d.position + half * d.carried_velocity + half * half / 2 * d.bias_acceleration
+    world.velocity = d.carried_velocity + half * d.bias_acceleration
     turn = half * d.carried_spin + half * half / 2 * d.angular_bias_acceleration
     for i in range(len(d.q)):
-        linear, angular = load(d.jacobian.T[i], 0), load(d.jacobian.T[i], 3)
-        position += (world.q[i] - d.q[i]) * linear
-        turn += (world.q[i] - d.q[i]) * angular
-        velocity += world.v[i] * linear
-    world.position, world.velocity = position, velocity
+        linear = load(d.jacobian.T[i], 0)
+        world.position += (world.q[i] - d.q[i]) * linear
+        turn += (world.q[i] - d.q[i]) * load(d.jacobian.T[i], 3)
+        world.velocity += world.v[i] * linear
     for i in range(3):
         axis = load(d.rotation.T[i], 0)
         swing = cross(turn, axis)

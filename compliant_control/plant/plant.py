@@ -1,9 +1,9 @@
 """A simulated arm, surface and force sensor, advanced one control period at a time."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
+from types import ModuleType
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from compliant_control.errors import ScenarioError
 from compliant_control.kernels import bind
 from compliant_control.model.arm import Arm
 from compliant_control.plant.abstract import AbstractPlant
-from compliant_control.plant.rig import NOISE_ROWS, Rig, make_rig, read_out
+from compliant_control.plant.rig import NOISE_ROWS, make_rig, read_out
 from compliant_control.plant.start import start_positions
 from compliant_control.plant.swell import Swell
 from compliant_control.scenario import Scenario
@@ -24,15 +24,16 @@ class Plant(AbstractPlant):
     """The arm stands still, as on its brakes, until the first `advance`."""
 
     def __init__(self, scenario: Scenario) -> None:
-        make_engine = _engine_maker(scenario)
+        engine = _engine(scenario)
         arm = self._arm = _true_arm(scenario)
         rig = self._rig = make_rig(scenario, arm, start_positions(scenario, arm))
         super().__init__(scenario, arm.joint_names, rig.drive)
         # The kernels write the rig's arrays, so those are the readings.
         self.positions = rig.encoders.positions
         self.velocities = rig.encoders.velocities
-        self.wrench, self.truth = rig.force_sensor.wrench, rig.truth
-        self._run_cycle = make_engine(scenario, arm, rig)
+        self.wrench = rig.force_sensor.wrench
+        self.truth = rig.truth
+        self._run_cycle = engine.make_engine(scenario, arm, rig)
         self._encoder_random = np.random.default_rng([scenario.plant.seed, ENCODER_STREAM])
         self._draw_noise()
         self._blind_below = scenario.plant.sensor_blind_below
@@ -64,18 +65,19 @@ class Plant(AbstractPlant):
 
 
 def _true_arm(scenario: Scenario) -> Arm:
-    arm, offsets = Arm(scenario), scenario.plant.joint_offsets
+    arm = Arm(scenario)
+    offsets = scenario.plant.joint_offsets
     if offsets is None:
         return arm
     arm.per_joint(offsets, "plant.joint_offsets")  # So that a wrong count names this key.
     return Arm(replace(scenario, robot=replace(scenario.robot, joint_offsets=offsets)))
 
 
-def _engine_maker(scenario: Scenario) -> Callable[[Scenario, Arm, Rig], Callable[[], None]]:
+def _engine(scenario: Scenario) -> ModuleType:
     engine = scenario.plant.engine
     if engine == "mujoco" and find_spec("mujoco") is None:
         raise ScenarioError(
             f"{scenario.source}: plant.engine is mujoco, which is not installed. Install the "
             "extra with pip install 'compliant-control[mujoco]', or choose pinocchio."
         )
-    return import_module(f"compliant_control.plant.{engine}_engine").make_engine
+    return import_module(f"compliant_control.plant.{engine}_engine")

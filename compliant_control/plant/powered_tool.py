@@ -17,6 +17,8 @@ RUN_UP = 0.3
 
 
 class PoweredTool(Struct):
+    """The settings of `plant.tool`, and the load that the tool makes at present."""
+
     present: bool
     vibration: float  # N
     axial: float
@@ -28,7 +30,7 @@ class PoweredTool(Struct):
 
     force: Vec = ZERO  # On the tool, in the root frame.
     moment: Vec = ZERO
-    grip: float = 1.0  # The share of the friction that resists the tool's travel.
+    grip: float = 1.0  # The fraction of the friction that resists the tool's travel.
 
 
 def make_powered_tool(settings: PoweredToolSettings) -> PoweredTool:

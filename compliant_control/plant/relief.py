@@ -12,6 +12,8 @@ from compliant_control.scenario.hardware import ReliefSettings
 
 
 class Relief(Struct):
+    """The constants of the formula above, in SI units."""
+
     waves: float  # a
     wavevector: Vec  # k
     breathing: float  # b

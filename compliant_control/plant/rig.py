@@ -20,9 +20,12 @@ from compliant_control.plant.world import World, make_world, power_tool, touch_n
 from compliant_control.scenario import Scenario
 
 NOISE_ROWS = 1024
+"""Cycles for which noise is drawn at once, to spare each cycle a call into NumPy."""
 
 
 class Rig(Struct):
+    """All the plant's state that the kernels read and write."""
+
     world: World
     drive: Drive
     force_sensor: ForceSensor
@@ -35,6 +38,7 @@ class Rig(Struct):
 
 
 def make_rig(scenario: Scenario, arm: Arm, start: Array) -> Rig:
+    """The arm at rest at `start`, with a drive that holds it there until the first command."""
     world = make_world(scenario, arm, start)
     weight = world.actuator.motor_torque
     return Rig(
@@ -61,15 +65,15 @@ def begin_cycle(rig: Rig) -> None:
 def read_out(rig: Rig) -> None:
     """Write the sensors' readings and the truth for the present instant."""
     world = rig.world
-    truth = rig.truth
     row = rig.cycle % NOISE_ROWS
-    world.time = truth[TIME] = rig.cycle * rig.period_ns * 1e-9
+    world.time = rig.truth[TIME] = rig.cycle * rig.period_ns * 1e-9
     _, normal = touch_now(world, world.position)
     if world.tool.present:
         power_tool(world, normal)
     sense(rig.force_sensor, world, normal, rig.noise[row])
     read_encoders(rig.encoders, rig.position_noise[row], rig.noise[row, 6:])
-    truth[FORCE], truth[PEAK_FORCE] = world.normal_force, world.peak_force
-    store(truth, POSITION, world.position)
-    store(truth, NORMAL, normal)
-    truth[SPEED] = norm(world.velocity)
+    rig.truth[FORCE] = world.normal_force
+    rig.truth[PEAK_FORCE] = world.peak_force
+    store(rig.truth, POSITION, world.position)
+    store(rig.truth, NORMAL, normal)
+    rig.truth[SPEED] = norm(world.velocity)

@@ -12,10 +12,14 @@ from compliant_control.scenario import Scenario
 from compliant_control.task.path import make_path
 from compliant_control.task.surface import Surface, make_surface, probe
 
-HEIGHT, DISTANCE = 0.03, 0.1
-"""Metres above and beside the start of the path."""
-FULL_REACH, FULL_RADIUS = 0.7, 0.25
-"""A shorter arm, or a tighter concave surface, starts nearer in proportion."""
+HEIGHT = 0.03
+"""Metres above the surface at which the tool starts."""
+DISTANCE = 0.1
+"""Metres beside the start of the path, so that a run includes a move."""
+FULL_REACH = 0.7
+"""Metres. A shorter arm starts nearer in proportion."""
+FULL_RADIUS = 0.25
+"""Metres. So does an arm inside a concave surface that leaves the tool less room."""
 
 
 def start_positions(scenario: Scenario, arm: Arm) -> Array:
@@ -46,20 +50,18 @@ def _places_beside(scenario: Scenario, arm: Arm, surface: Surface, start: Vec) -
     scale = min(1.0, arm.reach / FULL_REACH)
     if surface.side < 0:
         scale = min(scale, (surface.radius - arm.tool_radius) / FULL_RADIUS)
+    least = arm.tool_radius + scale * HEIGHT / 3
     _, normal = probe(surface, start)
     along = perpendicular(normal)
-    across, truth = cross(normal, along), true_surface(scenario)
+    across = cross(normal, along)
+    truth = true_surface(scenario)
     for distance in (scale * DISTANCE, scale * DISTANCE / 2, 0.0):
         for side in (-across, across, -along, along):
-            position = _above(surface, start + distance * side, arm.tool_radius + scale * HEIGHT)
-            least = arm.tool_radius + scale * HEIGHT / 3
+            beside = start + distance * side
+            height, up = probe(surface, beside)
+            position = beside + (arm.tool_radius + scale * HEIGHT - height) * up
             gap, outward = touch(truth, position)
             yield position if gap >= least else position + (least - gap) * outward
-
-
-def _above(surface: Surface, position: Vec, height: float) -> Vec:
-    distance, normal = probe(surface, position)
-    return position + (height - distance) * normal
 
 
 def _unreachable(scenario: Scenario, task: str, position: Vec) -> ScenarioError:

@@ -12,6 +12,7 @@ import pinocchio as pin
 
 from compliant_control.kernels import Array, Matrix, Vec
 from compliant_control.model.base import Base
+from compliant_control.plant.drive import period_ns
 from compliant_control.scenario import Scenario
 
 WAVES = 5
@@ -30,7 +31,8 @@ class BaseState(NamedTuple):
 
     def write(self, base: Base) -> None:
         """Hand it to the kernels."""
-        base.rotation[:], base.position = self.rotation, Vec(*self.position.tolist())
+        base.rotation[:] = self.rotation
+        base.position = Vec(*self.position.tolist())
         base.velocity, base.angular_velocity, base.acceleration, base.angular_acceleration = (
             Vec(*vector.tolist()) for vector in self[2:]
         )
@@ -40,7 +42,7 @@ class Swell:
     """The motion that `plant.swell` and `plant.seed` describe."""
 
     def __init__(self, scenario: Scenario) -> None:
-        swell, rate = scenario.plant.swell, scenario.control.rate
+        swell = scenario.plant.swell
         self._random = np.random.default_rng([scenario.plant.seed, WAVES])
         # The band's ends are exact. The waves between differ by axis, so that nothing repeats.
         places = np.tile(np.linspace(0, 1, WAVES), (6, 1))
@@ -51,12 +53,19 @@ class Swell:
         rms = np.repeat([swell.translation, swell.rotation], 3)
         amplitudes = shape * (rms * math.sqrt(2) / np.linalg.norm(shape, axis=1))[:, None]
         self._weights = np.array([amplitudes * (1j * self._rates) ** k for k in range(3)])
-        self._rise_time, self._period = swell.rise_time, round(1e9 / rate) * 1e-9
-        self._every = max(1, round(rate / (swell.rate or rate)))
+        self._rise_time = swell.rise_time
+        self._period = period_ns(scenario) * 1e-9
+        self._every = max(1, round(scenario.control.rate / swell.rate)) if swell.rate else 1
         self._gravity = np.array(scenario.robot.gravity)
-        pose_noise = [swell.position_noise, swell.orientation_noise]
-        rest = [swell.velocity_noise, swell.gyro_noise, swell.accelerometer_noise]
-        self._noise = np.array(pose_noise + rest)[:, None]
+        self._noise = np.array(
+            [
+                [swell.position_noise],
+                [swell.orientation_noise],
+                [swell.velocity_noise],
+                [swell.gyro_noise],
+                [swell.accelerometer_noise],
+            ]
+        )
 
     def at(self, time: float) -> BaseState:
         """The true motion."""
@@ -65,12 +74,15 @@ class Swell:
         if time < self._rise_time:
             e, de, dde = _rise(max(time, 0.0), self._rise_time)
             x, dx, ddx = e * x, e * dx + de * x, e * ddx + 2 * de * dx + dde * x
-        angles, rates = x[3:], dx[3:]
-        axes = pin.rpy.computeRpyJacobian(angles, pin.WORLD)
-        turning = pin.rpy.computeRpyJacobianTimeDerivative(angles, rates, pin.WORLD)
-        rotation = pin.rpy.rpyToMatrix(angles)
+        axes = pin.rpy.computeRpyJacobian(x[3:], pin.WORLD)
+        turning = pin.rpy.computeRpyJacobianTimeDerivative(x[3:], dx[3:], pin.WORLD)
         return BaseState(
-            x[:3], rotation, dx[:3], axes @ rates, ddx[:3], axes @ ddx[3:] + turning @ rates
+            position=x[:3],
+            rotation=pin.rpy.rpyToMatrix(x[3:]),
+            velocity=dx[:3],
+            angular_velocity=axes @ dx[3:],
+            acceleration=ddx[:3],
+            angular_acceleration=axes @ ddx[3:] + turning @ dx[3:],
         )
 
     def measure(self, cycle: int, motion: Array, state: BaseState | None = None) -> None:
@@ -92,7 +104,7 @@ class Swell:
 
 
 def _rise(time: float, duration: float) -> tuple[float, float, float]:
-    """A quintic from 0 to 1, and its two derivatives."""
+    """The minimum-jerk step from 0 to 1, and its two derivatives."""
     s = time / duration
     return (
         s**3 * (10 - 15 * s + 6 * s * s),

@@ -14,5 +14,7 @@ TRUTH_DTYPE = np.dtype(
     ]
 )
 TRUTH_WIDTH = TRUTH_DTYPE.itemsize // 8
-TIME, FORCE, PEAK_FORCE, POSITION, NORMAL, SPEED = 0, 1, 2, 3, 6, 9
+TIME, FORCE, PEAK_FORCE, POSITION, NORMAL, SPEED, _ = (
+    field[1] // 8 for field in (TRUTH_DTYPE.fields or {}).values()
+)
 """Where each field starts in a flat row."""

@@ -30,7 +30,9 @@ from compliant_control.task.mesh import workpiece
 from compliant_control.task.surface import MESH, Surface, path_start, probe, shape
 
 DAMPING_RATIO = 0.1
+"""Of the contact, where the scenario gives no `plant.damping`."""
 DAMPED_MASS = 5.0
+"""kg. The apparent mass of the tool at which the contact has that ratio."""
 
 
 class World(Struct):
@@ -68,13 +70,13 @@ class World(Struct):
 
 def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
     """The world with the arm at rest at `start`."""
-    plant, pose = scenario.plant, arm.tool_pose(start)
+    plant = scenario.plant
+    pose = arm.tool_pose(start)
     usual_damping = 2 * DAMPING_RATIO * math.sqrt(plant.stiffness * DAMPED_MASS)
-    weight = true_weight(scenario, arm, start)
     world = World(
         surface=true_surface(scenario),
         relief=make_relief(plant.relief),
-        actuator=make_actuator(Hardware(scenario), arm, start, weight),
+        actuator=make_actuator(Hardware(scenario), arm, start, true_weight(scenario, arm, start)),
         tool=make_powered_tool(plant.tool),
         tool_radius=arm.tool_radius,
         stiffness=plant.stiffness,
@@ -95,25 +97,21 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
     return world
 
 
-def true_settings(scenario: Scenario) -> task.SurfaceSettings:
-    """`plant.surface`, or else the described one, or waves where none is described."""
-    settings = scenario.plant.surface or scenario.surface
-    if isinstance(settings, task.Unknown):
-        return task.Waves(point=path_start(scenario), normal=-as_vec(settings.approach))
-    return settings
-
-
 def true_surface(scenario: Scenario) -> Surface:
-    """The plant's surface, turned about its centre and then shifted."""
-    settings, plant = true_settings(scenario), scenario.plant
-    turn, shift = pin.rpy.rpyToMatrix(*plant.surface_rpy), as_vec(plant.surface_offset)
+    """`plant.surface` or else the described one, turned about its centre and then shifted."""
+    plant = scenario.plant
+    settings = plant.surface or scenario.surface
+    if isinstance(settings, task.Unknown):
+        settings = task.Waves(point=path_start(scenario), normal=-as_vec(settings.approach))
+    turn = pin.rpy.rpyToMatrix(*plant.surface_rpy)
+    shift = as_vec(plant.surface_offset)
     if isinstance(settings, task.Mesh):
         mesh = workpiece(settings, path_start(scenario))
-        center, facets = mesh.center + shift, mesh.facets
-        if any(plant.surface_rpy + plant.surface_offset):
-            vertices = (mesh.vertices - np.array(mesh.center)) @ turn.T + np.array(center)
-            facets = make_facets(vertices, mesh.faces)
-        return Surface(kind=MESH, center=center, facets=facets)
+        center = mesh.center + shift
+        if not any(plant.surface_rpy + plant.surface_offset):
+            return Surface(kind=MESH, center=center, facets=mesh.facets)
+        vertices = (mesh.vertices - np.array(mesh.center)) @ turn.T + np.array(center)
+        return Surface(kind=MESH, center=center, facets=make_facets(vertices, mesh.faces))
     surface = shape(settings)
     surface.axis = as_vec(turn @ tuple(surface.axis))
     surface.center += shift
@@ -166,7 +164,7 @@ def contact_wrench(world: World, normal: Vec) -> tuple[Vec, Vec]:
 
 
 @kernel
-def contact_pace(world: World, mobility: float) -> float:
-    """Steps a second that resolve the contact, where the tool's inverse mass is `mobility`."""
-    ringing = math.sqrt(world.stiffness * mobility) + (mobility / world.epsilon) ** (1 / 3)
-    return 4 * ringing + 2 * world.damping * mobility
+def contact_pace(world: World, inverse_mass: float) -> float:
+    """Steps a second that resolve the contact, for the tool's inverse apparent mass."""
+    omega = math.sqrt(world.stiffness * inverse_mass) + (inverse_mass / world.epsilon) ** (1 / 3)
+    return 4 * omega + 2 * world.damping * inverse_mass
