@@ -24,19 +24,38 @@ from compliant_control.kernels import (
 )
 from compliant_control.model.base import Base, turned
 
-POSITION, ORIENTATION, VELOCITY, SPIN, SPECIFIC_FORCE = 0, 3, 7, 10, 13
-POSE_BANDWIDTH, VELOCITY_BANDWIDTH, SPIN_BANDWIDTH, FORCE_BANDWIDTH = 5.0, 25.0, 70.0, 150.0
+# Where each vector starts in a reading.
+POSITION = 0
+ORIENTATION = 3
+VELOCITY = 7
+SPIN = 10
+SPECIFIC_FORCE = 13
+
+POSE_BANDWIDTH = 5.0
+"""1/s, of the pose's correction. It is slow, as the velocities carry the pose between."""
+VELOCITY_BANDWIDTH = 25.0
+"""1/s, of the critically damped observer of the velocity and the accelerometer's bias."""
+SPIN_BANDWIDTH = 70.0
+"""1/s, of that of the angular velocity. It is faster, as no sensor measures its derivative."""
+FORCE_BANDWIDTH = 150.0
+"""1/s, of the low-pass that keeps the accelerometer's noise from the torque."""
 FADE = 10.0
 """1/s, at which a base that is no longer measured is taken to come to rest."""
-JUMP, SPEED_JUMP = 0.02, 0.3
-"""m or rad, and the same a second, by which a measurement may miss its prediction."""
-FASTEST, HARDEST = 5.0, 50.0
-"""m/s or rad/s, and m/s², beyond which a number is no measurement."""
+JUMP = 0.02
+"""m or rad by which a measured pose may miss its prediction."""
+SPEED_JUMP = 0.3
+"""m/s or rad/s by which a measured velocity may."""
+FASTEST = 5.0
+"""m/s or rad/s beyond which a velocity is no measurement."""
+HARDEST = 50.0
+"""m/s² beyond which a specific force is none."""
 MOST_TURN = 0.8
-"""rad from the world's axes."""
+"""rad from the world's axes, beyond which an orientation is none."""
 
 
 class BaseSensor(Struct):
+    """The state of the observer of the base's motion."""
+
     reading: Array  # `motion` of the telemetry row.
     timeout: float
     farthest: float  # Metres from the world's origin.
@@ -59,17 +78,19 @@ def read_base(sensor: BaseSensor, base: Base, dt: float) -> None:
     good = _is_plausible(sensor) and _correct(sensor, base, afresh)
     sensor.jumped = good and afresh
     if good:
-        sensor.known, sensor.odometry_age = True, 0.0
+        sensor.known = True
+        sensor.odometry_age = 0.0
     force = load(sensor.reading, SPECIFIC_FORCE)
     if norm(force) < HARDEST:
         measured = rotate(base.rotation, force) + base.gravity
-        part = low_pass(FORCE_BANDWIDTH, sensor.force_age)
-        sensor.acceleration += part * (measured - sensor.acceleration)
+        alpha = low_pass(FORCE_BANDWIDTH, sensor.force_age)
+        sensor.acceleration += alpha * (measured - sensor.acceleration)
         sensor.force_age = 0.0
     base.acceleration = sensor.acceleration - sensor.bias
     if afresh and not good:
         left = 1 - low_pass(FADE, dt)
-        base.velocity, base.angular_velocity = left * base.velocity, left * base.angular_velocity
+        base.velocity = left * base.velocity
+        base.angular_velocity = left * base.angular_velocity
         base.acceleration = base.angular_acceleration = ZERO
 
 
@@ -84,7 +105,8 @@ def _predict(base: Base, dt: float) -> None:
 @kernel
 def _is_plausible(sensor: BaseSensor) -> bool:
     reading = sensor.reading
-    sine, cosine = norm(load(reading, ORIENTATION)), reading[ORIENTATION + 3]
+    sine = norm(load(reading, ORIENTATION))
+    cosine = reading[ORIENTATION + 3]
     return (
         norm(load(reading, POSITION)) < sensor.farthest
         and abs(sine * sine + cosine * cosine - 1) < 0.02
@@ -96,10 +118,13 @@ def _is_plausible(sensor: BaseSensor) -> bool:
 @kernel
 def _correct(sensor: BaseSensor, base: Base, afresh: bool) -> bool:
     """Take in odometry: whole if `afresh`, else in part. False if it jumps, and is left out."""
-    reading, age = sensor.reading, sensor.odometry_age
-    half, cosine = load(reading, ORIENTATION), reading[ORIENTATION + 3]
-    axis, angle = unit(half, ZERO), 2 * math.atan2(norm(half), cosine)
-    shift, turn = load(reading, POSITION) - base.position, ZERO
+    reading = sensor.reading
+    age = sensor.odometry_age
+    half = load(reading, ORIENTATION)
+    axis = unit(half, ZERO)
+    angle = 2 * math.atan2(norm(half), reading[ORIENTATION + 3])
+    shift = load(reading, POSITION) - base.position
+    turn = ZERO
     speed = turned(load(reading, VELOCITY), axis, angle) - base.velocity
     spin = turned(load(reading, SPIN), axis, angle) - base.angular_velocity
     for i in range(3):
@@ -125,6 +150,7 @@ def _correct(sensor: BaseSensor, base: Base, afresh: bool) -> bool:
 
 @kernel
 def _turn(base: Base, turn: Vec) -> None:
-    axis, angle = unit(turn, ZERO), norm(turn)
+    axis = unit(turn, ZERO)
+    angle = norm(turn)
     for i in range(3):
         store(base.rotation.T[i], 0, turned(load(base.rotation.T[i], 0), axis, angle))

@@ -23,8 +23,12 @@ from compliant_control.sensing.wrench import sensor_in_tool
 
 LEAST_SPREAD = 0.08
 """RMS distance of gravity's unit vectors from the line that fits them best."""
-SLIGHT_FORCE, SLIGHT_MOMENT, SLIGHT_SHARE = 0.5, 0.05, 0.05
-"""A residual is no concern below this in N or N·m, or below this share of the tool's load."""
+SLIGHT_FORCE = 0.5
+"""N RMS below which a residual is no concern."""
+SLIGHT_MOMENT = 0.05
+"""The same in N·m."""
+SLIGHT_FRACTION = 0.05
+"""The same as a fraction of the tool's load, for a heavy tool."""
 ADVICE = (
     "Hold the arm still for 2 s in each of six poses, clear of everything, with the tool tilted "
     "by 45° or more to different sides."
@@ -33,12 +37,16 @@ ADVICE = (
 
 @dataclass(frozen=True)
 class Problem:
+    """Why a calibration is unfit: `wrong_sign`, `wrong_frame` or `poor_fit`, and the fix."""
+
     kind: str
     message: str
 
 
 @dataclass(frozen=True)
 class Calibration:
+    """The fitted values for the scenario's `sensor`, and how well they fit."""
+
     tool_mass: float
     tool_center: Array
     """In the tool frame. Zero if the sensor reads no weight or no moments."""
@@ -52,10 +60,12 @@ class Calibration:
 
     @property
     def force_residual(self) -> float:
+        """N RMS over the poses."""
         return _rms(self.residuals[:, :3])
 
     @property
     def moment_residual(self) -> float:
+        """N·m RMS over the poses."""
         return _rms(self.residuals[:, 3:])
 
 
@@ -64,23 +74,28 @@ def calibrate(scenario: Scenario, arm: Arm, positions: Matrix, wrenches: Matrix)
 
     Positions and forces are finite. Raises CompliantControlError if the poses are too alike.
     """
-    rows, mounting = still_poses(positions), sensor_in_tool(scenario, arm)
+    rows = still_poses(positions)
+    mounting = sensor_in_tool(scenario, arm)
     poses = [arm.tool_pose(arm.to_chain(positions[r].mean(axis=0))) * mounting for r in rows]
     gravity = np.array([pose.rotation.T @ scenario.robot.gravity for pose in poses])
     _check_spread(gravity)
     readings = np.array([wrenches[r].mean(axis=0) for r in rows])
     signed = gravity if scenario.sensor.sign == "on_tool" else -gravity
-    forces, moments = readings[:, :3], readings[:, 3:]
+    forces = readings[:, :3]
+    moments = readings[:, 3:]
 
     fitted_mass = _scale(signed, forces)
     weight = abs(fitted_mass) * _rms(gravity)
-    mass, first_moment, center = max(fitted_mass, 0.0), np.zeros(3), np.zeros(3)
+    mass = max(fitted_mass, 0.0)
+    first_moment = np.zeros(3)
+    center = np.zeros(3)
     if mass * _rms(gravity) > SLIGHT_FORCE and np.isfinite(moments).all():
         levers = np.vstack([-pin.skew(g) for g in _centred(signed)])
         first_moment = np.linalg.lstsq(levers, _centred(moments).ravel(), rcond=None)[0]
         center = mounting.act(first_moment / mass)
     load = np.hstack([mass * signed, np.cross(first_moment, signed)])
-    bias, residuals = (readings - load).mean(axis=0), _centred(readings - load)
+    bias = (readings - load).mean(axis=0)
+    residuals = readings - load - bias
 
     problem = _wrong_axes(scenario, signed, forces) or _poor_fit(residuals, weight, load[:, 3:])
     return Calibration(mass, center, np.nan_to_num(bias), rows, residuals, problem)
@@ -105,7 +120,8 @@ def _check_spread(gravity: Matrix) -> None:
 
 def _wrong_axes(scenario: Scenario, gravity: Matrix, forces: Matrix) -> Problem | None:
     """Whether the other sign, or turned axes, explain the forces far better."""
-    g, f = _centred(gravity), _centred(forces)
+    g = _centred(gravity)
+    f = _centred(forces)
 
     def misfit(turned: Matrix) -> float:
         return _rms(f - max(_scale(turned, f), 0.0) * turned)
@@ -138,10 +154,11 @@ def _wrong_axes(scenario: Scenario, gravity: Matrix, forces: Matrix) -> Problem 
 
 
 def _poor_fit(residuals: Matrix, weight: float, moments: Matrix) -> Problem | None:
-    force, moment = _rms(residuals[:, :3]), _rms(residuals[:, 3:])
-    if force > max(SLIGHT_FORCE, SLIGHT_SHARE * weight):
+    force = _rms(residuals[:, :3])
+    moment = _rms(residuals[:, 3:])
+    if force > max(SLIGHT_FORCE, SLIGHT_FRACTION * weight):
         left = f"{force:.2g} N"
-    elif moment > max(SLIGHT_MOMENT, SLIGHT_SHARE * _rms(moments)):
+    elif moment > max(SLIGHT_MOMENT, SLIGHT_FRACTION * _rms(moments)):
         left = f"{moment:.2g} N·m"
     else:
         return None

@@ -3,9 +3,14 @@
 from compliant_control.kernels import Struct, kernel, low_pass
 
 SLOW_PERIODS = 3
+"""An interval of more control periods than this counts as slow input."""
+LATEST = 1e12
+"""Seconds beyond which a stamp is no time."""
 
 
 class Clock(Struct):
+    """The time step of this cycle, and what the stamps tell of the input's health."""
+
     period: float
     timeout: float
     last: float = 0.0
@@ -22,15 +27,19 @@ class Clock(Struct):
 @kernel
 def tick(clock: Clock, time: float) -> None:
     """Take a stamp. One that is no number, or does not advance, counts as one period."""
-    clock.dt, clock.jumped = clock.period, False
+    clock.dt = clock.period
+    clock.jumped = False
     interval = time - clock.last
-    if clock.stamps == 0 and abs(time) < 1e12:
-        clock.stamps, clock.last = 1, time
-    elif not abs(time) < 1e12 or -2 * clock.period < interval < 1e-3 * clock.period:
+    if clock.stamps == 0 and abs(time) < LATEST:
+        clock.stamps = 1
+        clock.last = time
+    elif not abs(time) < LATEST or -2 * clock.period < interval < 1e-3 * clock.period:
         clock.stuck += clock.period if clock.stamps > 1 else 0.0
     else:
         clock.stamps += 1
-        clock.last, clock.interval, clock.stuck = time, interval, 0.0
+        clock.last = time
+        clock.interval = interval
+        clock.stuck = 0.0
         clock.slow_run = clock.slow_run + 1 if interval > SLOW_PERIODS * clock.period else 0
         clock.jumped = not 0 < interval <= clock.timeout
         if not clock.jumped:

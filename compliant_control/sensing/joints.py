@@ -6,7 +6,7 @@ change, are estimated from the positions.
 
 import math
 
-from compliant_control.kernels import Array, Indices, Struct, assign, kernel, low_pass, within
+from compliant_control.kernels import Array, Indices, Struct, assign, clip, kernel, low_pass, within
 from compliant_control.sensing.clock import Clock
 from compliant_control.sensing.resolution import SPIKES, Resolution, is_coarse, smooth, track
 from compliant_control.sensing.velocity import REPORTED, VelocityFilter, denoise
@@ -16,13 +16,18 @@ PATIENCE = 3
 WITHOUT_VELOCITY = 10
 """Samples after which the user is told that velocities are estimated."""
 ESTIMATE_BANDWIDTH = 800.0
+"""1/s, of the low-pass on velocities that are differenced from the positions."""
 JUMP = 0.01
 """rad or m by which a joint may miss its prediction, beyond what its top speed explains."""
 STIRRED = 1e-4
 """rad or m by which the encoders of an arm at rest may wander, while its velocities are zero."""
+OVERSPEED = 3
+"""Times a joint's speed limit, beyond which a velocity is no measurement."""
 
 
 class Joints(Struct):
+    """The joints' readings, and how far they can be believed."""
+
     positions: Array  # As read, in the user's order.
     velocities: Array
     order: Indices  # Each reading's place in the chain.
@@ -54,29 +59,32 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
     continuous = finite and _unwrap(joints, q, v, dt) and joints.known and not clock.jumped
     joints.odd_run = joints.odd_run + 1 if finite and not continuous else 0
     believed = not joints.known or clock.jumped or joints.odd_run >= PATIENCE
-    joints.fresh, joints.jumped = continuous, finite and not continuous and believed
+    joints.fresh = continuous
+    joints.jumped = finite and not continuous and believed
 
     measured = joints.fresh and _velocities_are_real(joints)
     if joints.fresh:
         joints.without_velocity = 0 if measured else joints.without_velocity + 1
-    for i in range(len(q)):
-        j, reported = joints.order[i], joints.velocities[i]
-        gain = joints.expected_acceleration[j] * dt
+    for i, j in enumerate(joints.order):
+        reported = joints.velocities[i]
         if joints.jumped:
             q[j] = joints.reading[j]
             resolution.offset[j] = 0.0
-            v[j] = reported if abs(reported) < 3 * joints.speed_limit[j] else 0.0
+            v[j] = reported if abs(reported) < OVERSPEED * joints.speed_limit[j] else 0.0
         elif joints.fresh:
             change = joints.reading[j] - q[j]
             q[j] = joints.reading[j]
             v[j] = _velocity(joints, j, change, v[j], reported if measured else math.nan, dt)
         else:
-            q[j], v[j] = q[j] + (v[j] + gain / 2) * dt, v[j] + gain
-        v[j] = min(max(v[j], -3 * joints.speed_limit[j]), 3 * joints.speed_limit[j])
+            gain = joints.expected_acceleration[j] * dt
+            q[j] += (v[j] + gain / 2) * dt
+            v[j] += gain
+        v[j] = clip(v[j], -OVERSPEED * joints.speed_limit[j], OVERSPEED * joints.speed_limit[j])
         q[j] += resolution.offset[j]
     joints.filter.run = joints.filter.run + 1 if measured else 0
     if joints.jumped:
-        joints.known, joints.odd_run = True, 0
+        joints.known = True
+        joints.odd_run = 0
         assign(joints.stood_at, joints.reading)
 
 
@@ -104,13 +112,14 @@ def _velocity(joints: Joints, j: int, change: float, v: float, reported: float, 
 def _unwrap(joints: Joints, q: Array, v: Array, dt: float) -> bool:
     """Fill `reading`, and say whether it follows on from q."""
     continuous = True
-    for i in range(len(q)):
-        j = joints.order[i]
-        miss, turns = joints.positions[i] - (q[j] + v[j] * dt), 0.0
+    for i, j in enumerate(joints.order):
+        miss = joints.positions[i] - (q[j] + v[j] * dt)
+        turns = 0.0
         if joints.turn[j] > 0 and joints.known:
             turns = joints.turn[j] * math.floor(miss / joints.turn[j] + 0.5)
         if abs(miss - turns) > JUMP + 2 * joints.speed_limit[j] * dt:
-            continuous, turns = False, 0.0
+            continuous = False
+            turns = 0.0
         joints.reading[j] = joints.positions[i] - turns
     return continuous
 
@@ -120,7 +129,7 @@ def _velocities_are_real(joints: Joints) -> bool:
     all_zero = True
     moved = False
     for i, j in enumerate(joints.order):
-        if not abs(joints.velocities[i]) < 3 * joints.speed_limit[j]:
+        if not abs(joints.velocities[i]) < OVERSPEED * joints.speed_limit[j]:
             return False
         all_zero = all_zero and joints.velocities[i] == 0
         moved = moved or abs(joints.reading[j] - joints.stood_at[j]) > STIRRED

@@ -9,9 +9,13 @@ from compliant_control.kernels import Matrix
 SAME_POSE = 0.004
 """rad or m that a joint may stray within a pose."""
 CREEP = SAME_POSE / 20
+"""rad or m by which the mean of a pose may drift. More is a slow movement."""
 LEAST_SAMPLES = 10
-LIST_STEP, SHORT_LIST = 0.1, 20
-"""Samples this far apart, or this few, are a list of poses and not a movement."""
+"""The fewest rows that make a pose in a continuous log."""
+LIST_STEP = 0.1
+"""rad or m. Samples this far apart are a list of poses and not a movement."""
+SHORT_LIST = 20
+"""So are this few."""
 
 
 def still_poses(positions: Matrix) -> list[slice]:

@@ -64,7 +64,7 @@ def smooth(r: Resolution, joint: int, change: float, v: float, dt: float) -> Non
 def track(r: Resolution, joint: int, change: float, v: float, gain: float, dt: float) -> float:
     """Move the offset on, and return the new velocity. `gain` is what the model adds to v."""
     r.tracked = True
-    part = low_pass(max(QUIET_SPEED / r.least_change[joint], SLOWEST), dt)
+    alpha = low_pass(max(QUIET_SPEED / r.least_change[joint], SLOWEST), dt)
     ahead = r.offset[joint] + (v + gain / 2) * dt - change
-    r.offset[joint] = (1 - part) ** 2 * ahead
-    return v + gain - part * part * ahead / dt
+    r.offset[joint] = (1 - alpha) ** 2 * ahead
+    return v + gain - alpha * alpha * ahead / dt

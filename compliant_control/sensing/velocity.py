@@ -13,11 +13,12 @@ from compliant_control.kernels import Array, Matrix, Struct, kernel
 
 MEMORY = 0.005
 """The weight of each new sample in the estimates of noise."""
-REPORTED, DIFFERENCED = 0, 1
+REPORTED, DIFFERENCED = range(2)
 
 
 class VelocityFilter(Struct):
-    # A row for each joint, and a column each for the reported and the differenced velocity.
+    """A row for each joint, and a column each for the reported and the differenced velocity."""
+
     last: Matrix
     last_change: Matrix
     noise: Matrix  # The mean square of the second difference.
@@ -26,6 +27,7 @@ class VelocityFilter(Struct):
 
 
 def make_velocity_filter(joints: int) -> VelocityFilter:
+    """A filter that corrects nothing until it has seen two samples."""
     return VelocityFilter(
         last=np.zeros((joints, 2)),
         last_change=np.zeros((joints, 2)),
@@ -36,13 +38,15 @@ def make_velocity_filter(joints: int) -> VelocityFilter:
 
 @kernel
 def denoise(f: VelocityFilter, joint: int, reported: float, differenced: float) -> float:
+    """Take in a joint's reported velocity and its Δq/dt, and return the corrected velocity."""
     miss = differenced - (reported + f.last[joint, REPORTED]) / 2
     for column, value in enumerate((reported, differenced)):
         change = value - f.last[joint, column]
         if f.run >= 2:
             square = (change - f.last_change[joint, column]) ** 2
             f.noise[joint, column] += MEMORY * (square - f.noise[joint, column])
-        f.last[joint, column], f.last_change[joint, column] = value, change
+        f.last[joint, column] = value
+        f.last_change[joint, column] = change
     ratio = f.noise[joint, REPORTED] / (f.noise[joint, DIFFERENCED] + 1e-30)
     f.correction[joint] += min(math.sqrt(ratio), 1.0) * (miss - f.correction[joint])
     if f.run < 2:

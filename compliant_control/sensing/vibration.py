@@ -22,6 +22,7 @@ from compliant_control.kernels import (
     kernel,
     load,
     low_pass,
+    store,
 )
 
 LOWEST = 2 * math.pi * 40
@@ -39,7 +40,7 @@ LOCKING = 40.0
 STRONG = 1.0
 """Newtons RMS above which a tone counts. It stops counting at half of that."""
 PURE = 0.6
-"""The share of all quick changes of the force that the tone must make up."""
+"""The fraction of all quick changes of the force that the tone must make up."""
 ACROSS = 0.3
 """The most of its power that may lie along the normal."""
 AVERAGING = 60.0
@@ -51,12 +52,14 @@ QUIET = 0.5
 
 
 class Vibration(Struct):
+    """The state of the adaptive notch, and of the detector that switches it in."""
+
     watches: bool = False
     normal: Vec = ZERO  # Of the contact, in the tool frame; zero in free space.
     present: bool = False
     frequency: float = FIRST_GUESS  # rad/s
     warp: float = 0.0  # tan(frequency · period / 2)
-    mix: float = 0.0  # The share of the notch's output in the result.
+    mix: float = 0.0  # The weight of the notch's output in the result.
     doubt: float = 0.0  # Seconds for which the evidence has been against `present`.
     power: float = 0.0  # N², of the force above LOWEST.
     tone_power: float = 0.0
@@ -99,8 +102,7 @@ def quieten(v: Vibration, wrench: Array, period: float) -> None:
     """Take in a wrench in the tool frame, and take the vibration out of it in place."""
     if not v.primed:
         v.primed = True
-        for i in range(3):
-            v.slow[i] = wrench[i]
+        store(v.slow, 0, load(wrench, 0))
     _track(v, wrench, period)
     _decide(v, period)
     if not v.present and v.mix < 1e-3:
@@ -110,10 +112,10 @@ def quieten(v: Vibration, wrench: Array, period: float) -> None:
             v.notches[i, 1] = v.smooth[i] = wrench[i]
         return
     v.mix += low_pass(4 * AVERAGING, period) * (v.present - v.mix)
-    part = low_pass(v.frequency / 2, period)
+    alpha = low_pass(v.frequency / 2, period)
     for i in range(6):
         band, _ = split(v.notches[i], wrench[i], v.warp, WIDTH)
-        v.smooth[i] += part * (wrench[i] - band - v.smooth[i])
+        v.smooth[i] += alpha * (wrench[i] - band - v.smooth[i])
         wrench[i] += v.mix * (v.smooth[i] - wrench[i])
 
 
@@ -134,19 +136,19 @@ def _track(v: Vibration, wrench: Array, period: float) -> None:
     highest = 2 * math.pi * HIGHEST / period
     v.frequency = clip(v.frequency, min(LOWEST, highest), highest)
     v.warp = math.tan(v.frequency * period / 2)
-    part = low_pass(LOWEST, period)
+    alpha = low_pass(LOWEST, period)
     power = too_high = 0.0
     for i in range(3):
         quick = wrench[i] - v.slow[i]
-        v.slow[i] += part * quick
+        v.slow[i] += alpha * quick
         v.tone[i], low = split(v.tracker[i], quick, v.warp, WIDTH)
         too_high += (quick - v.tone[i]) * low
         power += quick * quick
     tone = load(v.tone, 0)
-    part = low_pass(AVERAGING, period)
-    v.power += part * (power - v.power)
-    v.tone_power += part * (dot(tone, tone) - v.tone_power)
-    v.normal_power += part * (dot(tone, v.normal) ** 2 - v.normal_power)
+    alpha = low_pass(AVERAGING, period)
+    v.power += alpha * (power - v.power)
+    v.tone_power += alpha * (dot(tone, tone) - v.tone_power)
+    v.normal_power += alpha * (dot(tone, v.normal) ** 2 - v.normal_power)
     if v.power > STRONG**2 / 4:
         v.frequency *= 1 - min(LOCKING * period, 0.2) * clip(too_high / v.power, -1.0, 1.0)
 

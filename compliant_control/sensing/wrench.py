@@ -26,10 +26,14 @@ from compliant_control.scenario import Scenario
 from compliant_control.sensing.vibration import Vibration, make_vibration, quieten
 
 LARGEST = 1e6
+"""N or N·m beyond which a reading is no measurement."""
 MEAN_TIME = 0.2
+"""Seconds over which the load is averaged, so that a tare takes in little noise."""
 
 
 class Sensor(Struct):
+    """The force/torque sensor's calibration, its filters' states, and the contact wrench."""
+
     reading: Array  # Force then moment, as reported.
     present: bool
     sign: float
@@ -70,7 +74,9 @@ def sensor_in_tool(scenario: Scenario, arm: Arm) -> pin.SE3:
 
 
 def make_sensor(scenario: Scenario, arm: Arm, reading: Array) -> Sensor:
-    settings, pose = scenario.sensor, sensor_in_tool(scenario, arm)
+    """The sensor that the scenario describes. The caller overwrites `reading` each cycle."""
+    settings = scenario.sensor
+    pose = sensor_in_tool(scenario, arm)
     return Sensor(
         reading=reading,
         present=settings.present,
@@ -102,7 +108,8 @@ def read_wrench(sensor: Sensor, tool_rotation: Matrix, dt: float) -> None:
     sensor.unchanged = sensor.unchanged + dt if load(sensor.held, 0) == before else 0.0
     weight = unrotate(tool_rotation, sensor.weight)
     total = rotate(sensor.rotation, load(sensor.held, 0))
-    force, moment = total - weight, ZERO
+    force = total - weight
+    moment = ZERO
     if sensor.has_axis[3] + sensor.has_axis[4] + sensor.has_axis[5] == 3:
         about_tool = rotate(sensor.rotation, load(sensor.held, 3)) + cross(sensor.origin, total)
         moment = about_tool - cross(sensor.center, weight)
@@ -114,21 +121,22 @@ def read_wrench(sensor: Sensor, tool_rotation: Matrix, dt: float) -> None:
         moment = load(sensor.load, 3)
 
     sensor.mean_count += 1
-    part = max(1 / sensor.mean_count, low_pass(1 / MEAN_TIME, dt))
-    sensor.mean_force += part * (force - sensor.mean_force)
-    sensor.mean_moment += part * (moment - sensor.mean_moment)
+    alpha = max(1 / sensor.mean_count, low_pass(1 / MEAN_TIME, dt))
+    sensor.mean_force += alpha * (force - sensor.mean_force)
+    sensor.mean_moment += alpha * (moment - sensor.mean_moment)
 
     sensor.raw_force = rotate(tool_rotation, force - sensor.tare_force)
     sensor.raw_moment = rotate(tool_rotation, moment - sensor.tare_moment)
-    part = low_pass(sensor.bandwidth, dt)
-    sensor.force += part * (sensor.raw_force - sensor.force)
-    sensor.moment += part * (sensor.raw_moment - sensor.moment)
+    alpha = low_pass(sensor.bandwidth, dt)
+    sensor.force += alpha * (sensor.raw_force - sensor.force)
+    sensor.moment += alpha * (sensor.raw_moment - sensor.moment)
 
 
 @kernel
 def tare(sensor: Sensor) -> None:
     """Take the recent mean for zero."""
-    sensor.tare_force, sensor.tare_moment = sensor.mean_force, sensor.mean_moment
+    sensor.tare_force = sensor.mean_force
+    sensor.tare_moment = sensor.mean_moment
     sensor.force = sensor.moment = sensor.raw_force = sensor.raw_moment = ZERO
 
 
