@@ -1,26 +1,33 @@
 """Of the ways in which an arm can stand at the start of a path, the one a person would choose."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix, Vec, as_vec, norm
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import LEVER, finish, seeds, solve
+from compliant_control.model.inverse_kinematics import JOINT_MARGIN, LEVER, finish, seeds, solve
 from compliant_control.task.path import Path, sample
 from compliant_control.task.surface import Surface, probe
 
 Waypoint = tuple[Vec, Vec]
 """Where the tool's origin is, and where its axis points."""
 
-SEEDS, MORE_SEEDS = 12, 48
+SEEDS = 12
+"""Guesses for the inverse kinematics that are tried first."""
+MORE_SEEDS = 48
+"""Guesses in all, if those fail."""
 WAYPOINT_SPACING = 0.04
+"""Metres between the waypoints at which a branch is tried."""
 LARGEST_JUMP = 1.2
 """Radians between two waypoints. More is a change of branch."""
+SAME_POSE = 0.1
+"""rad or m in every joint, within which two solutions count as one."""
 
 
 def waypoints_of(path: Path) -> list[Waypoint]:
+    """Evenly spaced waypoints along as much of a lap as is run."""
     length = min(path.lap_length, path.length)
     count = int(np.clip(length / WAYPOINT_SPACING, 12, 40))
     return [sample(path, float(s)) for s in np.linspace(0, length, count)]
@@ -42,7 +49,8 @@ def best_branch(arm: Arm, surface: Surface, waypoints: list[Waypoint]) -> list[A
             if len(poses) < len(waypoints):
                 best = max(best, poses, key=len)
             elif (merit := min(_merit(arm, surface, q) for q in poses[::2])) > best_merit:
-                best, best_merit = poses, merit
+                best = poses
+                best_merit = merit
         if len(best) == len(waypoints):
             break
     return best
@@ -64,15 +72,24 @@ def candidates(arm: Arm, waypoint: Waypoint) -> Iterator[list[Array]]:
     yield _solutions(arm, waypoint, guesses[SEEDS:])
 
 
-def _solutions(arm: Arm, waypoint: Waypoint, guesses: list[Array]) -> list[Array]:
+def distinct(poses: Iterable[Array]) -> list[Array]:
+    """The poses, without those that repeat an earlier one."""
     found: list[Array] = []
-    for guess in guesses:
-        q = finish(solve(arm, *waypoint, guess, iterations=40))
-        if q is not None:
-            q = _unwound(arm, q)
-            if all(np.abs(q - other).max() > 0.1 for other in found):
-                found.append(q)
+    for q in poses:
+        if all(np.abs(q - other).max() > SAME_POSE for other in found):
+            found.append(q)
     return found
+
+
+def usable_range(arm: Arm) -> tuple[Array, Array]:
+    """The joint limits, less the margin that the inverse kinematics keeps from them."""
+    margin = JOINT_MARGIN * np.minimum(arm.upper - arm.lower, 1.0)
+    return arm.lower + margin, arm.upper - margin
+
+
+def _solutions(arm: Arm, waypoint: Waypoint, guesses: list[Array]) -> list[Array]:
+    solved = (finish(solve(arm, *waypoint, guess, iterations=40)) for guess in guesses)
+    return distinct(_unwound(arm, q) for q in solved if q is not None)
 
 
 def _unwound(arm: Arm, q: Array) -> Array:
@@ -105,6 +122,7 @@ def _cross(arm: Arm, q: Array, here: Waypoint, there: Waypoint) -> Array | None:
 
 
 def move(arm: Arm, origin: Array, waypoint: Waypoint) -> Array | None:
+    """The pose at a waypoint on the branch of `origin`. None if that branch does not reach it."""
     q = finish(solve(arm, *waypoint, origin, iterations=25))
     return q if q is not None and np.abs(q - origin).max() < LARGEST_JUMP else None
 
@@ -112,13 +130,13 @@ def move(arm: Arm, origin: Array, waypoint: Waypoint) -> Array | None:
 def _merit(arm: Arm, surface: Surface, q: Array) -> float:
     """High if the joints are clear of the workpiece, of singularities and of their limits."""
     pose, jacobian = arm.tool_pose_and_jacobian(q)
-    reach, tool = arm.reach, pose.translation
-    _, normal = probe(surface, as_vec(tool))
-    offsets = (arm.joint_origins(q) - tool) / reach
+    reach = arm.reach
+    _, normal = probe(surface, as_vec(pose.translation))
+    offsets = (arm.joint_origins(q) - pose.translation) / reach
     clearance = np.minimum(offsets @ tuple(normal), 0.25).sum()
     elbow_up = -(offsets @ arm.model.gravity.linear).sum() / 9.81
 
     rows = task_rows(arm, pose.rotation, jacobian)
-    agility = min(np.linalg.svd(rows, compute_uv=False)[-1] / (0.1 * reach), 1.0)
+    manipulability = min(np.linalg.svd(rows, compute_uv=False)[-1] / (0.1 * reach), 1.0)
     room = np.minimum(q - arm.lower, arm.upper - q) / np.minimum(arm.upper - arm.lower, 4.0)
-    return float(4 * clearance + elbow_up + 2 * agility + min(6 * room.min(), 1.0))
+    return float(4 * clearance + elbow_up + 2 * manipulability + min(6 * room.min(), 1.0))

@@ -13,7 +13,7 @@ from compliant_control.cspace.demands import Demands, demands_of
 from compliant_control.cspace.findings import Finding, Place, finding, listed
 from compliant_control.cspace.stopping import room_to_stop
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Array
+from compliant_control.kernels import Array, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.outline import path_points
@@ -23,11 +23,15 @@ from compliant_control.task.surface import make_surface, path_start
 INFEASIBLE = "infeasible"
 """The fault of a run that the check has refused."""
 OTHER_BRANCHES = 4
+"""Branches of the inverse kinematics that are tried for a start that passes."""
 CURVATURE_SAMPLES = 400
+"""The most points of a lap at which the tool is fitted to the surface."""
 
 
 @dataclass
 class Verdict:
+    """What the check found, and the course and the demands by which it judged."""
+
     problems: list[Finding] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)
     course: Course = field(default_factory=Course)
@@ -35,10 +39,12 @@ class Verdict:
 
     @property
     def feasible(self) -> bool:
+        """Whether the task may run. Warnings do not hinder it."""
         return not self.problems
 
     @property
     def refusal(self) -> str:
+        """The message for a task that is not feasible."""
         reasons = " ".join(f"[{problem.kind}] {problem.message}" for problem in self.problems)
         return f"The task fails the check. {reasons} To run it anyway, set check to false."
 
@@ -51,13 +57,15 @@ class Check:
         self.scenario = scenario = _as_expected(scenario)
         self.arm = arm = Arm(scenario) if arm is None else arm
         self._surface = surface = make_surface(scenario)
+        fits = True
         try:
-            self._path, fits = make_path(scenario, surface), True
+            self._path = make_path(scenario, surface)
         except ScenarioError:  # If a sharp tool can follow the path, the ball is to blame.
             sharp = replace(scenario, robot=replace(scenario.robot, tool_radius=0.0))
-            self._path, fits = make_path(sharp, surface), False
+            self._path = make_path(sharp, surface)
+            fits = False
         places = _places(self._path, arm.tool_radius if fits else 0.0)
-        self._misfits = list(rules.curvature(scenario, surface, places))
+        self._misfits = rules.curvature(scenario, surface, places)
         if not (fits or self._misfits):
             what = "the tool is larger than a hollow that the path runs through from here"
             self._misfits = [finding("curvature", places[0], what, "Lower robot.tool_radius.")]
@@ -88,25 +96,26 @@ class Check:
         return None
 
     def _judge(self, course: Course) -> Verdict:
-        scenario, arm, path = self.scenario, self.arm, self._path
         verdict = Verdict(course=course, warnings=self._caveats())
-        problems, stations = verdict.problems, course.stations
+        problems = verdict.problems
         if course.obstruction:
             problems.append(course.obstruction)
-        if not stations:
+        if not course.stations:
             return verdict
         # An arm that runs out of reach is singular and fast just before, which is no news.
         ends_stretched = course.obstruction is not None and course.obstruction.kind != "joint_limit"
         if "reach" not in [problem.kind for problem in problems]:
-            problems += rules.singularities(stations)
+            problems += rules.singularities(course.stations)
         if all(problem.kind not in ("singularity", "reach") for problem in problems):
-            verdict.warnings += rules.ill_conditioning(stations)
+            verdict.warnings += rules.ill_conditioning(course.stations)
         if len(sliding := course.sliding) > 1 and not ends_stretched:
-            verdict.demands = demands = demands_of(scenario, arm, path, sliding)
-            problems += [] if course.obstruction else rules.joint_limits(arm, path, demands)
-            problems += [*rules.speeds(scenario, arm, demands), *rules.torques(arm, demands)]
-        hits = list(rules.collisions(self.collision, stations))
-        problems += hits or room_to_stop(scenario, arm, stations, verdict.demands)
+            verdict.demands = demands = demands_of(self.scenario, self.arm, self._path, sliding)
+            if not course.obstruction:
+                problems += rules.joint_limits(self.arm, self._path, demands)
+            problems += rules.speeds(self.scenario, self.arm, demands)
+            problems += rules.torques(self.arm, demands)
+        hits = list(rules.collisions(self.collision, course.stations))
+        problems += hits or room_to_stop(self.scenario, self.arm, course.stations, verdict.demands)
         return verdict
 
     def _stuck(self, start: Array) -> list[Finding]:
@@ -139,8 +148,7 @@ def _as_expected(scenario: Scenario) -> Scenario:
     """An unknown surface as the plane where it is expected, approached from above its range."""
     if not isinstance(unknown := scenario.surface, task.Unknown):
         return scenario
-    (x, y, z), point = unknown.approach, path_start(scenario)
-    plane = task.Plane(point=(point.x, point.y, point.z), normal=(-x, -y, -z))
+    plane = task.Plane(point=path_start(scenario), normal=-as_vec(unknown.approach))
     control = replace(scenario.control, clearance=scenario.control.clearance + unknown.range)
     return replace(scenario, surface=plane, control=control)
 

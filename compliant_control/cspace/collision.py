@@ -36,13 +36,17 @@ TIP = 0.01
 MOUNT = 0.15
 """The radius, over the arm's reach, of the room that its base and shoulder take."""
 TRIAL_POSES = 9
+"""Random poses, whose median distance shows which solids are near by design."""
 CELLS = 20
+"""Along each side of the mesh that stands for the workpiece."""
 
 Pose = getattr(coal, "Transform3s", None) or coal.Transform3f
 
 
 @dataclass(frozen=True)
 class Proximity:
+    """How near a part of the arm is to another solid, and how near it may be."""
+
     part: Solid
     other: Solid
     distance: float
@@ -51,6 +55,7 @@ class Proximity:
 
     @property
     def clearance(self) -> float:
+        """Metres beyond the margin. Negative within it."""
         return self.distance - self.margin
 
 
@@ -78,8 +83,10 @@ class Collision:
         obstacles: Mapping[str, Obstacle] | None = None,
     ) -> None:
         self.margin = total_margin(scenario)
-        self._arm, self._data = arm, arm.model.createData()
-        self._request, self._result = coal.DistanceRequest(), coal.DistanceResult()
+        self._arm = arm
+        self._data = arm.model.createData()
+        self._request = coal.DistanceRequest()
+        self._result = coal.DistanceResult()
         self.parts, self.unread = arm_solids(arm, scenario.robot.urdf)
         """The arm's shapes, and the links for whose meshes capsules stand in."""
         listed = (scenario.obstacles or {}) if obstacles is None else obstacles
@@ -105,16 +112,19 @@ class Collision:
         return within if nearest is None else nearest.clearance
 
     def is_free(self, q: Array) -> bool:
+        """Whether every pair keeps its margin."""
         return next(self.too_near(q), None) is None
 
     def nearest(self, q: Array, within: float = FAR) -> Proximity | None:
         """The pair with the least clearance, if that is below `within`."""
-        best, (poses, bounds) = None, self._place(q)
+        best = None
+        poses, bounds = self._place(q)
         for pair in np.argsort(bounds).tolist():
             if bounds[pair] >= within:
                 break
             if (found := self._measure(pair, poses)).clearance < within:
-                best, within = found, found.clearance
+                best = found
+                within = found.clearance
         return best
 
     def too_near(self, q: Array) -> Iterator[Proximity]:
@@ -141,8 +151,8 @@ class Collision:
 
     def _measure(self, pair: int, poses: Array) -> Proximity:
         i, j = self._pairs[pair]
-        a, b = self._solids[i], self._solids[j]
-        return Proximity(a, b, self._distance(a, poses[i], b, poses[j]), float(self._margins[pair]))
+        distance = self._distance(self._solids[i], poses[i], self._solids[j], poses[j])
+        return Proximity(self._solids[i], self._solids[j], distance, float(self._margins[pair]))
 
     def _distance(self, a: Solid, at_a: Array, b: Solid, at_b: Array) -> float:
         self._result.clear()
@@ -155,34 +165,35 @@ class Collision:
 
         A formula's surface runs on through the arm's mount, where no real workpiece can be.
         """
-        settings, arm = scenario.surface, self._arm
-        foot, shoulder = arm.joint_origins(arm.middle)[:2]
+        settings = scenario.surface
+        room = MOUNT * self._arm.reach
+        foot, shoulder = self._arm.joint_origins(self._arm.middle)[:2]
         mount = np.vstack([np.linspace(0 * foot, foot, 8), np.linspace(foot, shoulder, 8)])
         if isinstance(settings, task.Sphere) and not settings.concave:
             center = np.array(settings.center)
-            if np.linalg.norm(mount - center, axis=1).min() > settings.radius + MOUNT * arm.reach:
+            if np.linalg.norm(mount - center, axis=1).min() > settings.radius + room:
                 return ball(WORKPIECE, center, settings.radius)
         vertices, triangles = surface_mesh(surface, path, CELLS)
         if settings.type != "mesh":
-            off = np.linalg.norm(vertices[:, None] - mount, axis=2).min(axis=1) > MOUNT * arm.reach
+            off = np.linalg.norm(vertices[:, None] - mount, axis=2).min(axis=1) > room
             kept = off[triangles].all(axis=1)
             triangles = triangles[kept] if kept.any() else triangles
         return triangle_solid(WORKPIECE, vertices, triangles)
 
     def _watched_pairs(self) -> Iterator[tuple[int, int, float]]:
         """Two solids and their margin, which shrinks for those that are near by design."""
-        arm, count = self._arm, len(self.parts)
+        arm = self._arm
         half_range = np.minimum((arm.upper - arm.lower) / 2, np.pi)
-        shares = np.random.default_rng(0).uniform(-0.7, 0.7, (TRIAL_POSES, arm.size))
-        trials = [self._poses(arm.middle + half_range * share) for share in shares]
+        draws = np.random.default_rng(0).uniform(-0.7, 0.7, (TRIAL_POSES, arm.size))
+        trials = [self._poses(arm.middle + half_range * draw) for draw in draws]
         tip = ball("", np.array(arm.tool_in_joint.translation), arm.tool_radius + TIP)
 
         def usual(i: int, j: int) -> float:
-            a, b = self._solids[i], self._solids[j]
-            return sorted(self._distance(a, at[i], b, at[j]) for at in trials)[TRIAL_POSES // 2]
+            gaps = (self._distance(self._solids[i], at[i], self._solids[j], at[j]) for at in trials)
+            return sorted(gaps)[TRIAL_POSES // 2]
 
         for (i, a), (j, b) in combinations(enumerate(self._solids), 2):
-            if j < count:
+            if j < len(self.parts):
                 if abs(a.body - b.body) > 1 and (gap := usual(i, j)) > 0:
                     yield i, j, min(self.margin, gap / 2)
             elif a.body == arm.size and b.name == WORKPIECE:

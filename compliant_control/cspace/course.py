@@ -5,25 +5,35 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from compliant_control.cspace.branches import Waypoint, candidates, task_rows
+from compliant_control.cspace.branches import Waypoint, candidates, task_rows, usable_range
 from compliant_control.cspace.findings import Finding, Place, finding
 from compliant_control.kernels import Array, Matrix, as_vec, norm
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import JOINT_MARGIN, finish, seeds, solve
+from compliant_control.model.inverse_kinematics import finish, seeds, solve
 from compliant_control.model.urdf import UNBOUNDED
 from compliant_control.task.path import NORMAL, Path, derivatives, sample
 
-SPACING, FINEST, MOST_STATIONS = 0.008, 0.0002, 2000
-"""Metres between stations, the least that they are refined to, and a count that widens them."""
-SMOOTH, JUMP = 0.08, 0.6
-"""Radians between stations above which one is put between, and at which the branch has ended."""
+SPACING = 0.008
+"""Metres between stations."""
+FINEST = 0.0002
+"""Metres, the least that the spacing is refined to."""
+MOST_STATIONS = 2000
+"""A long path has its stations further apart, to bound the time of the check."""
+SMOOTH = 0.08
+"""Radians between stations above which another is put between them."""
+JUMP = 0.6
+"""Radians between the finest stations at which the branch has ended."""
 POSTURE_STEP = 0.02
+"""Radians of null-space motion toward the posture, from one station to the next."""
 SEEDS = 12
+"""Guesses for the pose above the start: as many as the controller makes."""
 ELSEWHERE = "Move or turn the workpiece"
 
 
 @dataclass(frozen=True)
 class Station:
+    """The arm's pose at one place of the task."""
+
     place: Place
     q: Array
     jacobian: Matrix
@@ -33,26 +43,32 @@ class Station:
 
 @dataclass
 class Course:
+    """The stations in the order of the task, as far as the arm gets."""
+
     stations: list[Station] = field(default_factory=list)
     obstruction: Finding | None = None
     """Why the stations end before the task does."""
 
     @property
     def sliding(self) -> list[Station]:
+        """The stations at which the tool is on the surface."""
         return [station for station in self.stations if station.place.height == 0]
 
 
 class Tracer:
-    """Follows the path as the law does, with spare joints drawn to the posture.
+    """Follows the path as the law does, with the null space drawn to the posture.
 
     `travel` runs from −clearance, above the start, to the path's length plus the clearance.
     """
 
     def __init__(self, arm: Arm, path: Path, clearance: float) -> None:
-        self._arm, self._path, self._clearance = arm, path, clearance
+        self._arm = arm
+        self._path = path
+        self._clearance = clearance
         self._length = min(path.lap_length, path.length)
-        self._unbounded = free = copy(arm)
-        free.lower, free.upper = np.full(arm.size, -UNBOUNDED), np.full(arm.size, UNBOUNDED)
+        self._unbounded = copy(arm)
+        self._unbounded.lower = np.full(arm.size, -UNBOUNDED)
+        self._unbounded.upper = np.full(arm.size, UNBOUNDED)
 
     def trace(self, start: Array | None) -> Course:
         """The course of an arm that sets off from `start`. None: no pose is known on the path."""
@@ -60,10 +76,12 @@ class Tracer:
         if first is None:
             return Course([], self._why_no_start(start))
         posture = first if self._arm.posture is None else self._arm.posture
-        at, pending = -self._clearance, self._travels()[:0:-1]
+        at = -self._clearance
+        pending = self._travels()[:0:-1]
         course = Course([self._station(at, first)])
         while pending:
-            last, goal = course.stations[-1], pending[-1]
+            last = course.stations[-1]
+            goal = pending[-1]
             q = self._solve(self._arm, goal, self._toward(last, posture, goal - at))
             step = np.inf if q is None else np.abs(q - last.q).max()
             if step > SMOOTH and goal - at > FINEST:
@@ -79,8 +97,10 @@ class Tracer:
     def place(self, travel: float) -> tuple[Place, Waypoint, Array]:
         """The place, the tool's waypoint and the outward normal."""
         s = min(max(travel, 0.0), self._length)
-        (position, axis), normal = sample(self._path, s), derivatives(self._path, s, NORMAL)[0]
-        normal, height = normal / norm(normal), abs(travel - s)
+        position, axis = sample(self._path, s)
+        normal = derivatives(self._path, s, NORMAL)[0]
+        normal /= norm(normal)
+        height = abs(travel - s)
         point = position - self._arm.tool_radius * normal
         return Place(s, tuple(point), height), (position + height * normal, axis), np.array(normal)
 
@@ -104,13 +124,13 @@ class Tracer:
         return finish(solve(arm, *self.place(travel)[1], seed, iterations))
 
     def _toward(self, last: Station, posture: Array, distance: float) -> Array:
-        """The last pose, with the spare joints moved a little toward the posture."""
-        rows, pull = last.jacobian, posture - last.q
-        if len(rows) == len(pull):
+        """The last pose, moved a little in the null space toward the posture."""
+        pull = posture - last.q
+        if len(last.jacobian) == len(pull):
             return last.q
-        spare = pull - np.linalg.lstsq(rows, rows @ pull, rcond=None)[0]
+        null_motion = pull - np.linalg.lstsq(last.jacobian, last.jacobian @ pull, rcond=None)[0]
         most = POSTURE_STEP * min(distance / SPACING, 1.0)
-        return last.q + spare * most / max(np.abs(spare).max(), most)
+        return last.q + null_motion * most / max(np.abs(null_motion).max(), most)
 
     def _station(self, travel: float, q: Array) -> Station:
         pose, jacobian = self._arm.tool_pose_and_jacobian(q)
@@ -140,26 +160,25 @@ class Tracer:
         return next(filter(None, candidates(free, self.place(travel)[1])), [])
 
     def _excess(self, q: Array) -> Array:
-        arm = self._arm
-        margin = JOINT_MARGIN * np.minimum(arm.upper - arm.lower, 1.0)
-        return np.abs(q - np.clip(q, arm.lower + margin, arm.upper - margin))
+        return np.abs(q - np.clip(q, *usable_range(self._arm)))
 
     def _past_limit(self, travel: float, q: Array) -> Finding:
-        arm, i = self._arm, int(self._excess(q).argmax())
+        i = int(self._excess(q).argmax())
         what = (
-            f"{arm.chain[i]} would stand at {q[i]:.2f}, at or past an end of its range from "
-            f"{arm.lower[i]:.2f} to {arm.upper[i]:.2f}"
+            f"{self._arm.chain[i]} would stand at {q[i]:.2f}, at or past an end of its range from "
+            f"{self._arm.lower[i]:.2f} to {self._arm.upper[i]:.2f}"
         )
         mend = f"{ELSEWHERE}, or start from another pose."
         return finding("joint_limit", self.place(travel)[0], what, mend)
 
     def _out_of_reach(self, travel: float) -> Finding:
-        arm, (place, (position, _), _) = self._arm, self.place(travel)
-        away = norm(position - as_vec(arm.joint_origins(arm.middle)[0]))
+        place, (position, _), _ = self.place(travel)
+        away = norm(position - as_vec(self._arm.joint_origins(self._arm.middle)[0]))
         what = f"the tool cannot get there, {away:.2f} m from the first joint"
         mend = "Move the surface and the path into reach (metres, in the URDF's root frame)"
-        if arm.aligns_tool:
-            what, mend = f"{what}, with its axis as asked", f"{mend}, or change path.tilt"
+        if self._arm.aligns_tool:
+            what += ", with its axis as asked"
+            mend += ", or change path.tilt"
         if place.height > 0:
             mend += ", or lower control.clearance"
         return finding("reach", place, what, f"{mend}.")

@@ -18,7 +18,9 @@ from compliant_control.scenario import Scenario
 from compliant_control.scenario.obstacles import Obstacle
 
 MOST_SLICES = 16
+"""Of one shape. Each ball costs the kernel time in every cycle."""
 THINNEST_SLICE = 0.01
+"""Metres, so that a thin shape is not cut needlessly fine."""
 FOOTING = 0.02
 """Metres from the root's origin within which an obstacle is what the arm stands on."""
 SPARE = 0.01
@@ -29,7 +31,8 @@ class Cover:
     """Balls that hold every moving shape of the arm."""
 
     def __init__(self, scenario: Scenario, arm: Arm) -> None:
-        self._least, self._latency = total_margin(scenario), latency(scenario)
+        self._least = total_margin(scenario)
+        self._latency = latency(scenario)
         data = arm.model.createData()
         twists = np.array(pin.computeJointJacobians(arm.model, data, np.zeros(arm.size))).T
         linear, axis = np.split(twists[0], 2)
@@ -46,6 +49,7 @@ class Cover:
         self._shoulder = list(self._at_shoulder(*np.split(twists[1], 2)))
 
     def margin(self, obstacles: Mapping[str, Obstacle]) -> Margin:
+        """What the kernel needs to keep these balls from these obstacles."""
         rows = np.array([_row(obstacle) for obstacle in obstacles.values()], float)
         return Margin(
             obstacles=rows.reshape(-1, WIDTH),
@@ -109,16 +113,17 @@ def _balls_around_hull(points: Matrix) -> Iterator[tuple[Array, float]]:
     from scipy.spatial import ConvexHull
 
     triangles = ConvexHull(points, qhull_options="QJ").simplices
-    starts, ends = points[triangles.ravel()], points[np.roll(triangles, 1, axis=1).ravel()]
+    starts = points[triangles.ravel()]
+    ends = points[np.roll(triangles, 1, axis=1).ravel()]
     axes = np.linalg.eigh(np.cov(points.T))[1]
-    along, half_width = axes[:, 2], np.ptp(points @ axes[:, 1]) / 2
-    a, b = starts @ along, ends @ along
+    a = starts @ axes[:, 2]
+    b = ends @ axes[:, 2]
     rise = np.where(a == b, np.inf, b - a)
-    cuts = _cuts(a.min(), a.max(), half_width)
-    for low, high in pairwise(cuts):
+    half_width = np.ptp(points @ axes[:, 1]) / 2
+    for low, high in pairwise(_cuts(a.min(), a.max(), half_width)):
         within = (np.maximum(a, b) >= low) & (np.minimum(a, b) <= high)
-        shares = [np.clip((cut - a) / rise, 0, 1)[:, None] for cut in (low, high)]
-        corners = np.vstack([(starts + share * (ends - starts))[within] for share in shares])
+        fractions = [np.clip((cut - a) / rise, 0, 1)[:, None] for cut in (low, high)]
+        corners = np.vstack([(starts + t * (ends - starts))[within] for t in fractions])
         turned = corners @ axes
         center = axes @ (turned.min(axis=0) + turned.max(axis=0)) / 2
         yield center, float(np.linalg.norm(corners - center, axis=1).max())
@@ -126,11 +131,10 @@ def _balls_around_hull(points: Matrix) -> Iterator[tuple[Array, float]]:
 
 def _row(obstacle: Obstacle) -> list[float]:
     solid = obstacle_solid("", obstacle)
-    shape, pose = solid.shape, solid.placement
+    shape = solid.shape
+    pose = [*solid.placement[:3, 3], *solid.placement[:3, :3].T.ravel()]
     if isinstance(shape, coal.Box):
-        kind, half_size = BOX, list(shape.halfSide)
-    elif isinstance(shape, coal.Cylinder):
-        kind, half_size = CYLINDER, [shape.radius, shape.radius, shape.halfLength]
-    else:
-        kind, half_size = SPHERE, [shape.radius] * 3
-    return [kind, *pose[:3, 3], *pose[:3, :3].T.ravel(), *half_size]
+        return [BOX, *pose, *shape.halfSide]
+    if isinstance(shape, coal.Cylinder):
+        return [CYLINDER, *pose, shape.radius, shape.radius, shape.halfLength]
+    return [SPHERE, *pose, shape.radius, shape.radius, shape.radius]

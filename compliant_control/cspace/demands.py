@@ -13,6 +13,7 @@ from compliant_control.task.path import Path, locate
 from compliant_control.task.speed_limit import SPEED_SHARE
 
 SLOWEST = 1e-4
+"""m/s, the least speed along the path, so that the time to each station is finite."""
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,17 @@ def demands_of(scenario: Scenario, arm: Arm, path: Path, stations: list[Station]
     slopes = np.gradient(q, s, axis=0)
     v = slopes * speed[:, None]
     a = np.gradient(v, times, axis=0)
-    data, torques, tool_speeds = arm.model.createData(), [], []
-    ways = (1, -1) if scenario.path.laps > 1 else (1,)
+    data = arm.model.createData()
+    torques = []
+    tool_speeds = []
+    directions = (1, -1) if scenario.path.laps > 1 else (1,)
     for i, (station, force) in enumerate(zip(stations, _forces(scenario, path, s), strict=True)):
         rows = station.jacobian[:3]
         heading = rows @ slopes[i]
         stretch = max(float(np.linalg.norm(heading)), 1e-9)
         moving = pin.rnea(arm.model, data, q[i], v[i], a[i]) + arm.rotor_inertia * a[i]
         drag = scenario.margins.friction * heading / stretch
-        loads = [force * (station.normal - way * drag) @ rows for way in ways]
+        loads = [force * (station.normal - direction * drag) @ rows for direction in directions]
         torques.append(np.abs(moving - np.array([0 * moving, *loads])).max(axis=0))
         tool_speeds.append(stretch * speed[i])
     unloaded = np.abs([arm.gravity_torque(pose) for pose in q])
@@ -53,7 +56,7 @@ def demands_of(scenario: Scenario, arm: Arm, path: Path, stations: list[Station]
 
 
 def _speeds(path: Path, s: Array, cruise: float) -> Array:
-    """The feed's speed, which is less in bends and near both ends."""
+    """The speed of the time scaling, which is less in bends and near both ends."""
     in_bends = np.array([path.speed_limit[locate(path, at)[0]] for at in s.tolist()])
     room = np.maximum(np.minimum(s, path.length - s), 0)
     ramps = np.sqrt(2 * SPEED_SHARE * path.acceleration * room)

@@ -12,6 +12,8 @@ KINDS = ("reach", "joint_limit", "speed", "torque", "singularity", "curvature", 
 
 @dataclass(frozen=True)
 class Place:
+    """A point of the task, which prints as a message names it."""
+
     s: float
     """Metres along the path."""
     point: tuple[float, ...]
@@ -28,6 +30,8 @@ class Place:
 
 @dataclass(frozen=True)
 class Finding:
+    """A problem or a warning. Its kind is one of KINDS."""
+
     kind: str
     message: str
     """Where, what, and what would mend it."""
@@ -35,6 +39,7 @@ class Finding:
 
 
 def finding(kind: str, place: Place, what: str, mend: str) -> Finding:
+    """A finding whose message says where, what is wrong, and what would mend it."""
     return Finding(kind, f"{place}: {what}. {mend}", place)
 
 

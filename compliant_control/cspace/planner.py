@@ -1,4 +1,4 @@
-"""Plans the move to the start of the path: the direct way if it is free, else a way around."""
+"""Plans the move to the start of the path: direct if that is free, else around obstacles."""
 
 from itertools import pairwise
 
@@ -8,46 +8,55 @@ from compliant_control.control.departure import DirectPlanner, hover_point
 from compliant_control.control.joint_law import MAX_WAYPOINTS
 from compliant_control.control.margin import Margin
 from compliant_control.control.planning import JointTrajectory, Plan, PlanRequest
+from compliant_control.cspace.branches import distinct, usable_range
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.cover import Cover
 from compliant_control.cspace.room import Room
 from compliant_control.cspace.search import search
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import JOINT_MARGIN, finish, seeds, solve
+from compliant_control.model.inverse_kinematics import finish, seeds, solve
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.obstacles import Obstacle
 from compliant_control.task.path import Path
 from compliant_control.task.surface import Surface
 
-GOAL_SEEDS, SEARCHES = 24, 4
+GOAL_SEEDS = 24
+"""Guesses for the inverse kinematics at the goal, to find its several branches."""
+SEARCHES = 4
+"""Before the planner gives up: two with different seeds for each of the nearest goals."""
 SLOWER = (1.0, 1.5, 2.5, 4.0)
-"""Factors on a way's time. A slower arm needs less room to stop in."""
+"""Factors on a trajectory's time. A slower arm needs less room to stop in."""
 ROUNDING = (0.5, 0.35, 0.2)
-"""Shares of the shorter of two legs by which they may overlap."""
+"""Fractions of the shorter of two legs by which they may overlap."""
 
 
 class ObstaclePlanner:
+    """The `Planner` that knows obstacles. It searches only if the direct move is blocked."""
+
     def __init__(self, scenario: Scenario, arm: Arm, surface: Surface) -> None:
-        self._scenario, self._arm = scenario, arm
-        self._departure = DirectPlanner.of(scenario, arm, surface)
+        self._scenario = scenario
+        self._arm = arm
+        self._direct = DirectPlanner.of(scenario, arm, surface)
         self._cover = Cover(scenario, arm)
 
     def margin(self, obstacles: dict[str, Obstacle]) -> Margin:
         return self._cover.margin(obstacles)
 
-    def plan(self, question: PlanRequest) -> Plan:
-        departure, start, path = self._departure, question.start, Path(**question.path)
-        collision = Collision(self._scenario, self._arm, departure.surface, path, {})
-        room = Room(departure, collision, self.margin(question.obstacles), question)
+    def plan(self, request: PlanRequest) -> Plan:
+        start = request.start
+        path = Path(**request.path)
+        collision = Collision(self._scenario, self._arm, self._direct.surface, path, {})
+        room = Room(self._direct, collision, self.margin(request.obstacles), request)
         if obstacle := room.obstacle_at(start):
             return f"The arm stands within the margin of {obstacle}; part them first."
-        if direct := finish(departure.plan(start, path)):
-            way = JointTrajectory.stopping_at(*direct)
-            room.aim_at(way.waypoints[-1])
-            if not room.hindrance_at(way.waypoints[-1]) and room.lets_pass(way):
-                return way
-        lead, goals = finish(departure.leave(start)), self._goals(start, path)
+        if legs := finish(self._direct.plan(start, path)):
+            trajectory = JointTrajectory.stopping_at(*legs)
+            room.aim_at(trajectory.waypoints[-1])
+            if not room.hindrance_at(trajectory.waypoints[-1]) and room.lets_pass(trajectory):
+                return trajectory
+        lead = finish(self._direct.leave(start))
+        goals = self._goals(start, path)
         if lead is None or not goals:
             return "It is out of the arm's reach."
         if not (free := [goal for goal in goals if not room.hindrance_at(goal)]):
@@ -59,13 +68,10 @@ class ObstaclePlanner:
 
     def _goals(self, start: Array, path: Path) -> list[Array]:
         """Distinct poses above the start of the path, the nearest first."""
-        departure = self._departure
-        point = hover_point(departure.surface, path, departure.clearance)
-        found: list[Array] = []
-        for seed in seeds(self._arm, start, GOAL_SEEDS):
-            q = finish(solve(self._arm, *point, seed))
-            if q is not None and all(np.abs(q - other).max() > 0.1 for other in found):
-                found.append(q)
+        point = hover_point(self._direct.surface, path, self._direct.clearance)
+        guesses = seeds(self._arm, start, GOAL_SEEDS)
+        solved = (finish(solve(self._arm, *point, guess)) for guess in guesses)
+        found = distinct(q for q in solved if q is not None)
         return sorted(found, key=lambda q: float(np.linalg.norm(q - start)))
 
     def _go_around(
@@ -75,33 +81,31 @@ class ObstaclePlanner:
             goal = goals[attempt // 2 % len(goals)]
             room.aim_at(goal)
             rest = search(lead[-1], goal, self._bounds(lead[-1], goal), room.is_roomy, attempt + 1)
-            if rest and (way := self._timed(room, lead + rest[1:])):
-                return _rounded(room, way)
+            if rest and (trajectory := self._timed(room, lead + rest[1:])):
+                return _rounded(room, trajectory)
         return None
 
     def _bounds(self, a: Array, b: Array) -> tuple[Array, Array]:
         """Off the joint limits, and within half a turn of the ends."""
-        arm, low, high = self._arm, np.minimum(a, b), np.maximum(a, b)
-        off = JOINT_MARGIN * np.minimum(arm.upper - arm.lower, 1.0)
-        lower, upper = arm.lower + off, arm.upper - off
+        low = np.minimum(a, b)
+        high = np.maximum(a, b)
+        lower, upper = usable_range(self._arm)
         return np.clip(lower, low - np.pi, low), np.clip(upper, high, high + np.pi)
 
     def _timed(self, room: Room, waypoints: list[Array]) -> JointTrajectory | None:
         if len(waypoints) > MAX_WAYPOINTS:
             return None
-        durations = np.array(
-            [finish(self._departure.duration(*leg)) for leg in pairwise(waypoints)]
-        )
-        ways = (JointTrajectory.stopping_at(waypoints, factor * durations) for factor in SLOWER)
-        return next(filter(room.lets_pass, ways), None)
+        durations = np.array([finish(self._direct.duration(*leg)) for leg in pairwise(waypoints)])
+        tries = (JointTrajectory.stopping_at(waypoints, factor * durations) for factor in SLOWER)
+        return next(filter(room.lets_pass, tries), None)
 
 
-def _rounded(room: Room, way: JointTrajectory) -> JointTrajectory:
+def _rounded(room: Room, trajectory: JointTrajectory) -> JointTrajectory:
     """Round each corner as far as there is room, so that the arm does not stop at it."""
-    for leg in range(1, len(way.durations)):
-        corner = way.arrivals[leg - 1]
-        for share in (*ROUNDING, 0.0):
-            way.overlaps[leg] = share * way.durations[leg - 1 : leg + 1].min()
-            if room.lets_pass(way, corner - way.overlaps[leg], corner):
+    for leg in range(1, len(trajectory.durations)):
+        corner = trajectory.arrivals[leg - 1]
+        for fraction in (*ROUNDING, 0.0):
+            trajectory.overlaps[leg] = fraction * trajectory.durations[leg - 1 : leg + 1].min()
+            if room.lets_pass(trajectory, corner - trajectory.overlaps[leg], corner):
                 break
-    return way
+    return trajectory

@@ -14,32 +14,37 @@ BUFFER = 0.03
 WIDENING = 0.05
 """m/rad by which the buffer grows, away from a start or a goal that has less room."""
 TRACKING = 0.003
-"""Metres that are allowed for the arm to stray from its route."""
+"""Metres that are allowed for the arm to stray from its trajectory."""
 LEAVING = 0.3
 """rad from a start that is too near the workpiece or itself, within which the arm may stay so."""
 HEAVIEST = 0.7
-"""The share of a joint's torque that gravity may take; moving takes up to 0.3."""
+"""The fraction of a joint's torque that gravity may take; moving takes up to 0.3."""
 TICK = 0.02
+"""Seconds between the poses of a trajectory that are tested."""
 
 
 class Room:
     """`collision` knows the arm and the workpiece; `margin` knows the obstacles."""
 
     def __init__(
-        self, departure: DirectPlanner, collision: Collision, margin: Margin, question: PlanRequest
+        self, direct: DirectPlanner, collision: Collision, margin: Margin, request: PlanRequest
     ) -> None:
-        self._departure, self._collision, self._margin = departure, collision, margin
-        self._names, self._start = list(question.obstacles), question.start
-        self._state, self._evaluate = make_dynamics(departure.arm)
-        ahead = stopping_time(margin, question.bandwidth)
+        self._direct = direct
+        self._collision = collision
+        self._margin = margin
+        self._names = list(request.obstacles)
+        self._start = request.start
+        self._state, self._evaluate = make_dynamics(direct.arm)
+        ahead = stopping_time(margin, request.bandwidth)
         self._gap = bind(smallest_gap, margin, self._state, ahead)
         self._start_clearance = min(collision.clearance(self._start, 0.0), 0.0)
-        self._lowest = min(0.3 * departure.clearance, departure.gap(self._start) - 0.001)
+        self._lowest = min(0.3 * direct.clearance, direct.gap(self._start) - 0.001)
         self.aim_at(self._start)
 
     def aim_at(self, goal: Array) -> None:
-        """Ask for no more room at the ends of the way than there is."""
-        self._ends, self._heaviest = [], HEAVIEST
+        """Ask for no more room at the ends of the trajectory than there is."""
+        self._ends = []
+        self._heaviest = HEAVIEST
         for q in (self._start, goal):
             self._ends.append((q, self._slack(q)))
             self._heaviest = max(self._heaviest, self._load())
@@ -59,34 +64,38 @@ class Room:
         return bool(
             self._slack(q) >= min(BUFFER, *wanted)
             and self._load() <= self._heaviest
-            and self._departure.gap(q) >= 0.45 * self._departure.clearance
+            and self._direct.gap(q) >= 0.45 * self._direct.clearance
             and self._touches_nothing(q)
         )
 
-    def lets_pass(self, way: JointTrajectory, begin: float = 0.0, end: float = np.inf) -> bool:
-        """Rehearse a way between two times: would it hit nothing, and trip no fault?"""
-        spans, arrivals = np.diff(way.waypoints, axis=0), way.arrivals
+    def lets_pass(
+        self, trajectory: JointTrajectory, begin: float = 0.0, end: float = np.inf
+    ) -> bool:
+        """Rehearse a trajectory between two times: would it hit nothing, and trip no fault?"""
+        spans = np.diff(trajectory.waypoints, axis=0)
+        arrivals = trajectory.arrivals
         least = min(TRACKING, *(slack / 2 for _, slack in self._ends))
         for time in np.arange(begin, min(end, arrivals[-1]), TICK):
-            legs = zip(time - arrivals + way.durations, way.durations, strict=True)
+            legs = zip(time - arrivals + trajectory.durations, trajectory.durations, strict=True)
             parts, rates, _ = np.array([minimum_jerk(*leg) for leg in legs]).T
-            q = way.waypoints[0] + parts @ spans
+            q = trajectory.waypoints[0] + parts @ spans
             if (
                 self._slack(q, rates @ spans) < least
-                or self._departure.gap(q) < self._lowest
+                or self._direct.gap(q) < self._lowest
                 or not self._touches_nothing(q)
             ):
                 return False
         return True
 
     def _slack(self, q: Array, v: Array | float = 0.0) -> float:
-        self._state.q[:], self._state.v[:] = q, v
+        self._state.q[:] = q
+        self._state.v[:] = v
         self._evaluate()
         return self._gap() - self._margin.least
 
     def _load(self) -> float:
         """That of the pose last given to `_slack`."""
-        return float(np.max(np.abs(self._state.gravity) / self._departure.arm.torque_limit))
+        return float(np.max(np.abs(self._state.gravity) / self._direct.arm.torque_limit))
 
     def _touches_nothing(self, q: Array) -> bool:
         if self._start_clearance < 0 and np.linalg.norm(q - self._start) < LEAVING:

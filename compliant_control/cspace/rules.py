@@ -18,11 +18,15 @@ from compliant_control.task.path import Path
 from compliant_control.task.surface import Surface, probe
 
 USABLE = 0.95
-"""The share of a speed or torque limit that the task may take. The rest is for feedback."""
-ILL_CONDITIONED, SINGULAR = 50.0, 1000.0
+"""The fraction of a speed or torque limit that the task may take. The rest is for feedback."""
+ILL_CONDITIONED = 50.0
+"""The Jacobian's condition number above which tracking suffers, and the check warns."""
+SINGULAR = 1000.0
+"""That above which the task is refused."""
 
 
 def speeds(scenario: Scenario, arm: Arm, demands: Demands) -> Iterator[Finding]:
+    """The joints, and the tool, that would move too fast."""
     names = [*arm.chain, "the tool"]
     units = [*np.where(arm.revolute, "rad/s", "m/s"), "m/s"]
     limits = np.append(arm.speed_limit, scenario.limits.speed)
@@ -36,25 +40,29 @@ def speeds(scenario: Scenario, arm: Arm, demands: Demands) -> Iterator[Finding]:
 
 
 def torques(arm: Arm, demands: Demands) -> Iterator[Finding]:
+    """The joints that would need too much torque."""
     for i, at in _beyond(demands.torques, arm.torque_limit):
-        limit, unit = arm.torque_limit[i], "N·m" if arm.revolute[i] else "N"
-        what = f"{arm.chain[i]} needs {_of(demands.torques[at, i], limit, unit)}"
+        unit = "N·m" if arm.revolute[i] else "N"
+        what = f"{arm.chain[i]} needs {_of(demands.torques[at, i], arm.torque_limit[i], unit)}"
         mend = "Lower force.target or path.speed, bring the work closer, or raise limits.torque."
-        if demands.unloaded[at, i] > USABLE * limit:
-            mend = "The arm's weight alone is too much. Bring the work closer, or check "
-            mend += "limits.torque and robot.payload_mass."
+        if demands.unloaded[at, i] > USABLE * arm.torque_limit[i]:
+            mend = (
+                "The arm's weight alone is too much. Bring the work closer, or check "
+                "limits.torque and robot.payload_mass."
+            )
         yield finding("torque", demands.stations[at].place, what, mend)
 
 
 def joint_limits(arm: Arm, path: Path, demands: Demands) -> Iterator[Finding]:
     """Joints that come too fast at a limit to brake, or that wind further with every lap."""
     q = np.array([station.q for station in demands.stations])
-    ahead, room = q + LIMIT_AHEAD * demands.velocities, (arm.upper - arm.lower) / 2
-    for i, at in _beyond(USABLE * np.abs(ahead - arm.middle), room):
+    ahead = q + LIMIT_AHEAD * demands.velocities
+    for i, at in _beyond(USABLE * np.abs(ahead - arm.middle), (arm.upper - arm.lower) / 2):
         what = f"{arm.chain[i]} nears the end of its range too fast to brake"
         mend = f"{ELSEWHERE}, or lower path.speed."
         yield finding("joint_limit", demands.stations[at].place, what, mend)
-    first, last = demands.stations[0].place, demands.stations[-1].place
+    first = demands.stations[0].place
+    last = demands.stations[-1].place
     if last.s < path.lap_length or not np.allclose(first.point, last.point, atol=1e-4):
         return
     for i in np.flatnonzero(arm.revolute & (np.abs(q[-1] - q[0]) > 1.5 * np.pi)).tolist():
@@ -71,27 +79,26 @@ def conditions(stations: list[Station]) -> Array:
     return values[:, 0] / np.maximum(values[:, -1], 1e-12)
 
 
-def singularities(stations: list[Station]) -> Iterator[Finding]:
+def singularities(stations: list[Station]) -> list[Finding]:
     """The constraint is allowable where the joints can move the tool across it: nᵀJ ≠ 0."""
     mend = f"{ELSEWHERE}, away from where the arm is stretched or two of its axes line up."
     for station in stations:
         rows = station.jacobian[:3]
         if SINGULAR * np.linalg.norm(station.normal @ rows) < np.linalg.norm(rows):
             what = "the constraint is not allowable, as no joint moves the tool along the normal"
-            yield finding("singularity", station.place, what, mend)
-            return
+            return [finding("singularity", station.place, what, mend)]
     kappa = conditions(stations)
     if kappa.max() > SINGULAR:
         what = f"the arm is singular, with a condition number of {kappa.max():.3g}"
-        yield finding("singularity", stations[kappa.argmax()].place, what, mend)
-        return
+        return [finding("singularity", stations[kappa.argmax()].place, what, mend)]
     for before, after in pairwise(stations):
         if np.linalg.det(before.jacobian @ after.jacobian.T) < 0:
-            yield finding("singularity", after.place, "the arm passes a singular pose", mend)
-            return
+            return [finding("singularity", after.place, "the arm passes a singular pose", mend)]
+    return []
 
 
 def ill_conditioning(stations: list[Station]) -> Iterator[Finding]:
+    """A warning, if the arm comes near a singular pose."""
     kappa = conditions(stations)
     if kappa.max() > ILL_CONDITIONED:
         what = f"the Jacobian's condition number is {kappa.max():.0f}, over {ILL_CONDITIONED:.0f}"
@@ -99,23 +106,23 @@ def ill_conditioning(stations: list[Station]) -> Iterator[Finding]:
         yield finding("singularity", stations[kappa.argmax()].place, what, mend)
 
 
-def curvature(scenario: Scenario, surface: Surface, places: list[Place]) -> Iterator[Finding]:
+def curvature(scenario: Scenario, surface: Surface, places: list[Place]) -> list[Finding]:
     """The ball must fit every hollow, and have room to hover over both ends of the path."""
-    radius, clearance = scenario.robot.tool_radius, scenario.control.clearance
+    radius = scenario.robot.tool_radius
+    clearance = scenario.control.clearance
     hollows = hollowness(surface, np.array([place.point for place in places]))
     if radius * max(hollows) >= 1:
         tightest = 1 / max(hollows)
         what = f"the tool's radius of {_mm(radius)} does not fit a hollow of {_mm(tightest)}"
         mend = f"Use a robot.tool_radius below {tightest:.2g} m, or lead the path around it."
-        yield finding("curvature", places[int(np.argmax(hollows))], what, mend)
-        return
+        return [finding("curvature", places[int(np.argmax(hollows))], what, mend)]
     for place in (places[0], places[-1]):
         point = as_vec(place.point)
         above = point + (radius + clearance) * probe(surface, point)[1]
         if probe(surface, above)[0] - radius < clearance / 2:
             what = f"the hollow leaves the tool no room to hover {_mm(clearance)} above it"
-            yield finding("curvature", place, what, "Lower control.clearance.")
-            return
+            return [finding("curvature", place, what, "Lower control.clearance.")]
+    return []
 
 
 def collisions(collision: Collision, stations: list[Station]) -> Iterator[Finding]:
@@ -133,6 +140,7 @@ def collisions(collision: Collision, stations: list[Station]) -> Iterator[Findin
 
 
 def too_near(near: Proximity) -> str:
+    """The words for a pair that touches, or is within its margin."""
     if near.distance <= 0:
         return f"{near.part.name} hits {near.other.name}"
     return (

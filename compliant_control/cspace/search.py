@@ -10,6 +10,7 @@ from compliant_control.kernels import Array
 STEP = 0.02
 """rad or m between the poses of a leg that are tested."""
 STRIDE = 0.6
+"""rad or m, the longest edge that RRT-Connect adds to its trees."""
 MOST_TESTS = 15_000
 """A search ends by this count and not by a clock, so that it ends alike on every run."""
 
@@ -22,22 +23,24 @@ def search(
 
     util.setLogLevel(util.LOG_NONE)
     util.RNG.setSeed(seed)
-    joints, tests = range(len(start)), 0
+    tests = 0
 
     def pose(state: Any) -> Array:
-        return np.array([state[i] for i in joints])
+        return np.array([state[i] for i in range(len(start))])
 
     def valid(state: Any) -> bool:
         nonlocal tests
         tests += 1
         return free(pose(state))
 
-    space, box = base.RealVectorStateSpace(len(start)), base.RealVectorBounds(len(start))
+    space = base.RealVectorStateSpace(len(start))
+    box = base.RealVectorBounds(len(start))
     ends = space.allocState(), space.allocState()
-    for i in joints:
+    for i in range(len(start)):
         box.setLow(i, bounds[0][i])
         box.setHigh(i, bounds[1][i])
-        ends[0][i], ends[1][i] = start[i], goal[i]
+        ends[0][i] = start[i]
+        ends[1][i] = goal[i]
     space.setBounds(box)
     information = base.SpaceInformation(space)
     information.setStateValidityChecker(valid)
@@ -54,7 +57,8 @@ def search(
     planner.solve(base.PlannerTerminationCondition(lambda: tests > MOST_TESTS))
     if not problem.hasExactSolution():
         return None
-    path, simplifier = problem.getSolutionPath(), geometric.PathSimplifier(information)
+    path = problem.getSolutionPath()
+    simplifier = geometric.PathSimplifier(information)
     for _ in range(3):
         simplifier.reduceVertices(path)
         simplifier.partialShortcutPath(path, 20, 20)

@@ -9,14 +9,17 @@ from compliant_control.kernels import Array, Matrix
 from compliant_control.model.arm import Arm
 
 CELLS = 17
+"""Grid lines along each axis. Each crossing costs a query of the distances."""
 AROUND = 0.2
-"""The share of a joint's range, up to 1.5 π, that is shown on each side of the path."""
+"""The fraction of a joint's range, up to 1.5 π, that is shown on each side of the path."""
 WITHIN = 0.025
 """Metres of clearance up to which it is measured."""
 
 
 @dataclass(frozen=True)
 class Slice:
+    """The clearance on a grid over two joints, whose positions are `x` and `y`."""
+
     joints: tuple[int, int]
     x: Array
     y: Array

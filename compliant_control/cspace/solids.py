@@ -23,12 +23,16 @@ except ImportError:  # Its name before version 3.
 
 __all__ = ["Solid", "arm_solids", "ball", "coal", "obstacle_solid", "triangle_solid"]
 
-LINK_RADIUS, STEM_RADIUS = 0.025, 0.003
-"""Of the capsules that stand in for a link, over the arm's reach, and for a tool, in metres."""
+LINK_RADIUS = 0.025
+"""Of the capsule that stands in for a link with no shape, over the arm's reach."""
+STEM_RADIUS = 0.003
+"""Metres, of the capsule from the last joint to the tool's tip."""
 
 
 @dataclass(frozen=True)
 class Solid:
+    """A shape of coal, where it is, and its name in messages."""
+
     name: str
     shape: Any
     placement: Matrix
@@ -42,16 +46,17 @@ def arm_solids(arm: Arm, urdf: File | None) -> tuple[list[Solid], list[str]]:
 
     Also the links whose meshes could not be read. `urdf` is the file that names those.
     """
-    solids, unread, incomplete = [], [], set()
+    solids = []
+    unread: dict[str, int] = {}
     for name, link in Tree(arm.description, "The URDF").links.items():
         frame = arm.model.frames[arm.model.getFrameId(name, pin.FrameType.BODY)]
-        body, found = joint_of(frame), _link_shapes(link, urdf)
+        body = joint_of(frame)
+        found = _link_shapes(link, urdf)
         if found is None:
-            unread.append(name)
-            incomplete.add(body)
+            unread[name] = body
         for shape, origin in found or ():
             solids.append(Solid(name, shape, frame.placement.homogeneous @ origin, body))
-    shaped = {solid.body for solid in solids} - incomplete
+    shaped = {solid.body for solid in solids} - set(unread.values())
     tip = np.array(arm.tool_in_joint.translation)
     for body in sorted(set(range(1, arm.size)) - shaped):
         end = np.array(arm.model.jointPlacements[body + 1].translation)
@@ -59,11 +64,13 @@ def arm_solids(arm: Arm, urdf: File | None) -> tuple[list[Solid], list[str]]:
         solids.append(_capsule(name, end, LINK_RADIUS * arm.reach, body))
     solids.append(_capsule("the tool", tip, STEM_RADIUS, arm.size))
     solids.append(ball("the tool", tip, max(arm.tool_radius, STEM_RADIUS), arm.size))
-    return solids, unread
+    return solids, list(unread)
 
 
 def obstacle_solid(name: str, obstacle: obstacles.Obstacle) -> Solid:
-    center, name = np.array(obstacle.center), f"the obstacle {name}"
+    """A scenario's obstacle, in the root frame."""
+    center = np.array(obstacle.center)
+    name = f"the obstacle {name}"
     if isinstance(obstacle, obstacles.Box):
         pose = pin.SE3(pin.rpy.rpyToMatrix(*obstacle.rpy), center)
         return Solid(name, coal.Box(*obstacle.size), np.array(pose.homogeneous))
@@ -76,10 +83,12 @@ def obstacle_solid(name: str, obstacle: obstacles.Obstacle) -> Solid:
 
 
 def ball(name: str, center: Array, radius: float, body: int = 0) -> Solid:
+    """A sphere, with its centre in the frame of its body."""
     return Solid(name, coal.Sphere(radius), _along(np.zeros(3), center), body)
 
 
 def triangle_solid(name: str, vertices: Matrix, triangles: Indices) -> Solid:
+    """A mesh in the root frame. It is only a skin: nothing inside it collides."""
     mesh = coal.BVHModelOBBRSS()
     mesh.beginModel(len(triangles), len(vertices))
     mesh.addVertices(np.array(vertices, float))

@@ -35,6 +35,7 @@ class Worker:
         return self._child
 
     def plan(self, question: PlanRequest) -> Plan:
+        """A trajectory, or a sentence that says why there is none. It may block for seconds."""
         try:
             child = self.start()
             assert child.stdin and child.stdout
@@ -45,21 +46,24 @@ class Worker:
             return "The planner's process ended without an answer; see the log."
 
     def close(self) -> None:
+        """End the process. A later `plan` starts another."""
         if (child := self._child) is not None:
             with suppress(OSError), child:
                 child.kill()
 
 
 def serve() -> None:
+    """The child's side: answer pickled requests from standard input, until that closes."""
     with suppress(OSError):  # It may have inherited a real-time priority.
         os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
-    answers, planner = os.fdopen(os.dup(1), "wb", buffering=0), None
+    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    planner = None
     os.dup2(2, 1)  # What a library prints must not get among the answers.
     with suppress(EOFError, BrokenPipeError):
         while True:
-            scenario, question = pickle.load(sys.stdin.buffer)
+            scenario, request = pickle.load(sys.stdin.buffer)
             planner = planner or usual_planner(scenario, Arm(scenario), make_surface(scenario))
-            pickle.dump(planner.plan(question), answers)
+            pickle.dump(planner.plan(request), answers)
 
 
 if __name__ == "__main__":
