@@ -27,6 +27,7 @@ WAYS_OUT = (
 )
 """Variables that can lead discovery to other machines."""
 DOMAINS = range(60, 100)
+"""The values of ROS_DOMAIN_ID from which a simulation draws its own."""
 GRACE = 5.0
 """Seconds from SIGTERM to SIGKILL."""
 
@@ -69,6 +70,7 @@ class Sandbox:
         return ["--ros-args", "-r", f"__ns:={self.namespace}", "--params-file", str(file)]
 
     def start(self, executable: str, parameters: Mapping[str, Any]) -> "Child":
+        """Run a module of `compliant_control.ros` as a node in here."""
         command = [sys.executable, "-m", f"compliant_control.ros.{executable}"]
         command += self.arguments(executable, parameters)
         return Child(executable, command, self.environment, self.folder / f"{executable}.log")
@@ -86,8 +88,11 @@ class Child:
     """It has a session of its own, so Ctrl-C reaches only the parent, which stops it in turn."""
 
     def __init__(self, name: str, command: list[str], env: dict[str, str], output: Path) -> None:
-        self.name, self.output, self._read = name, output, 0
-        parent, prctl = os.getpid(), ctypes.CDLL(None).prctl
+        self.name = name
+        self.output = output
+        self._read = 0
+        parent = os.getpid()
+        prctl = ctypes.CDLL(None).prctl
 
         def end_with_parent() -> None:
             prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
@@ -108,6 +113,7 @@ class Child:
 
     @property
     def running(self) -> bool:
+        """Whether the process has not ended yet."""
         return self.process.poll() is None
 
     @property
@@ -117,12 +123,14 @@ class Child:
 
     @property
     def ending(self) -> str:
+        """How the process ended, for a message."""
         status = self.process.returncode
         if status < 0:
             return f"{self.name} was ended by signal {-status} ({signal.strsignal(-status)})"
         return f"{self.name} exited with status {status}"
 
     def new_lines(self) -> list[str]:
+        """The whole lines that it has written since the last call."""
         with self.output.open("rb") as file:
             file.seek(self._read)
             whole, newline, _ = file.read().rpartition(b"\n")

@@ -9,6 +9,7 @@ from compliant_control.scenario import load_scenario
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Returns the exit status, which is 2 for a bad scenario."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["urdf", "root_frame"])
     parser.add_argument("scenario")

@@ -46,6 +46,7 @@ SETTINGS = (
     "application.",
 )
 RESEND_NS = 50_000_000
+"""In lockstep, how long a measurement waits for its command before it is sent again."""
 STATE_QOS = QoSProfile(depth=1)
 
 log = logging.getLogger("compliant_control.ros.plant_node")
@@ -58,11 +59,11 @@ class PlantNode:
     """
 
     def __init__(self, process: Process) -> None:
-        self.process, node = process, process.node
+        self.process = process
+        node = process.node
         self.options, scenario = configure(node, PlantOptions, SETTINGS)
         self.plant = plant = make_plant(scenario)
         self.lockstep = scenario.driver.lockstep
-        self._period_ns = round(1e9 / scenario.control.rate)
         topics = driver_topics(node, scenario.driver, simulated=True)
         qos = sensor_qos(1) if scenario.plant.best_effort else STATE_QOS
         self._format = command = CommandFormat(scenario, plant.joint_names)
@@ -75,7 +76,8 @@ class PlantNode:
             scenario.sensor.frame or scenario.robot.tool_frame
         ).encode
         self._torque = np.zeros(len(plant.joint_names))
-        self._braked, self._complained = True, False
+        self._braked = True
+        self._complained = False
         self._stamp_ns = self._missed = 0
 
         self._ring = Ring(plant.truth, TRUTH_DTYPE)
@@ -88,6 +90,7 @@ class PlantNode:
         self.service = Service(process, self._ring, sinks)
 
     def run(self) -> int:
+        """Simulate until the process is stopped, and return the exit status."""
         self.process.go_live()
         with self._exit, self.service:
             realtime.quiet_interpreter()
@@ -102,11 +105,12 @@ class PlantNode:
 
     def _run_in_real_time(self) -> None:
         """After a stall the ticks slip: a burst would leave the controller no time to answer."""
+        period_ns = self.plant.period_ns
         tick_ns = monotonic_ns()
         while not self.process.stop_reason:
             self._publish()
             self._record()
-            tick_ns = max(tick_ns + self._period_ns, monotonic_ns() + self._period_ns // 2)
+            tick_ns = max(tick_ns + period_ns, monotonic_ns() + period_ns // 2)
             sleep(max(0, tick_ns - monotonic_ns()) * 1e-9)
             if not self._take_command() and not self._braked:
                 self._missed += 1
@@ -126,10 +130,9 @@ class PlantNode:
 
     def _publish(self) -> None:
         """The wrench goes first, so that it is there when the joint state wakes the controller."""
-        plant, stamp_ns = self.plant, self._stamp_ns
-        self._publish_motion(stamp_ns, plant.motion)
-        self._wrenches.publish(self._encode_wrench(stamp_ns, plant.wrench))
-        self._states.publish(self._encode_state(stamp_ns))
+        self._publish_motion(self._stamp_ns, self.plant.motion)
+        self._wrenches.publish(self._encode_wrench(self._stamp_ns, self.plant.wrench))
+        self._states.publish(self._encode_state(self._stamp_ns))
 
     def _record(self) -> None:
         self._ring.push(self._stamp_ns, self.plant.period, 0.0, self._missed)
@@ -138,7 +141,8 @@ class PlantNode:
         if (taken := self._commands.take()) is None:
             return False
         if (torque := self._format.decode(taken[0])) is not None:
-            self._torque[:], self._braked = torque, False
+            self._torque[:] = torque
+            self._braked = False
             return True
         if not self._complained:
             self._complained = True
@@ -149,7 +153,7 @@ class PlantNode:
     def _advance(self) -> None:
         if not self._braked:
             self.plant.advance(self._torque)
-        self._stamp_ns += self._period_ns
+        self._stamp_ns += self.plant.period_ns
 
 
 def _state_encoder(scenario: Scenario, plant: AbstractPlant) -> Callable[[int], bytes]:
@@ -161,17 +165,20 @@ def _state_encoder(scenario: Scenario, plant: AbstractPlant) -> Callable[[int], 
             f"{scenario.source}: plant.state_joints lacks {', '.join(missing)}. List every "
             "controlled joint."
         )
-    encode, slots = JointStateEncoder(names).encode, np.array([names.index(n) for n in ours])
+    encode = JointStateEncoder(names).encode
+    slots = np.array([names.index(n) for n in ours])
     positions, velocities = np.zeros((2, len(names)))
 
     def encode_state(stamp_ns: int) -> bytes:
-        positions[slots], velocities[slots] = plant.positions, plant.velocities
+        positions[slots] = plant.positions
+        velocities[slots] = plant.velocities
         return encode(stamp_ns, positions, velocities)
 
     return encode_state
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """The entry point of plant_node. Returns the exit status."""
     return Process("plant_node").run(lambda process: PlantNode(process).run(), arguments)
 
 

@@ -14,7 +14,9 @@ from compliant_control.ros.loop.cycle import Loop
 from compliant_control.ros.runtime.ring import Cycles
 
 PERIOD = 1.0
+"""Seconds between reports."""
 TOLERATED_MISSES = 0.01
+"""The fraction of a report's cycles that may be missed without a warning."""
 QUIET_WAIT = 5
 """Reports before the log, too, says what the loop is waiting for."""
 
@@ -32,29 +34,33 @@ class Diagnostics:
         self.watch(None)
 
     def watch(self, loop: Loop | None) -> None:
+        """Report on this loop from now on. None while the node is not active."""
         self._loop = loop
-        self._periods: list[Array] = []
-        self._latencies: list[Array] = []
-        self._phase, self._fault = PHASES[0], FAULTS[0]
+        self._batches: list[Cycles] = []
+        self._phase = PHASES[0]
+        self._fault = FAULTS[0]
         self._missed = self._waits = 0
         self._backoff = 0.0
 
     def __call__(self, cycles: Cycles) -> None:
-        self._periods.append(cycles["period"])
-        self._latencies.append(cycles["latency"])
+        self._batches.append(cycles)
         newest = cycles[-1]["row"]
-        self._phase, self._fault = PHASES[int(newest["phase"])], FAULTS[int(newest["fault"])]
+        self._phase = PHASES[int(newest["phase"])]
+        self._fault = FAULTS[int(newest["fault"])]
         self._backoff = float(newest["backoff"])
 
     def publish(self) -> None:
+        """Send one report, and begin the next."""
         status = DiagnosticStatus(name=f"{self._node.get_fully_qualified_name()}: loop")
         if (loop := self._loop) is None:
-            status.level, status.message = DiagnosticStatus.WARN, "Not active: sends no commands."
+            status.level = DiagnosticStatus.WARN
+            status.message = "Not active: sends no commands."
         else:
             status.level, status.message = self._verdict(loop)
             status.hardware_id = loop.controller.arm.root_frame
             status.values = [KeyValue(key=k, value=v) for k, v in self._values(loop).items()]
-            self._periods, self._latencies, self._missed = [], [], loop.pacer.missed
+            self._batches = []
+            self._missed = loop.pacer.missed
         report = DiagnosticArray(status=[status])
         report.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(report)
@@ -73,11 +79,8 @@ class Diagnostics:
         if missed > TOLERATED_MISSES * PERIOD * loop.controller.scenario.control.rate:
             return DiagnosticStatus.WARN, f"{self._phase}: {missed} cycles missed in a second"
         if self._backoff > NOTED_BACKOFF:
-            left = 1 - self._backoff
-            return (
-                DiagnosticStatus.WARN,
-                f"{self._phase}: gains at {left:.0%}, after an oscillation",
-            )
+            gains = f"gains at {1 - self._backoff:.0%}"
+            return DiagnosticStatus.WARN, f"{self._phase}: {gains}, after an oscillation"
         return DiagnosticStatus.OK, self._phase + ("" if loop.link.commands else " (dry run)")
 
     def _values(self, loop: Loop) -> dict[str, str]:
@@ -87,10 +90,10 @@ class Diagnostics:
             "missed_cycles": str(loop.pacer.missed),
             "lost_rows": str(loop.ring.lost),
         }
-        if self._periods:
-            latencies = np.concatenate(self._latencies)
-            values |= _spread("period", np.concatenate(self._periods))
-            values |= _spread("latency", latencies)
+        if self._batches:
+            latencies = np.concatenate([batch["latency"] for batch in self._batches])
+            periods = np.concatenate([batch["period"] for batch in self._batches])
+            values |= _spread("period", periods) | _spread("latency", latencies)
             values["slack_min_us"] = f"{loop.pacer.period_ns * 1e-3 - latencies.max() * 1e6:.0f}"
         return values
 
@@ -98,6 +101,6 @@ class Diagnostics:
 def _spread(name: str, seconds: Array) -> dict[str, str]:
     ordered = np.sort(seconds)
     return {
-        f"{name}_{label}_us": f"{ordered[round(share * (len(ordered) - 1))] * 1e6:.0f}"
-        for label, share in (("median", 0.5), ("p99", 0.99), ("max", 1.0))
+        f"{name}_{label}_us": f"{ordered[round(quantile * (len(ordered) - 1))] * 1e6:.0f}"
+        for label, quantile in (("median", 0.5), ("p99", 0.99), ("max", 1.0))
     }

@@ -20,7 +20,8 @@ class EventLog:
     """Logs each new phase, and each fault once, with its cause and its fix."""
 
     def __init__(self, controller: Controller, folder: str | None) -> None:
-        self._controller, self._state = controller, -1.0
+        self._controller = controller
+        self._state = -1.0
         self._foreseen: set[str] = set()
         self._folder = Path(folder or Path(get_logging_directory(), "compliant_control"))
 
@@ -47,13 +48,12 @@ class EventLog:
             self._save(fault)
 
     def _save(self, fault: str) -> None:
-        controller = self._controller
-        if not len(rows := controller.fault_cycles):
+        if not len(rows := self._controller.fault_cycles):
             return
         try:
             file = self._folder.expanduser() / f"{datetime.now():%Y-%m-%d_%H-%M-%S.%f}_{fault}.csv"
             file.parent.mkdir(parents=True, exist_ok=True)
-            save_cycles(rows, controller.joint_names, file)
+            save_cycles(rows, self._controller.joint_names, file)
         except (OSError, RuntimeError) as error:
             log.warning("The fault's cycles were not saved (%s). Check fault_folder.", error)
         else:

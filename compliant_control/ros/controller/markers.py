@@ -22,8 +22,11 @@ COLOURS = {"workpiece": (0.76, 0.81, 0.86), "path": (0.1, 0.4, 0.9), "force": (1
 
 
 class Markers:
+    """Draws the workpiece once, the path whenever it changes, and the force with each batch."""
+
     def __init__(self, node: Node, controller: Controller) -> None:
-        self._controller, self._scale = controller, ARROW / controller.scenario.force.peak
+        self._controller = controller
+        self._scale = ARROW / controller.scenario.force.peak
         arrow = self._marker("force", Marker.ARROW, np.full((2, 3), BLANK), 0.006, 0.014, 0.0)
         self._arrow = FormPublisher(node, arrow, "~/markers/force", LATCHED)
         self._line = node.create_publisher(Marker, "~/markers/path", LATCHED)
@@ -43,8 +46,8 @@ class Markers:
             self._arrow.fill_in(np.array([tip, tip + length * row["normal"]]))
 
     def _draw_path(self) -> None:
-        self._path = path = self._controller.path
-        points = path_points(path, self._controller.arm.tool_radius - 0.001, PATH_POINTS)
+        self._path = self._controller.path
+        points = path_points(self._path, self._controller.arm.tool_radius - 0.001, PATH_POINTS)
         self._line.publish(self._marker("path", Marker.LINE_STRIP, points, 0.002, 0.0, 0.0))
 
     def _marker(self, name: str, kind: int, points: Matrix, *scale: float) -> Marker:

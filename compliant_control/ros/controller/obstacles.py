@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from operator import attrgetter
 from threading import Thread
 from typing import Any
 
@@ -28,6 +29,8 @@ DEPTH = 100
 """Each message may be about another obstacle, so the newest alone will not do."""
 COLOUR = ColorRGBA(r=0.8, g=0.25, b=0.2, a=0.6)
 
+_xyz = attrgetter("x", "y", "z")
+
 log = logging.getLogger(__name__)
 
 
@@ -37,11 +40,14 @@ class Obstacles:
     def __init__(
         self, node: Node, controller: Controller, send: Callable[[str, Any], None]
     ) -> None:
-        self._cell, self._frame, self._send = controller.cell, controller.arm.root_frame, send
+        self._cell = controller.cell
+        self._frame = controller.arm.root_frame
+        self._send = send
         self._cell.planner.margin({})  # Reading the arm's shapes later would stall the loop.
         self._in = RawSubscription(node, MarkerArray, "~/set_obstacles", QoSProfile(depth=DEPTH))
         self._out = node.create_publisher(MarkerArray, "~/markers/obstacles", LATCHED)
-        self._worker, self._asker = Worker(controller.scenario), Thread()
+        self._worker = Worker(controller.scenario)
+        self._asker = Thread()
         self._asked: PlanRequest | None = None
         self._drawn: dict[str, shapes.Obstacle] | None = None
         self._complaint = ""
@@ -49,24 +55,26 @@ class Obstacles:
             self._worker.start()
 
     def poll(self) -> None:
+        """Take new markers, hand a waiting plan request to the worker, and draw what changed."""
         self._listen()
-        question = self._cell.question
-        if question is not None and question is not self._asked and not self._asker.is_alive():
-            self._asked, self._asker = question, Thread(target=self._ask, args=(question,))
-            self._asker.daemon = True
+        request = self._cell.question
+        if request is not None and request is not self._asked and not self._asker.is_alive():
+            self._asked = request
+            self._asker = Thread(target=self._ask, args=(request,), daemon=True)
             self._asker.start()
         if (obstacles := self._cell.obstacles) != self._drawn:
             self._drawn = obstacles
             self._out.publish(to_markers(obstacles, self._frame))
 
     def close(self) -> None:
+        """End the worker's process."""
         self._worker.close()
 
-    def _ask(self, question: PlanRequest) -> None:
-        log.info("Planning a way in among %d obstacles.", len(question.obstacles))
-        answer = self._worker.plan(question)
+    def _ask(self, request: PlanRequest) -> None:
+        log.info("Planning a way in among %d obstacles.", len(request.obstacles))
+        plan = self._worker.plan(request)
         with suppress(Refused):  # The task was stopped, or started anew.
-            self._send("route", to_request(question.number, answer))
+            self._send("route", to_request(request.number, plan))
 
     def _listen(self) -> None:
         for _ in range(DEPTH):
@@ -101,9 +109,9 @@ def from_marker(marker: Any, root_frame: str) -> dict[str, Any]:
     """The obstacle as a scenario would give it. An oval gets the round shape that holds it."""
     if (frame := marker.header.frame_id).lstrip("/") != root_frame.lstrip("/"):
         raise Refused(f"Its frame_id is {frame!r}. Use the URDF's root frame, {root_frame!r}.")
-    at, turn, scale = marker.pose.position, marker.pose.orientation, marker.scale
-    center, size = [at.x, at.y, at.z], [scale.x, scale.y, scale.z]
-    xyzw = np.array([turn.x, turn.y, turn.z, turn.w])
+    center = list(_xyz(marker.pose.position))
+    size = list(_xyz(marker.scale))
+    xyzw = np.array([*_xyz(marker.pose.orientation), marker.pose.orientation.w])
     if not np.isfinite([*xyzw, *size]).all():
         raise Refused("Its orientation or its scale is not finite.")
     rotation = pin.Quaternion(xyzw).normalized().matrix() if xyzw.any() else np.eye(3)

@@ -19,7 +19,8 @@ class Preflight:
     """Raises Refused for a task that fails, or in a dry run only warns. Any thread may ask."""
 
     def __init__(self, scenario: Scenario, dry_run: bool) -> None:
-        self._scenario, self._dry_run = scenario, dry_run
+        self._scenario = scenario
+        self._dry_run = dry_run
         self._lock = threading.Lock()
         self._last: tuple[Scenario, Check] | None = None
         self._warned: set[str] = set()

@@ -27,7 +27,8 @@ class Streams:
     """Polled for the newest message of each, so that a fast publisher cannot crowd the loop."""
 
     def __init__(self, node: Node, root_frame: str, send: Callable[[str, Any], None]) -> None:
-        self._root_frame, self._send = root_frame, send
+        self._root_frame = root_frame
+        self._send = send
         self._forces = RawSubscription(node, Float64, "~/set_force", sensor_qos(1))
         self._paths = RawSubscription(node, Path, "~/set_path", QoSProfile(depth=1))
         self._complaints: dict[str, tuple[float, int]] = {}

@@ -20,7 +20,8 @@ QOS = QoSProfile(depth=10)
 
 def telemetry_topics(node: Node, controller: Controller) -> list[Sink]:
     """Each publishes a column of a batch's newest cycle on `~/column`, if anyone listens."""
-    header, names = Header(frame_id=controller.arm.root_frame), list(controller.joint_names)
+    header = Header(frame_id=controller.arm.root_frame)
+    names = list(controller.joint_names)
     number = Float64(data=BLANK)
     point = PointStamped(header=header, point=Point(x=BLANK, y=BLANK, z=BLANK))
     efforts = JointState(header=header, name=names, effort=[BLANK] * len(names))
@@ -44,7 +45,8 @@ def _phase_topic(node: Node) -> Sink:
 
 
 def _column_topic(node: Node, column: str, form: Any) -> Sink:
-    topic, stamped = FormPublisher(node, form, f"~/{column}", QOS), hasattr(form, "header")
+    topic = FormPublisher(node, form, f"~/{column}", QOS)
+    stamped = hasattr(form, "header")
 
     def publish(cycles: Cycles) -> None:
         if topic.heard:

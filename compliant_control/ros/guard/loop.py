@@ -13,27 +13,30 @@ from compliant_control.ros.driver.commands import CommandFormat
 from compliant_control.ros.driver.link import DriverLink
 from compliant_control.ros.guard.protocol import GuardVoice, shortest_silence_ns, tolerated_states
 from compliant_control.ros.guard.silence import Silence
-from compliant_control.ros.loop.pacer import Pacer
+from compliant_control.ros.loop.pacer import IDLE_NS, Pacer
 from compliant_control.ros.runtime.ring import Ring
 from compliant_control.ros.runtime.wire import RawSubscription, sensor_qos
-
-IDLE_NS = 100_000_000
-"""The longest sleep, so that a signal is noticed."""
 
 log = logging.getLogger(__name__)
 
 
 class GuardLoop:
+    """The watchdog. It steps a controller of its own, which is ready to hold the arm."""
+
     def __init__(
         self, node: Node, voice: GuardVoice, controller: Controller, timeout: float
     ) -> None:
-        scenario, names = controller.scenario, controller.joint_names
-        rate, command = scenario.control.rate, CommandFormat(scenario, names)
-        self.controller, self._voice = controller, voice
+        scenario = controller.scenario
+        names = controller.joint_names
+        rate = scenario.control.rate
+        command = CommandFormat(scenario, names)
+        self.controller = controller
+        self._voice = voice
         controller.stand_by()
         self.link = link = DriverLink(node, scenario, names)
         assert link.commands is not None
-        self._commands, self._decode = link.commands, command.decode
+        self._commands = link.commands
+        self._decode = command.decode
         # Best-effort, so that a frozen guard can never hold up the controller's writer.
         self._heard = RawSubscription(
             node, command.message_type, link.commands.topic, sensor_qos(1)
@@ -44,8 +47,10 @@ class GuardLoop:
         """A row for each command of the guard's own."""
         self.ready = self.engaged = False
         self.takeovers = 0
-        self._lockstep, self._timeout = scenario.driver.lockstep, scenario.limits.timeout
-        self._torque, self._unknown = np.zeros(len(names)), np.full(len(names), np.nan)
+        self._lockstep = scenario.driver.lockstep
+        self._timeout = scenario.limits.timeout
+        self._torque = np.zeros(len(names))
+        self._unknown = np.full(len(names), np.nan)
         self._first_stamp_ns = self._woke_ns = 0
         self._wrench_time = -np.inf
 
@@ -53,15 +58,18 @@ class GuardLoop:
         """Listen once. With a whole joint state the guard can act, and says so."""
         self.link.states.wait(IDLE_NS)
         if (stamp_ns := self.link.read_state()) is not None:
-            self._first_stamp_ns, self.ready = stamp_ns, True
+            self._first_stamp_ns = stamp_ns
+            self.ready = True
             self._voice.announce(False)
             log.info("Ready. Watching %s.", self._commands.topic)
 
     def cycle(self) -> None:
         """Wait for a state, or for the deadline, and answer whatever has come."""
-        link, pacer = self.link, self.pacer
+        link = self.link
+        pacer = self.pacer
         link.states.wait(pacer.deadline_ns - monotonic_ns())
-        now_ns, stamp_ns = monotonic_ns(), link.read_state()
+        now_ns = monotonic_ns()
+        stamp_ns = link.read_state()
         self._listen()
         if stamp_ns is not None and (pacer.wants(stamp_ns) or stamp_ns == pacer.stamp_ns):
             if not self.engaged and self.silence.too_long(now_ns):
@@ -93,7 +101,8 @@ class GuardLoop:
             self.silence.command()
 
     def _take_over(self) -> None:
-        self.engaged, self.takeovers = True, self.takeovers + 1
+        self.engaged = True
+        self.takeovers += 1
         self._voice.announce(True)
         self.controller.take_over()
         log.warning(
@@ -108,7 +117,8 @@ class GuardLoop:
         log.info("The controller has the arm again.")
 
     def _step(self, stamp_ns: int, woke_ns: int, positions: Array, velocities: Array) -> None:
-        link, time = self.link, (stamp_ns - self._first_stamp_ns) * 1e-9
+        link = self.link
+        time = (stamp_ns - self._first_stamp_ns) * 1e-9
         if link.read_wrench():
             self._wrench_time = time
         wrench = link.wrench if abs(time - self._wrench_time) <= self._timeout else None
@@ -118,18 +128,16 @@ class GuardLoop:
         if self.engaged:
             self._torque = torque
             self._send()
-            period, latency = woke_ns - self._woke_ns, monotonic_ns() - woke_ns
-            self.ring.push(stamp_ns, period * 1e-9, latency * 1e-9, self.pacer.missed)
+            latency = (monotonic_ns() - woke_ns) * 1e-9
+            self.ring.push(stamp_ns, (woke_ns - self._woke_ns) * 1e-9, latency, self.pacer.missed)
         else:
             self.controller.note_applied(self._torque)
         self._woke_ns = woke_ns
 
     def _bridge(self, now_ns: int) -> None:
         """Repeat the last command; once the input is stale, stop the arm by dead reckoning."""
-        pacer = self.pacer
-        if pacer.stale:
-            stamp_ns = (pacer.stamp_ns or 0) + pacer.silent * pacer.period_ns
-            self._step(stamp_ns, now_ns, self._unknown, self._unknown)
+        if self.pacer.stale:
+            self._step(self.pacer.reckoned_ns, now_ns, self._unknown, self._unknown)
         else:
             self._send()
 

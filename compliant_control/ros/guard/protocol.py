@@ -24,7 +24,9 @@ from compliant_control.kernels import Array
 from compliant_control.messages.cdr import CommandEncoder, decode_command
 from compliant_control.ros.runtime.wire import RawPublisher, RawSubscription, sensor_qos
 
-ENGAGED, TORQUE, RELEASE = "guard/engaged", "guard/torque", "guard/release"
+ENGAGED = "guard/engaged"
+TORQUE = "guard/torque"
+RELEASE = "guard/release"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 REQUESTS = QoSProfile(depth=8)
 
@@ -72,12 +74,15 @@ class GuardWatch:
         required: bool = False,
     ) -> None:
         self.engaged = False
-        self._node, self._required = node, required
-        self._on_takeover, self._on_torque = on_takeover, on_torque
+        self._node = node
+        self._required = required
+        self._on_takeover = on_takeover
+        self._on_torque = on_torque
         self._status = RawSubscription(node, Bool, ENGAGED, LATCHED)
         self._torques = RawSubscription(node, Float64MultiArray, TORQUE, sensor_qos(1))
         self._requests = RawPublisher(node, Bool, RELEASE, REQUESTS)
-        self._gap_ns, self._patience = shortest_silence_ns(rate), round(ABANDONED * rate)
+        self._gap_ns = shortest_silence_ns(rate)
+        self._patience = round(ABANDONED * rate)
         self._torque: Array | None = None
         self._answers = self._overdue = self._releasing = False
         self._polled_ns = self._silent = 0
@@ -106,7 +111,8 @@ class GuardWatch:
         self.listen()
         for _ in range(3):  # The wait may itself be slept through.
             now_ns = monotonic_ns()
-            slept, self._polled_ns = now_ns - self._polled_ns > self._gap_ns, now_ns
+            slept = now_ns - self._polled_ns > self._gap_ns
+            self._polled_ns = now_ns
             if self.engaged or not (slept and self._answers):
                 break
             self._ask()
@@ -128,9 +134,11 @@ class GuardWatch:
         self._answers = True
         self._overdue = False
         if engaged and not self.engaged:
-            self._torque, self._silent = None, 0
+            self._torque = None
+            self._silent = 0
             self._on_takeover()
-        self.engaged, self._releasing = engaged, engaged and self._releasing
+        self.engaged = engaged
+        self._releasing = engaged and self._releasing
 
     def _ask(self) -> None:
         self._torques.take()  # One may be left from an earlier takeover.
@@ -142,7 +150,8 @@ class GuardWatch:
     def _follow(self) -> None:
         self._silent += 1
         if (taken := self._torques.take()) is not None:
-            self._torque, self._silent = np.array(decode_command(taken[0])), 0
+            self._torque = np.array(decode_command(taken[0]))
+            self._silent = 0
         if self._silent > self._patience:
             self.engaged = self._releasing = self._answers = False
         if self._releasing or not self.engaged:  # A frozen guard reads this as it wakes.
@@ -161,9 +170,11 @@ class GuardVoice:
         self._encoder: CommandEncoder | None = None
 
     def announce(self, engaged: bool) -> None:
+        """Say whether the guard commands the arm."""
         self._status.publish(_BOOL[engaged])
 
     def report(self, torque: Array) -> None:
+        """Tell the controller what the guard has just commanded."""
         self._encoder = self._encoder or CommandEncoder(len(torque))
         self._torques.publish(self._encoder.encode(torque))
 

@@ -1,6 +1,9 @@
 """When a controller counts as gone."""
 
+from dataclasses import dataclass
 
+
+@dataclass
 class Silence:
     """Counts the joint states that find no new command. It reads no clock.
 
@@ -8,19 +11,23 @@ class Silence:
     burst that may follow one must also last `shortest_ns`, so the controller has time to answer.
     """
 
-    def __init__(self, tolerated: int, shortest_ns: int) -> None:
-        self._tolerated, self._shortest_ns = tolerated, shortest_ns
-        self.armed = False
-        """Whether a command has ever been heard."""
-        self.states = 0
-        self._alive, self._began_ns = False, 0
+    tolerated: int
+    shortest_ns: int
+    armed: bool = False
+    """Whether a command has ever been heard."""
+    states: int = 0
+    _alive: bool = False
+    _began_ns: int = 0
 
     def command(self) -> None:
+        """A command was heard. The first one arms the watchdog."""
         self.armed = True
         self.sign_of_life()
 
     def sign_of_life(self) -> None:
-        self._alive, self.states = True, 0
+        """Begin the count anew."""
+        self._alive = True
+        self.states = 0
 
     def too_long(self, now_ns: int) -> bool:
         """Count a state."""
@@ -30,4 +37,4 @@ class Silence:
         if self.states == 0:
             self._began_ns = now_ns
         self.states += 1
-        return self.states >= self._tolerated and now_ns - self._began_ns >= self._shortest_ns
+        return self.states >= self.tolerated and now_ns - self._began_ns >= self.shortest_ns

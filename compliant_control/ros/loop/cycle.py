@@ -15,23 +15,26 @@ from compliant_control.kernels import Array
 from compliant_control.ros.driver.link import STATE_DEPTH, DriverLink
 from compliant_control.ros.guard.protocol import GuardWatch
 from compliant_control.ros.loop.mailbox import Mailbox
-from compliant_control.ros.loop.pacer import Pacer
+from compliant_control.ros.loop.pacer import IDLE_NS, Pacer
 from compliant_control.ros.loop.rate_check import RateCheck
 from compliant_control.ros.runtime.ring import Ring
 from compliant_control.ros.runtime.service import DRAIN_PERIOD
 
-IDLE_NS = 100_000_000
-"""The longest sleep, so that a signal is noticed."""
 WIND_DOWN = 3.0
 """The most seconds that the arm is given to come to rest."""
+LOCKSTEP_PATIENCE_NS = 1_000_000_000
+"""The longest that a cycle in lockstep waits for its state, so that the node can end."""
 
 
 class Loop(ABC):
+    """Answers joint states with commands. A subclass says which states, and how long to wait."""
+
     def __init__(self, controller: Controller, link: DriverLink) -> None:
-        scenario, size = controller.scenario, len(controller.joint_names)
-        self.controller, self.link = controller, link
+        scenario = controller.scenario
+        self.controller = controller
+        self.link = link
         self.pacer = Pacer(round(1e9 / scenario.control.rate), round(scenario.limits.timeout * 1e9))
-        self.ring = Ring(controller.telemetry, row_dtype(size))
+        self.ring = Ring(controller.telemetry, row_dtype(len(controller.joint_names)))
         self.rate = RateCheck(scenario.control.rate, trusted=scenario.driver.lockstep)
         self.mailbox = Mailbox(controller)
         self.guard: GuardWatch | None = None
@@ -42,7 +45,7 @@ class Loop(ABC):
         self.time = 0.0
         """That of the last step, in seconds from the first."""
         self._timeout = scenario.limits.timeout
-        self._unknown = np.full(size, np.nan)
+        self._unknown = np.full(len(controller.joint_names), np.nan)
         self._command = b""
         self._yielding = False
         self._first_stamp_ns = self._woke_ns = 0
@@ -50,14 +53,14 @@ class Loop(ABC):
 
     def heed_guard(self, node: Node, *, required: bool) -> None:
         """Command only while no guard does."""
-        self.guard = guard = GuardWatch(
+        self.guard = GuardWatch(
             node,
             self.controller.scenario.control.rate,
             self._give_way,
             partial(self.mailbox.apply, "note_applied"),
             required=required,
         )
-        self.mailbox.after["clear_fault"] = guard.release
+        self.mailbox.after["clear_fault"] = self.guard.release
 
     def waiting(self) -> str:
         """Why no first command has gone out. Any thread may ask."""
@@ -73,7 +76,8 @@ class Loop(ABC):
         if link.state_stamp_ns is not None and not self.rate.passed:
             self._measure_rate()
             return
-        now_ns, stamp_ns = monotonic_ns(), link.read_state()
+        now_ns = monotonic_ns()
+        stamp_ns = link.read_state()
         link.read_wrench()
         link.motion.read()
         if stamp_ns is not None and self.rate.passed and not self._lacking() and self._paired():
@@ -81,7 +85,8 @@ class Loop(ABC):
                 self.before_first = None
                 job()
                 return  # This state is old by now.
-            self._first_stamp_ns, self._woke_ns = stamp_ns, now_ns - self.pacer.period_ns
+            self._first_stamp_ns = stamp_ns
+            self._woke_ns = now_ns - self.pacer.period_ns
             self._answer(stamp_ns, now_ns)
             self.live = True
 
@@ -92,7 +97,7 @@ class Loop(ABC):
     def wind_down(self, fault: str) -> None:
         """Latch a fault, and keep commanding until the arm is at rest."""
         self.mailbox.close()
-        self._trip(fault)
+        self.mailbox.apply("trip", fault)
         for _ in range(round(WIND_DOWN * 1e9 / self.pacer.period_ns)):
             if not self._cycle_somehow() or self.controller.at_rest:
                 return
@@ -110,19 +115,17 @@ class Loop(ABC):
             return True
 
     def _lacking(self) -> str | None:
-        link, guard = self.link, self.guard
-        if (lacking := link.lacking()) or not (guard and link.commands):
+        if (lacking := self.link.lacking()) or not (self.guard and self.link.commands):
             return lacking
-        return guard.lacking(link.commands.topic)
+        return self.guard.lacking(self.link.commands.topic)
 
     def _measure_rate(self) -> None:
         """Every queued state counts, so that a loop that wakes late does not blame the driver."""
-        link = self.link
         for _ in range(STATE_DEPTH):
-            if (taken := link.states.take()) is None:
+            if (taken := self.link.states.take()) is None:
                 return
-            if link.joints.decode(taken[0]):
-                self.rate.add(link.joints.stamp_ns or taken[1]["source_timestamp"])
+            if self.link.joints.decode(taken[0]):
+                self.rate.add(self.link.joints.stamp_ns or taken[1]["source_timestamp"])
 
     def _paired(self) -> bool:
         """Whether the wrench at hand will do for the state at hand."""
@@ -155,7 +158,8 @@ class Loop(ABC):
         return (monotonic_ns() - woke_ns) * 1e-9
 
     def _publish(self) -> None:
-        yielded, self._yielding = self._yielding, bool(self.guard and not self.guard.permits())
+        yielded = self._yielding
+        self._yielding = bool(self.guard and not self.guard.permits())
         if self.link.commands and not self._yielding:
             self.link.commands.publish(self._command)
             if yielded:
@@ -164,10 +168,7 @@ class Loop(ABC):
     def _give_way(self) -> None:
         self._yielding = True
         self.mailbox.apply("stand_by")
-        self._trip("guard_takeover")
-
-    def _trip(self, fault: str) -> None:
-        self.mailbox.apply("trip", fault)
+        self.mailbox.apply("trip", "guard_takeover")
 
     def _record(self, stamp_ns: int, woke_ns: int, latency: float) -> None:
         self.ring.push(stamp_ns, (woke_ns - self._woke_ns) * 1e-9, latency, self.pacer.missed)
@@ -184,10 +185,12 @@ class RealTimeLoop(Loop):
         self.ring.batch = math.ceil(DRAIN_PERIOD * controller.scenario.control.rate)
 
     def cycle(self) -> bool:
-        link, pacer = self.link, self.pacer
+        link = self.link
+        pacer = self.pacer
         while True:
             link.states.wait(pacer.deadline_ns - monotonic_ns())
-            now_ns, stamp_ns = monotonic_ns(), link.read_state()
+            now_ns = monotonic_ns()
+            stamp_ns = link.read_state()
             if stamp_ns is not None and pacer.wants(stamp_ns):
                 self._answer(stamp_ns, now_ns)
                 return True
@@ -197,26 +200,25 @@ class RealTimeLoop(Loop):
 
     def _bridge(self, now_ns: int) -> None:
         """Repeat the last command; once the input is stale, stop the arm by dead reckoning."""
-        pacer, known = self.pacer, self.pacer.stale
+        pacer = self.pacer
+        was_stale = pacer.stale
         pacer.expired(now_ns)
         if not pacer.stale:
             self._publish()
             self.mailbox.serve()
             return
-        if not known:
-            self._trip("stale_input")
-        stamp_ns = (pacer.stamp_ns or 0) + pacer.silent * pacer.period_ns
+        if not was_stale:
+            self.mailbox.apply("trip", "stale_input")
+        stamp_ns = pacer.reckoned_ns
         self._record(stamp_ns, now_ns, self._step(stamp_ns, now_ns, self._unknown, self._unknown))
 
 
 class LockstepLoop(Loop):
     """Answers each stamp exactly once, with the wrench of that stamp, however long it takes."""
 
-    PATIENCE_NS = 1_000_000_000
-
     def cycle(self) -> bool:
         link = self.link
-        give_up_ns = monotonic_ns() + self.PATIENCE_NS
+        give_up_ns = monotonic_ns() + LOCKSTEP_PATIENCE_NS
         while (now_ns := monotonic_ns()) < give_up_ns:
             self.mailbox.serve()
             link.read_state()
@@ -232,9 +234,9 @@ class LockstepLoop(Loop):
         return False
 
     def _paired(self) -> bool:
-        link, stamp_ns = self.link, self.link.state_stamp_ns
-        has_wrench = not link.has_sensor or link.wrench_stamp_ns == stamp_ns
-        return has_wrench and link.motion.behind(stamp_ns) is None
+        link = self.link
+        has_wrench = not link.has_sensor or link.wrench_stamp_ns == link.state_stamp_ns
+        return has_wrench and link.motion.behind(link.state_stamp_ns) is None
 
     def _step(self, stamp_ns: int, woke_ns: int, positions: Array, velocities: Array) -> float:
         self._wrench_time = (stamp_ns - self._first_stamp_ns) * 1e-9

@@ -20,6 +20,8 @@ Call = Callable[[], None]
 
 
 class Mailbox:
+    """Other threads `send` requests, and the loop serves one between two steps."""
+
     def __init__(self, controller: Controller) -> None:
         self.after: dict[str, Call] = {}
         """What the loop does next, when a request of that name is accepted."""
@@ -27,10 +29,12 @@ class Mailbox:
         """The accepted requests, once `keep_journal` has been called."""
         self.cycle = 0
         """The number of the next step. The loop keeps it."""
-        self._controller, self._closed = controller, False
+        self._controller = controller
+        self._closed = False
         self._letters: deque[tuple[str, Any, Call, futures.Future[None]]] = deque()
 
     def keep_journal(self) -> deque[Request]:
+        """Note each accepted request from now on, in the queue that this returns."""
         self.journal = deque(maxlen=JOURNAL)
         return self.journal
 

@@ -1,8 +1,11 @@
 """Which states get a command, when to stop waiting for one, and how many periods were missed."""
 
+IDLE_NS = 100_000_000
+"""A loop's longest sleep, so that a signal is noticed."""
 PATIENCE = 1.5
 """Periods from one state to the deadline for the next."""
 SMOOTHING = 0.05
+"""The low-pass coefficient of the estimated spacing of the stamps."""
 
 
 class Pacer:
@@ -26,9 +29,15 @@ class Pacer:
         """Counted in deadlines, not in time: a stall of the whole machine is one deadline."""
         return self.silent >= self._tolerated
 
+    @property
+    def reckoned_ns(self) -> int:
+        """The stamp that the state of the last deadline would have had."""
+        return (self.stamp_ns or 0) + self.silent * self.period_ns
+
     def wants(self, stamp_ns: int) -> bool:
         """Whether this state is the nearest to a period after the last one used."""
-        spacing, self._offered_ns = stamp_ns - self._offered_ns, stamp_ns
+        spacing = stamp_ns - self._offered_ns
+        self._offered_ns = stamp_ns
         if spacing > 0:
             self._spacing_ns += SMOOTHING * (min(spacing, self.period_ns) - self._spacing_ns)
         if self.stamp_ns is None:
@@ -41,7 +50,9 @@ class Pacer:
             # A driver's clock may jump, so the gap counts only as far as ours bears it out.
             gap = min(stamp_ns - self.stamp_ns, now_ns - self._used_at_ns + self.period_ns)
             self.missed += max(0, round(gap / self.period_ns) - 1 - self.silent)
-        self.stamp_ns, self._used_at_ns, self.silent = stamp_ns, now_ns, 0
+        self.stamp_ns = stamp_ns
+        self._used_at_ns = now_ns
+        self.silent = 0
         self.deadline_ns = now_ns + int(PATIENCE * self.period_ns)
 
     def expired(self, now_ns: int) -> None:

@@ -23,6 +23,7 @@ class RateCheck:
         self._last_ns: int | None = None
 
     def add(self, stamp_ns: int) -> None:
+        """Take in a joint state's stamp, and judge once the window is full."""
         if self._last_ns is not None and stamp_ns > self._last_ns:
             self._intervals.append(stamp_ns - self._last_ns)
         self._last_ns = stamp_ns

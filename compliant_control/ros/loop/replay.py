@@ -6,7 +6,8 @@ from rclpy.clock import Clock
 
 from compliant_control.control.controller import Controller
 from compliant_control.ros.driver.link import DriverLink
-from compliant_control.ros.loop.cycle import IDLE_NS, Loop
+from compliant_control.ros.loop.cycle import Loop
+from compliant_control.ros.loop.pacer import IDLE_NS
 
 
 class ReplayLoop(Loop):
@@ -18,13 +19,13 @@ class ReplayLoop(Loop):
     def __init__(self, controller: Controller, link: DriverLink, clock: Clock) -> None:
         super().__init__(controller, link)
         self.rate.passed = True
-        self._clock, self._tick_ns, self._counted_ns = clock, 0, 0
+        self._clock = clock
+        self._tick_ns = self._counted_ns = 0
         link.unstamped = self._count
 
     def cycle(self) -> bool:
-        link = self.link
-        link.states.wait(IDLE_NS)
-        stamp_ns = link.read_state(most=1)
+        self.link.states.wait(IDLE_NS)
+        stamp_ns = self.link.read_state(most=1)
         if stamp_ns is not None and self.pacer.wants(stamp_ns):
             self._answer(stamp_ns, monotonic_ns())
         else:
@@ -34,7 +35,7 @@ class ReplayLoop(Loop):
     def _count(self) -> int:
         """A stamp for a state that has none. /clock may tick at only 40 Hz, so count periods."""
         tick_ns = self._clock.now().nanoseconds
-        rewound, self._tick_ns = tick_ns < self._tick_ns, tick_ns
-        self._counted_ns = tick_ns if rewound else self._counted_ns + self.pacer.period_ns
-        self._counted_ns = max(self._counted_ns, tick_ns)
+        counted_ns = max(self._counted_ns + self.pacer.period_ns, tick_ns)
+        self._counted_ns = tick_ns if tick_ns < self._tick_ns else counted_ns  # The bag looped.
+        self._tick_ns = tick_ns
         return self._counted_ns

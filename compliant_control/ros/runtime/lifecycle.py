@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from functools import partial
+from functools import partial, partialmethod
 from typing import Any
 
 from lifecycle_msgs.srv import ChangeState
@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 
 
 class ManagedNode(LifecycleNode):
+    """Each transition calls its entry of `handlers`, which raises to refuse it."""
+
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self.handlers: dict[str, Callable[[], None]] = {}
@@ -35,6 +37,7 @@ class ManagedNode(LifecycleNode):
         return bool(active)
 
     def entities(self) -> set[Any]:
+        """The publishers, subscriptions and timers that the node has now."""
         return {*self.publishers, *self.subscriptions, *self.timers}
 
     def destroy_all_but(self, kept: set[Any]) -> None:
@@ -46,25 +49,7 @@ class ManagedNode(LifecycleNode):
         for publisher in set(self.publishers) - kept:
             self.destroy_publisher(publisher)
 
-    def on_configure(self, state: Any) -> Any:
-        return self._handle("configure")
-
-    def on_activate(self, state: Any) -> Any:
-        return self._handle("activate")
-
-    def on_deactivate(self, state: Any) -> Any:
-        return self._handle("deactivate")
-
-    def on_cleanup(self, state: Any) -> Any:
-        return self._handle("cleanup")
-
-    def on_shutdown(self, state: Any) -> Any:
-        return self._handle("shutdown")
-
-    def on_error(self, state: Any) -> Any:
-        return self._handle("error")
-
-    def _handle(self, transition: str) -> Any:
+    def _handle(self, transition: str, state: Any) -> Any:
         try:
             self.handlers[transition]()
         except CompliantControlError as error:
@@ -77,6 +62,13 @@ class ManagedNode(LifecycleNode):
             log.exception("Internal error in the transition %s. Please report it.", transition)
             return TransitionCallbackReturn.ERROR
         return TransitionCallbackReturn.SUCCESS
+
+    on_configure = partialmethod(_handle, "configure")
+    on_activate = partialmethod(_handle, "activate")
+    on_deactivate = partialmethod(_handle, "deactivate")
+    on_cleanup = partialmethod(_handle, "cleanup")
+    on_shutdown = partialmethod(_handle, "shutdown")
+    on_error = partialmethod(_handle, "error")
 
 
 def _survive(change_state: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:

@@ -8,6 +8,8 @@ from compliant_control.scenario.kinds import Flag, Real, Text
 
 @dataclass(frozen=True, kw_only=True)
 class NodeOptions:
+    """Those that every node has."""
+
     scenario: str = setting(Text(), REQUIRED, "", "A scenario file, or the name of a shipped one.")
     priority: int = setting(
         Real(0, 99, whole=True), 40, "", "SCHED_FIFO priority of the loop; 0 asks for none."
@@ -17,6 +19,8 @@ class NodeOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class PlantOptions(NodeOptions):
+    """Those of plant_node."""
+
     record: str | None = setting(
         Text(), None, "", "The controller's `record`, to add the truth to it."
     )
@@ -24,6 +28,8 @@ class PlantOptions(NodeOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ControllerOptions(NodeOptions):
+    """Those of controller_node."""
+
     record: str | None = setting(
         Text(), None, "", "A new folder, to be given a recording of the run."
     )

@@ -14,7 +14,8 @@ from rclpy.signals import SignalHandlerOptions
 
 from compliant_control.errors import CompliantControlError
 
-DONE, FAULTED, BAD_INPUT = 0, 1, 2
+DONE, FAULTED, BAD_INPUT = range(3)
+"""The exit statuses."""
 
 
 class RosLog(logging.Handler):
@@ -57,12 +58,14 @@ class Process:
     node: Node
 
     def __init__(self, name: str, node_class: type[Node] = Node) -> None:
-        self.name, self._node_class = name, node_class
+        self.name = name
+        self._node_class = node_class
         self.log = RosLog(get_logger(name))
         self.stop_reason: str | None = None
         """The name of a fault, once the process has been asked to end."""
 
     def stop(self, reason: str) -> None:
+        """Ask the process to end. The first reason stands."""
         self.stop_reason = self.stop_reason or reason
 
     def run(self, job: Callable[["Process"], int], arguments: list[str] | None) -> int:

@@ -17,12 +17,13 @@ TIMING = [("stamp_ns", "i8"), ("period", "f8"), ("latency", "f8"), ("missed", "i
 """The state's stamp; seconds since the last cycle, and from waking to publishing; a total."""
 
 LULL = 0.6
-"""The share of a period, from the writer's waking, in which the reader may begin a job."""
+"""The fraction of a period, from the writer's waking, in which the reader may begin a job."""
 
 _TIMING = struct.Struct("=qddq")
 
 
 def cycles_dtype(row: np.dtype[Any]) -> np.dtype[Any]:
+    """That of a Ring whose source has the dtype `row`."""
     return np.dtype([("row", row), *TIMING])
 
 
@@ -33,8 +34,10 @@ class Ring:
         """The owner of `source` overwrites it each cycle; `dtype` names its items."""
         self.dtype = cycles_dtype(dtype)
         self.lost = 0
-        self._source, self._capacity = source.data.cast("B"), capacity
-        self._row_size, self._size = source.nbytes, self.dtype.itemsize
+        self._source = source.data.cast("B")
+        self._capacity = capacity
+        self._row_size = source.nbytes
+        self._size = self.dtype.itemsize
         self._bytes = memoryview(bytearray(b"\xff") * (capacity * self._size))
         self.pushed = self.drained = 0
         self.batch = 0
@@ -42,9 +45,11 @@ class Ring:
         self.period_ns = 0
         """The writer's, if the reader is to keep out of its way."""
         self._bell: SimpleQueue[None] = SimpleQueue()
-        self._woke_ns, self._awaited = 0.0, False
+        self._woke_ns = 0.0
+        self._awaited = False
 
     def push(self, stamp_ns: int, period: float, latency: float, missed: int) -> None:
+        """Copy the source as it is now, with the fields of TIMING. It never blocks."""
         start = self.pushed % self._capacity * self._size
         end = start + self._row_size
         self._bytes[start:end] = self._source
@@ -74,7 +79,8 @@ class Ring:
         """A copy of the rows pushed since the last call."""
         end = self.pushed
         start = max(self.drained, end - self._capacity)
-        first, size = start % self._capacity * self._size, (end - start) * self._size
+        first = start % self._capacity * self._size
+        size = (end - start) * self._size
         data = bytearray(self._bytes[first : first + size])
         data += self._bytes[: size - len(data)]
         rows = np.frombuffer(data, self.dtype)

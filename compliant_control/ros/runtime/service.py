@@ -14,6 +14,7 @@ from compliant_control.ros.runtime.process import Process
 from compliant_control.ros.runtime.ring import Cycles, Ring
 
 DRAIN_PERIOD = 0.02
+"""Seconds between two batches for the sinks."""
 
 Job = Callable[[], None]
 Sink = Callable[[Cycles], None]
@@ -32,11 +33,14 @@ class Service:
     def __init__(
         self, process: Process, ring: Ring | None = None, sinks: Sequence[Sink] = ()
     ) -> None:
-        self._process, self._ring, self._sinks = process, ring, sinks
+        self._process = process
+        self._ring = ring
+        self._sinks = sinks
         self._turn = Lock()
         self._executor = _Executor(self._turn, context=process.node.context)
         self._executor.add_node(process.node)
-        self._serving, self._knock = True, process.node.create_guard_condition(lambda: None)
+        self._serving = True
+        self._knock = process.node.create_guard_condition(lambda: None)
         self._polls: list[Job] = []
         self._threads = [
             Thread(target=self._repeat, args=(job,), name="service", daemon=True)
@@ -45,6 +49,7 @@ class Service:
 
     @property
     def thread_ids(self) -> list[int | None]:
+        """The kernel's ids of the two threads, to give them a priority of their own."""
         return [thread.native_id for thread in self._threads]
 
     def every(self, period: float, job: Job) -> None:
@@ -67,7 +72,8 @@ class Service:
     def feed(self, ring: Ring | None, sinks: Sequence[Sink] = ()) -> None:
         """Finish with the present ring, and turn to another."""
         self.drain()
-        self._ring, self._sinks = ring, sinks
+        self._ring = ring
+        self._sinks = sinks
 
     def drain(self) -> None:
         """Bring the sinks and the log up to date. While it serves, only its callbacks may call."""
