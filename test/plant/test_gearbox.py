@@ -1,5 +1,7 @@
 """The actuator stage, by routes of its own: energy, closed forms, and a maker's gains."""
 
+from inspect import getclosurevars
+
 import numpy as np
 import pinocchio as pin
 import pytest
@@ -76,8 +78,8 @@ def ringing(plant):
     """The frequency and the rate of decay of joint 1's spring, after a knock on its link."""
     world, twist = plant._rig.world, []
     world.v[0] = 0.001
-    if hasattr(plant._run_cycle, "_data"):
-        plant._run_cycle._data.qvel[0] = 0.001
+    if data := getclosurevars(plant._run_cycle).nonlocals.get("data"):  # MuJoCo's own state.
+        data.qvel[0] = 0.001
     for _ in range(300):
         plant.advance(np.zeros(3))
         twist.append(world.actuator.angle[0] - world.q[0])
