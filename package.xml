@@ -29,6 +29,7 @@
   <!-- rosdep has no keys for plotly, mcap and Python's ompl: take them from pip. -->
   <exec_depend>casadi-pip</exec_depend>
   <exec_depend>pinocchio</exec_depend>
+  <exec_depend>python3-bs4</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>

@@ -55,9 +55,10 @@ setup(
     ],
     zip_safe=False,
     install_requires=[
+        "beautifulsoup4>=4.10",
         "casadi>=3.6",
         "mcap>=1.6",
-        "numba",
+        "numba>=0.55,<0.69",
         "numpy>=1.21",
         "ompl>=2",
         "pin>=2.6",

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from compliant_control.errors import ScenarioError, suggest
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.reader import decode
+from compliant_control.scenario.text import file_text
 
 MAX_BYTES = 20_000_000
 UNBOUNDED = 1e9
+"""Radians or metres: the limit of a joint that has none, as pinocchio needs a number."""
 MOVING = ("revolute", "continuous", "prismatic")
+JOINT_TYPES = (*MOVING, "fixed", "floating", "planar")
 _NUMBERS = {"xyz": 3, "rpy": 3} | dict.fromkeys(
     ["value", "lower", "upper", "effort", "velocity", "ixx", "ixy", "ixz", "iyy", "iyz", "izz"], 1
 )
@@ -27,12 +29,7 @@ def read_description(scenario: Scenario) -> str:
             f"{scenario.source}: robot.urdf is missing. Name a URDF or xacro file; only a node can "
             "do without, by reading robot_description."
         )
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ScenarioError(f"{path}: is over 20 MB, too large for a URDF. Check robot.urdf.")
-        text = decode(path.read_bytes())
-    except OSError as error:
-        raise ScenarioError(f"{path}: cannot be read ({error.strerror}). Check the file.") from None
+    text = file_text(path, MAX_BYTES, "is over 20 MB, too large for a URDF. Check robot.urdf.")
     if path.suffix == ".xacro" or "<xacro:" in re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL):
         return _expand_xacro(path, scenario.robot.xacro_args or {})
     return text
@@ -74,6 +71,7 @@ class Tree:
             self._check_numbers(element)
 
     def error(self, message: str) -> ScenarioError:
+        """An error that names this URDF."""
         return ScenarioError(f"{self.name}: {message}")
 
     def chain_to(self, link: str) -> list[str]:
@@ -93,6 +91,7 @@ class Tree:
         return self._end(self.joints[name], "child") if name in self.joints else None
 
     def check_controllable(self, name: str) -> None:
+        """Raise ScenarioError unless the joint has one motor of its own."""
         joint = self.joints[name]
         if joint.get("type") not in MOVING:
             raise self.error(
@@ -143,9 +142,11 @@ class Tree:
         return link
 
     def _connect(self, joint: ET.Element) -> None:
-        kind, kinds = joint.get("type", ""), (*MOVING, "fixed", "floating", "planar")
-        if kind not in kinds:
-            raise self.error(f"joint {joint.get('name')} has type {kind!r}. {suggest(kind, kinds)}")
+        kind = joint.get("type", "")
+        if kind not in JOINT_TYPES:
+            raise self.error(
+                f"joint {joint.get('name')} has type {kind!r}. {suggest(kind, JOINT_TYPES)}"
+            )
         self._end(joint, "parent")
         child = self._end(joint, "child")
         if child in self._joint_above:
@@ -155,8 +156,9 @@ class Tree:
     def _check_numbers(self, element: ET.Element) -> None:
         owner = f"{element.tag} {element.get('name')}"
         for inertial in element.findall("inertial"):
-            mass, inertia = inertial.find("mass[@value]"), inertial.find("inertia")
-            if mass is None or inertia is None or len(set(inertia.keys()) & set(_NUMBERS)) < 6:
+            inertia = inertial.find("inertia")
+            given = () if inertia is None else inertia.keys()
+            if inertial.find("mass[@value]") is None or len(_NUMBERS.keys() & given) < 6:
                 raise self.error(f"{owner}: <inertial> needs a <mass> and all six of <inertia>.")
         for tag in ("origin", "axis", "limit", "inertial/*"):
             for part in element.findall(tag):

@@ -16,18 +16,25 @@ from compliant_control.errors import suggest
 from compliant_control.share import package_directory
 
 LARGEST = 1e9
+"""The bound of a number that declares none. It keeps out infinity."""
 
 
 class Kind(ABC):
+    """Checks a setting's value, and says what a valid one is."""
+
+    what: str
+    """What `describe` says, for a kind that need not work it out."""
+
     @abstractmethod
     def parse(self, value: Any, folder: Path) -> Any:
         """The checked value. Raises ValueError with the cause and the fix."""
 
-    @abstractmethod
     def describe(self) -> str:
         """What a valid value is, to follow "must be"."""
+        return self.what
 
     def wrong(self, value: Any, hint: str = "") -> ValueError:
+        """The error for a value that is not of this kind."""
         shown = "empty" if value is None else str(value).replace("'", "") or "empty"
         shown = shown if len(shown) <= 60 else shown[:57] + "..."
         return ValueError(f"must be {self.describe()}, but is {shown}. {hint}".strip())
@@ -35,6 +42,8 @@ class Kind(ABC):
 
 @dataclass(frozen=True)
 class Real(Kind):
+    """A number from `low` to `high`, both included."""
+
     low: float = -LARGEST
     high: float = LARGEST
     whole: bool = False
@@ -62,40 +71,46 @@ class Real(Kind):
 
 
 class Flag(Kind):
+    """A boolean, in any of YAML's words."""
+
+    what = "true or false"
+
     def parse(self, value: Any, folder: Path) -> bool:
         word = str(value).lower()
         if word not in ("true", "yes", "on", "false", "no", "off"):
             raise self.wrong(value)
         return word in ("true", "yes", "on")
 
-    def describe(self) -> str:
-        return "true or false"
-
 
 class Text(Kind):
+    """Any text that is not blank, without the spaces around it."""
+
+    what = "a name"
+
     def parse(self, value: Any, folder: Path) -> str:
         if not isinstance(value, (str, Path)) or not str(value).strip():
             raise self.wrong(value)
         return str(value).strip()
 
-    def describe(self) -> str:
-        return "a name"
-
 
 class Topic(Kind):
+    """The name of a ROS topic, relative or absolute."""
+
+    what = "a topic name"
+
     def parse(self, value: Any, folder: Path) -> str:
         name = str(value).strip()
         if not re.fullmatch(r"/?[A-Za-z_]\w{0,99}(/[A-Za-z_]\w{0,99}){0,9}", name, re.ASCII):
             raise self.wrong(value, "Use letters, digits, _ and /, as ros2 topic list shows it.")
         return name
 
-    def describe(self) -> str:
-        return "a topic name"
-
 
 class Choice(Kind):
+    """One of some words, in any letter case."""
+
     def __init__(self, *choices: str) -> None:
         self.choices = choices
+        self.what = " or ".join(choices)
 
     def parse(self, value: Any, folder: Path) -> str:
         word = str(value).strip().lower()
@@ -103,12 +118,11 @@ class Choice(Kind):
             raise ValueError(f"cannot be {value}. {suggest(word, self.choices)}")
         return word
 
-    def describe(self) -> str:
-        return " or ".join(self.choices)
-
 
 class File(Kind):
     """A file that exists: relative to the scenario that names it, absolute, or `package://`."""
+
+    what = "a file name"
 
     def parse(self, value: Any, folder: Path) -> Path:
         if not isinstance(value, (str, Path)) or "\0" in str(value):
@@ -125,12 +139,11 @@ class File(Kind):
             raise ValueError(f"names {path}, which is no file. Give a path from {folder}.")
         return path.resolve()
 
-    def describe(self) -> str:
-        return "a file name"
-
 
 @dataclass(frozen=True)
 class ListOf(Kind):
+    """From `least` to `most` values of one kind, as a tuple."""
+
     item: Kind
     what: str
     least: int = 1
@@ -148,9 +161,6 @@ class ListOf(Kind):
                 raise ValueError(f"item {index} {error}") from None
         return tuple(parsed)
 
-    def describe(self) -> str:
-        return self.what
-
 
 POINT = ListOf(Real(-1e4, 1e4), "[x, y, z]", 3, 3)
 
@@ -158,14 +168,13 @@ POINT = ListOf(Real(-1e4, 1e4), "[x, y, z]", 3, 3)
 class Direction(Kind):
     """Any vector but zero. It is kept as typed, so that a saved scenario loads bit for bit."""
 
+    what = "a direction [x, y, z], not zero"
+
     def parse(self, value: Any, folder: Path) -> tuple[float, ...]:
         vector = POINT.parse(value, folder)
         if math.hypot(*vector) < 1e-9:
             raise self.wrong(value)
         return vector
-
-    def describe(self) -> str:
-        return "a direction [x, y, z], not zero"
 
 
 @dataclass(frozen=True)
@@ -184,31 +193,34 @@ class PerJoint(Kind):
 
 
 class Names(Kind):
+    """Names that all differ."""
+
+    what = "a list of names"
+
     def parse(self, value: Any, folder: Path) -> tuple[str, ...]:
         names = ListOf(Text(), self.describe()).parse(value, folder)
         if len(set(names)) < len(names):
             raise self.wrong(value, "Name each only once.")
         return names
 
-    def describe(self) -> str:
-        return "a list of names"
-
 
 @dataclass(frozen=True)
 class ByName(Kind):
+    """Values of one kind, under names that the user chooses."""
+
     item: Kind
+    what = "{name: value, …}"
 
     def parse(self, value: Any, folder: Path) -> dict[str, Any]:
         if not isinstance(value, dict):
             raise self.wrong(value)
         return {str(name): self.item.parse(item, folder) for name, item in value.items()}
 
-    def describe(self) -> str:
-        return "{name: value, …}"
-
 
 class Profile(Kind):
     """Rows of [fraction of the path, force]."""
+
+    what = "two or more rows of [fraction, force]"
 
     def parse(self, value: Any, folder: Path) -> tuple[tuple[float, float], ...]:
         rows = ListOf(ListOf(Real(), "[fraction, force]", 2, 2), self.describe(), 2)
@@ -219,6 +231,3 @@ class Profile(Kind):
         if not all(0.1 <= force <= 1e4 for _, force in profile):
             raise self.wrong(value, "Keep each force from 0.1 to 10000 N.")
         return profile
-
-    def describe(self) -> str:
-        return "two or more rows of [fraction, force]"

@@ -1,6 +1,10 @@
-"""YAML, as people type it, to nested dictionaries of text that remember where each key stood."""
+"""YAML, as people type it, to nested dictionaries of text that remember where each key stood.
 
-import codecs
+PyYAML parses it, but its constructors do not build the values. `SafeLoader` makes False of a link
+named `no`, and 8 of `010`; `BaseLoader` ignores `<<` and `null`. Both keep the last of two equal
+keys in silence, forget the lines that messages cite, and put no bound on aliases.
+"""
+
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,10 +12,15 @@ from typing import Any
 import yaml
 
 from compliant_control.errors import ScenarioError
+from compliant_control.scenario.text import file_text
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 500_000
+"""Short values in a file once its aliases are expanded: a few lines can stand for billions."""
 MAX_DEPTH = 20
+"""Levels of nesting. Settings need a few, and the composer recurses through each."""
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 @dataclass(frozen=True)
@@ -31,20 +40,17 @@ class Mapping(dict[str, Any]):
         self.origins: dict[str, Origin] = {}
 
     def put(self, key: str, value: Any, origin: Origin) -> None:
-        self[key], self.origins[key] = value, origin
+        """Set a key, and note where it was written."""
+        self[key] = value
+        self.origins[key] = origin
 
 
 def read_file(path: Path) -> Mapping:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise ScenarioError(f"{path}: cannot be read ({error.strerror}). Check the file.") from None
-    if len(data) > MAX_BYTES:
-        raise ScenarioError(
-            f"{path}: is over 1 MB, too large for a scenario. Is it the right file?"
-        )
-    tree = read_text(decode(data), str(path), path.resolve().parent)
+    """The settings in a YAML file. Raises ScenarioError if it holds none."""
+    text = file_text(
+        path, MAX_BYTES, "is over 1 MB, too large for a scenario. Is it the right file?"
+    )
+    tree = read_text(text, str(path), path.resolve().parent)
     if not isinstance(tree, Mapping):
         raise ScenarioError(
             f"{path}: holds no settings. Give it the sections robot, surface, path and force."
@@ -52,17 +58,8 @@ def read_file(path: Path) -> Mapping:
     return tree
 
 
-def decode(data: bytes) -> str:
-    """Text from UTF-8 or UTF-16, with or without a byte-order mark, or from Windows-1252."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
-
-
 def read_text(text: str, name: str, folder: Path) -> Any:
+    """Any YAML value. Messages cite `name`, and file names in it are relative to `folder`."""
     text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").splitlines())
     try:
         _check_depth(text, name)
@@ -70,9 +67,6 @@ def read_text(text: str, name: str, folder: Path) -> Any:
     except (yaml.YAMLError, UnicodeError) as error:
         raise ScenarioError(_explain(error, text, name)) from None
     return None if node is None else _Expander(name, folder).expand(node, ())
-
-
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def _check_depth(text: str, name: str) -> None:
@@ -104,11 +98,13 @@ def _bulk(node: yaml.Node) -> int:
     return len(node.value) // 4 if isinstance(node, yaml.ScalarNode) else 0
 
 
+@dataclass
 class _Expander:
     """Resolves aliases and merges, within a budget."""
 
-    def __init__(self, name: str, folder: Path) -> None:
-        self.name, self.folder, self.budget = name, folder, MAX_VALUES
+    name: str
+    folder: Path
+    budget: int = MAX_VALUES
 
     def expand(self, node: yaml.Node, keys: tuple[str, ...], depth: int = 0) -> Any:
         self.budget -= 1 + _bulk(node)

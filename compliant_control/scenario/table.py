@@ -1,20 +1,26 @@
-"""Named columns of numbers from a CSV file, as loggers write it and spreadsheets save it."""
+"""Named columns of numbers from a CSV file, as loggers write it and spreadsheets save it.
+
+`csv` splits the cells. The separator is the one under which a line holds most of the wanted
+headings: `csv.Sniffer` finds none in a file with a title above its header, with aligned columns,
+or pasted with its Markdown fence.
+"""
 
 import csv
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from compliant_control.errors import CompliantControlError
-from compliant_control.scenario.reader import decode
+from compliant_control.scenario.text import file_text
 
 MAX_BYTES = 200_000_000
 HEADER_LINES = 50
+"""The header is sought in this many lines, which leaves room for a logger's preamble."""
 SEPARATORS = ",;\t| "
 BLANKS = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 
@@ -28,6 +34,8 @@ Row = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Column:
+    """A column to look for, under its name or an alias."""
+
     name: str
     units: Mapping[str, float]
     """The units that a heading may give, as in `fx (N)`, each with its size in SI units."""
@@ -37,6 +45,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
+    """The numbers that were read, in SI units."""
+
     values: NDArray[np.float64]
     """One column for each that was asked for. NaN where a cell is blank or a column absent."""
     lines: NDArray[np.int64]
@@ -63,15 +73,8 @@ def read_table(path: Path, columns: Sequence[Column]) -> Table:
 
 
 def _read_lines(path: Path) -> list[str]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        message = f"{path}: cannot be read ({error.strerror}). Give the path of a CSV file."
-        raise CompliantControlError(message) from None
-    if len(data) > MAX_BYTES:
-        raise CompliantControlError(f"{path}: is over 200 MB. Keep fewer rows or columns.")
-    text = decode(data).rstrip("\x1a")
+    too_large = "is over 200 MB. Keep fewer rows or columns."
+    text = file_text(path, MAX_BYTES, too_large, "Give the path of a CSV file.").rstrip("\x1a")
     if "\0" in text:
         raise CompliantControlError(f"{path}: is not text. Save or export it as CSV.")
     return re.split(r"\r\n|\r|\n", text.replace("\xa0", " ").replace("−", "-"))
@@ -157,13 +160,13 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold().replace("°", "deg"))
 
 
+@dataclass
 class _Numbers:
     """Reads cells with either decimal mark, and then checks that the file leaves no doubt."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._first: dict[str, tuple[int, str]] = {}
-        self._comma_is_decimal = False
+    _path: Path
+    _first: dict[str, tuple[int, str]] = field(default_factory=dict)
+    _comma_is_decimal: bool = False
 
     def read(self, cell: str, line: int, heading: str) -> float:
         if not _NUMBER.fullmatch(cell):

@@ -15,15 +15,16 @@ COLUMNS = [Column(axis, UNITS, (f"pos {axis}", f"position {axis}")) for axis in 
 
 
 def read_waypoints(path: Path) -> tuple[tuple[float, ...], ...]:
+    """The rows of x, y and z, in metres. Raises ScenarioError, with the line at fault."""
     try:
         table = read_table(path, COLUMNS)
     except CompliantControlError as error:
         raise ScenarioError(str(error)) from None
-    blank = np.isnan(table.values)
-    filled = ~blank.all(axis=1)
-    points, lines, blank = table.values[filled], table.lines[filled], blank[filled]
-    if blank.any():
-        row, column = np.argwhere(blank)[0]
+    filled = ~np.isnan(table.values).all(axis=1)
+    points = table.values[filled]
+    lines = table.lines[filled]
+    if np.isnan(points).any():
+        row, column = np.argwhere(np.isnan(points))[0]
         raise ScenarioError(f"{path}:{lines[row]}: has no {'xyz'[column]}. Fill in the cell.")
     if not 2 <= len(points) <= MAX_POINTS:
         raise ScenarioError(f"{path}: has {len(points)} points. Give from 2 to {MAX_POINTS}.")

@@ -14,13 +14,15 @@ import numpy as np
 
 from compliant_control.kernels import Indices, Matrix
 from compliant_control.scenario import Scenario, task
-from compliant_control.scenario.reader import decode
+from compliant_control.scenario.text import decode
 from compliant_control.task.mesh_repair import welded
 
 MAX_TRIANGLES = 2_000_000
 MAX_BYTES = 600_000_000
 FORMATS = ("stl", "obj", "ply")
-STL_HEADER, STL_RECORD = 84, 50
+STL_HEADER = 84
+STL_RECORD = 50
+"""Bytes of a binary STL: before its triangles, and for each."""
 
 
 def read_mesh(settings: task.Mesh) -> tuple[Matrix, Indices]:
