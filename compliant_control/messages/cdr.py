@@ -1,20 +1,37 @@
-"""The loop's three message types as the bytes that DDS carries, with no message objects between.
+"""Messages as the bytes that DDS carries, with no message objects between.
+
+There is one way to write them: a library serializes a message once, and each cycle fills its
+numbers into that `Form`. Serializing anew takes 4 to 16 µs a message with rosbags or rclpy, and
+filling in under 1. They are read by hand, as the libraries take 13 to 19 µs for a JointState of six
+joints, and `JointStateDecoder` 3.
 
 In CDR a 4-byte header gives the byte order. After it, each number is aligned to its own size, and
 a string or a sequence starts with its length. Padding may hold anything.
 """
 
+import re
 import struct
-import sys
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from rosbags.typesys import Stores, get_typestore
 
 from compliant_control.kernels import Array
 
 SECOND_NS = 1_000_000_000
+BLANK = -1.2345678912345e-300
+"""Marks the numbers of a form. One of its bytes is 0xfe, which no UTF-8 text holds."""
 
-_HEADER = b"\0\1\0\0" if sys.byteorder == "little" else b"\0\0\0\0"
+JOINT_STATE = "sensor_msgs/msg/JointState"
+WRENCH_STAMPED = "geometry_msgs/msg/WrenchStamped"
+NUMBERS = "std_msgs/msg/Float64MultiArray"
+TEXT = "std_msgs/msg/String"
+
+_BLANKS = re.compile(b"(?:%b)+" % re.escape(struct.pack("=d", BLANK)))
 _BYTE_ORDERS = {b"\0\0": ">", b"\0\1": "<"}
-_STAMP = struct.Struct("=4siI")
+_STAMP = struct.Struct("=4sII")
 _WRENCH = struct.Struct("=6d")
 _WRENCH_FORMATS = {
     header: (struct.Struct(f"{order}4xiII"), struct.Struct(f"{order}6d"))
@@ -28,7 +45,9 @@ class Cursor:
     def __init__(self, data: bytes) -> None:
         if data[:2] not in _BYTE_ORDERS:
             raise ValueError(f"the encoding {data[:2].hex()} is not plain CDR")
-        self.data, self.order, self.offset = data, _BYTE_ORDERS[data[:2]], 4
+        self.data = data
+        self.order = _BYTE_ORDERS[data[:2]]
+        self.offset = 4
         self.structure = [(0, 2)]
         """Offset and size of the bytes that fix the layout: lengths and strings."""
 
@@ -41,11 +60,13 @@ class Cursor:
         return start
 
     def length(self) -> int:
+        """Read the count that opens a string or a sequence."""
         start = self.skip(4, 4)
         self.structure.append((start, 4))
         return int(struct.unpack_from(f"{self.order}I", self.data, start)[0])
 
     def string(self) -> str:
+        """Read a string, replacing what is not UTF-8."""
         size = self.length()
         start = self.skip(size)
         self.structure.append((start, size))
@@ -55,6 +76,17 @@ class Cursor:
         """The offset of each number of a float64[]."""
         start = self.skip(8 * self.length(), 8)
         return range(start, self.offset, 8)
+
+    def numbers(self) -> tuple[float, ...]:
+        """Read a float64[]."""
+        offsets = self.doubles()
+        return struct.unpack_from(f"{self.order}{len(offsets)}d", self.data, offsets.start)
+
+    def joint_names(self) -> list[str]:
+        """Read a JointState from its start up to its positions."""
+        self.skip(8)  # The stamp.
+        self.string()  # The frame.
+        return [self.string() for _ in range(self.length())]
 
 
 def decode_wrench(data: bytes, wrench: Array) -> int:
@@ -72,79 +104,95 @@ def decode_command(data: bytes) -> tuple[float, ...]:
         cursor.string()
         cursor.skip(8, 4)  # The dimension's size and stride.
     cursor.skip(4, 4)  # data_offset
-    offsets = cursor.doubles()
-    return struct.unpack_from(f"{cursor.order}{len(offsets)}d", data, offsets.start)
+    return cursor.numbers()
 
 
 def decode_efforts(data: bytes) -> dict[str, float]:
     """The efforts of a JointState, by joint name."""
     cursor = Cursor(data)
-    cursor.skip(8)
-    cursor.string()
-    names = [cursor.string() for _ in range(cursor.length())]
-    *_, offsets = cursor.doubles(), cursor.doubles(), cursor.doubles()
-    efforts = struct.unpack_from(f"{cursor.order}{len(offsets)}d", data, offsets.start)
-    return dict(zip(names, efforts, strict=False))
+    names = cursor.joint_names()
+    cursor.doubles()  # The positions.
+    cursor.doubles()  # The velocities.
+    return dict(zip(names, cursor.numbers(), strict=False))
 
 
-class CommandEncoder:
+class Form:
+    """A serialized message in which only the BLANK numbers change."""
+
+    def __init__(self, data: bytes) -> None:
+        self._format = _BLANKS.sub(b"%b", data.replace(b"%", b"%%"))
+
+    def fill(self, *runs: Array) -> bytes:
+        """The message, with an array of float64 in place of each run of adjacent blanks."""
+        return self._format % runs
+
+
+class CommandEncoder(Form):
     """Float64MultiArray of a fixed length."""
 
     def __init__(self, size: int) -> None:
-        self._prefix = _HEADER + struct.pack("=III4x", 0, 0, size)
+        layout = make_message("std_msgs/msg/MultiArrayLayout", [], 0)
+        super().__init__(serialize(make_message(NUMBERS, layout, np.full(size, BLANK))))
 
-    def encode(self, torque: Array) -> bytes:
-        return self._prefix + torque.tobytes()
-
-
-class EffortEncoder:
-    """JointState with fixed names and efforts alone: a position would be taken for a target."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        count = struct.pack("=I", len(names))
-        fields = (_string(""), count, *map(_string, names), bytes(8), count)
-        self._prefix = _stamp(0) + _aligned(b"".join(fields), 8)
-
-    def encode(self, torque: Array) -> bytes:
-        return self._prefix + torque.tobytes()
+    encode = Form.fill
 
 
-class WrenchEncoder:
-    """WrenchStamped in a fixed frame."""
+class _StampedForm(Form):
+    def encode(self, stamp_ns: int, *runs: Array) -> bytes:
+        return restamped(self._format % runs, stamp_ns)
+
+
+class WrenchEncoder(_StampedForm):
+    """WrenchStamped in a fixed frame. `encode` takes the stamp in ns, and the six numbers."""
 
     def __init__(self, frame: str) -> None:
-        self._frame = _aligned(_string(frame), 8)
+        vector = make_message("geometry_msgs/msg/Vector3", BLANK, BLANK, BLANK)
+        wrench = make_message("geometry_msgs/msg/Wrench", vector, vector)
+        super().__init__(serialize(make_message(WRENCH_STAMPED, _header(frame), wrench)))
 
-    def encode(self, stamp_ns: int, wrench: Array) -> bytes:
-        return _stamp(stamp_ns) + self._frame + wrench.tobytes()
 
-
-class JointStateEncoder:
-    """JointState with fixed names, positions and velocities, and no efforts."""
+class JointStateEncoder(_StampedForm):
+    """JointState with fixed names. `encode` takes the stamp in ns, positions and velocities."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        count = struct.pack("=I", len(names))
-        self._names = _aligned(_string("") + count + b"".join(map(_string, names)) + count, 8)
-        self._count = _aligned(count, 8)
+        super().__init__(_joint_state(names, positions=True, velocities=True, efforts=False))
 
-    def encode(self, stamp_ns: int, positions: Array, velocities: Array) -> bytes:
-        numbers = (positions.tobytes(), self._count, velocities.tobytes(), b"\0\0\0\0")
-        return b"".join((_stamp(stamp_ns), self._names, *numbers))
+
+def effort_form(names: Sequence[str]) -> Form:
+    """JointState with fixed names and efforts alone: a position would be taken for a target."""
+    return Form(_joint_state(names, positions=False, velocities=False, efforts=True))
 
 
 def restamped(data: bytes, stamp_ns: int) -> bytes:
-    """A message that opens with a header, with another stamp."""
-    return _stamp(stamp_ns) + data[_STAMP.size :]
+    """A message that opens with a header, with another stamp. Its seconds wrap at 32 bits."""
+    seconds, nanoseconds = divmod(stamp_ns, SECOND_NS)
+    return _STAMP.pack(data, seconds % 2**32, nanoseconds) + data[_STAMP.size :]
 
 
-def _stamp(stamp_ns: int) -> bytes:
-    return _STAMP.pack(_HEADER, *divmod(stamp_ns, SECOND_NS))
+@cache
+def standard_types() -> Any:
+    """rosbags' store of the standard messages. The first call takes 0.1 s, so make it early."""
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    store.get_msgdef(NUMBERS)  # Generates code for 14 ms, and the guard's loop makes this form.
+    return store
 
 
-def _string(text: str) -> bytes:
-    encoded = text.encode() + b"\0"
-    return _aligned(struct.pack("=I", len(encoded)) + encoded, 4)
+def make_message(message_type: str, *fields: Any) -> Any:
+    """A rosbags message, from all its fields in order."""
+    return standard_types().types[message_type](*fields)
 
 
-def _aligned(data: bytes, alignment: int) -> bytes:
-    return data + bytes(-len(data) % alignment)
+def serialize(message: Any) -> bytes:
+    """A rosbags message in CDR, in this machine's byte order."""
+    return bytes(standard_types().serialize_cdr(message, message.__msgtype__))
+
+
+def _header(frame: str) -> Any:
+    stamp = make_message("builtin_interfaces/msg/Time", 0, 0)
+    return make_message("std_msgs/msg/Header", stamp, frame)
+
+
+def _joint_state(names: Sequence[str], positions: bool, velocities: bool, efforts: bool) -> bytes:
+    """With blanks in the arrays that are asked for, and the others empty."""
+    arrays = [np.full(len(names) if has else 0, BLANK) for has in (positions, velocities, efforts)]
+    return serialize(make_message(JOINT_STATE, _header(""), list(names), *arrays))

@@ -9,9 +9,9 @@ from compliant_control.errors import ScenarioError, suggest
 from compliant_control.kernels import Array
 from compliant_control.messages.cdr import (
     CommandEncoder,
-    EffortEncoder,
     decode_command,
     decode_efforts,
+    effort_form,
 )
 from compliant_control.scenario import Scenario
 
@@ -23,7 +23,7 @@ class CommandCodec:
         self._ours = ours = tuple(joint_names)
         self.names = theirs = _command_order(scenario, ours)
         self.by_name = scenario.driver.command_type == "joint_state"
-        encode = (EffortEncoder(theirs) if self.by_name else CommandEncoder(len(ours))).encode
+        encode = (effort_form(theirs) if self.by_name else CommandEncoder(len(ours))).fill
         order = np.array([ours.index(name) for name in theirs])
         self.encode: Callable[[Array], bytes] = (
             encode if theirs == ours else lambda torque: encode(torque[order])

@@ -9,6 +9,8 @@ import numpy as np
 from compliant_control.messages.cdr import SECOND_NS, Cursor
 
 MAX_LAYOUTS = 32
+"""Layouts that are remembered. Each publisher on the topic usually has one."""
+STAMP_OFFSET = 4
 
 
 class JointStateDecoder:
@@ -19,7 +21,8 @@ class JointStateDecoder:
         size = len(joint_names)
         values = np.full(2 * size, np.nan)
         self._values: Any = values.data  # Once a cycle, on cold caches, NumPy's indexing is slow.
-        self.positions, self.velocities = values[:size], values[size:]
+        self.positions = values[:size]
+        self.velocities = values[size:]
         """NaN until they are reported."""
         self.stamp_ns = 0
         """That of the message which last completed the state."""
@@ -42,13 +45,17 @@ class JointStateDecoder:
         self._awaited &= ~layout.joints
         if self._awaited:
             return False
-        self._awaited, self.stamp_ns = self._all, seconds * SECOND_NS + nanoseconds
+        self._awaited = self._all
+        self.stamp_ns = seconds * SECOND_NS + nanoseconds
         return True
 
     def missing(self) -> list[str]:
         """Our joints that no message has given a position for."""
-        heard = {name for layout in self._layouts for name in layout.names}
-        return [name for name in self.joint_names if name not in heard]
+        return [
+            name
+            for name in self.joint_names
+            if not any(name in layout.names for layout in self._layouts)
+        ]
 
     def others(self) -> list[str]:
         """The joints that were heard of and are not ours."""
@@ -61,10 +68,9 @@ class _Layout:
 
     def __init__(self, data: bytes, joint_names: tuple[str, ...]) -> None:
         cursor = Cursor(data)
-        stamp = cursor.skip(8)
-        cursor.string()
-        names = [cursor.string() for _ in range(cursor.length())]
-        positions, velocities = cursor.doubles(), cursor.doubles()
+        names = cursor.joint_names()
+        positions = cursor.doubles()
+        velocities = cursor.doubles()
         self.size = len(data)
         self.names = names if len(positions) == len(names) else []
         structure = ((offset, f"{size}s") for offset, size in cursor.structure)
@@ -79,12 +85,13 @@ class _Layout:
         self.absent = [] if has_velocities else [np.nan] * len(ours)
         columns = (positions, velocities) if has_velocities else (positions,)
         numbers = [(column[i], "d") for column in columns for i in ours]
-        self.numbers = _picker(cursor.order, [(stamp, "iI"), *numbers]).unpack_from
+        self.numbers = _picker(cursor.order, [(STAMP_OFFSET, "iI"), *numbers]).unpack_from
 
 
 def _picker(order: str, fields: Iterable[tuple[int, str]]) -> struct.Struct:
     """Unpacks the fields given as (offset, format), in rising order, and skips all between."""
-    parts, end = [order], 0
+    parts = [order]
+    end = 0
     for offset, code in fields:
         parts.append(f"{offset - end}x{code}")
         end = offset + struct.calcsize(order + code)

@@ -15,20 +15,15 @@ from tempfile import TemporaryDirectory
 import zstandard
 
 from compliant_control.errors import CompliantControlError
-from compliant_control.recording.storage import (
-    LARGEST,
-    BagFile,
-    McapFile,
-    Raw,
-    Ros1File,
-    SqliteFile,
-    Topic,
-)
+from compliant_control.messages.cdr import standard_types
+from compliant_control.recording.storage import LARGEST, BagFile, McapFile, Raw, RosbagsFile, Topic
 
-ZSTD, MCAP, SQLITE, ROS1 = b"\x28\xb5\x2f\xfd", b"\x89MCAP", b"SQLite format 3", b"#ROSBAG"
+ZSTD = b"\x28\xb5\x2f\xfd"
+"""What a compressed file or message starts with."""
 FILE_NAME = re.compile(r"[^.].*\.(mcap|db3|bag)(\.zstd?)?", re.IGNORECASE)
 ADVICE = "Give a rosbag2 folder, or a .mcap, .db3 or .bag file."
 MOST_LISTED = 30
+"""Topics or files that a message names, so that it fits on a screen."""
 
 
 class BagError(CompliantControlError):
@@ -36,8 +31,11 @@ class BagError(CompliantControlError):
 
 
 class Bag:
+    """The files of one bag as a whole. `open_bag` makes it."""
+
     def __init__(self, path: Path, files: dict[Path, BagFile], notes: list[str]) -> None:
-        self.path, self._files = path, files
+        self.path = path
+        self._files = files
         self.notes = notes
         """What the user should know about the state of the bag."""
         self.topics: dict[str, Topic] = {}
@@ -49,13 +47,11 @@ class Bag:
         """Those of some topics, in the order of recording, and in CDR whatever the format."""
         for path, file in self._files.items():
             with _blaming(path):
-                for message in file.messages(names):
-                    if message[2][:4] == ZSTD:
-                        yield message[0], message[1], _expanded(message[2])
-                    else:
-                        yield message
+                for topic, time_ns, data in file.messages(names):
+                    yield topic, time_ns, _expanded(data) if data[:4] == ZSTD else data
 
     def count(self, names: Collection[str]) -> int:
+        """How many messages these topics have together. An absent one has none."""
         return sum(self.topics[name].messages for name in names if name in self.topics)
 
     def of_type(self, kind: str) -> list[str]:
@@ -80,7 +76,8 @@ def open_bag(path: str | os.PathLike[str]) -> Iterator[Bag]:
     place = Path(os.path.expanduser(path))
     with ExitStack() as stack:
         with _blaming(place):
-            paths, scratch = _find_files(place), Path(stack.enter_context(TemporaryDirectory()))
+            paths = _find_files(place)
+            scratch = Path(stack.enter_context(TemporaryDirectory()))
             unwritten = len(paths) > 1 and paths[-1].stat().st_size == 0
         notes = [f"{paths.pop().name} is empty, and was left out."] if unwritten else []
         files = {}
@@ -141,12 +138,16 @@ def _open_file(path: Path, scratch: Path) -> BagFile:
         with path.open("rb") as packed, source.open("xb") as plain:
             zstandard.ZstdDecompressor().copy_stream(packed, plain)
     start = _start(source)
-    if start.startswith(MCAP):
+    if start.startswith(b"\x89MCAP"):
         return McapFile(source)
-    if start.startswith(ROS1):
-        return Ros1File(source)
-    if start.startswith(SQLITE):
-        return SqliteFile(_whole_database(source, scratch))
+    if start.startswith(b"#ROSBAG"):
+        from rosbags.rosbag1 import Reader
+
+        return RosbagsFile(Reader(source), standard_types().ros1_to_cdr)
+    if start.startswith(b"SQLite format 3"):
+        from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
+
+        return RosbagsFile(Sqlite3Reader(_whole_database(source, scratch)))
     raise BagError(f"{path}: this file is {'no bag, or corrupt' if start else 'empty'}. {ADVICE}")
 
 

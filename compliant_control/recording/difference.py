@@ -9,20 +9,26 @@ STRETCHES = 1000
 
 
 class Difference:
+    """Each joint's largest and RMS difference, and a thinned series to plot."""
+
     def __init__(self, joints: int, cycles: int) -> None:
         """`cycles` is about how many there will be."""
-        self.largest, self._squares = np.zeros(joints), np.zeros(joints)
+        self.largest = np.zeros(joints)
+        self._squares = np.zeros(joints)
         self.compared = 0
         """The cycles for which a command was recorded."""
         self.first: float | None = None
         """The time of the first that differs at all."""
-        self._stretch, self._kept = cycles // STRETCHES + 1, [np.empty((0, 1 + 2 * joints))]
+        self._stretch = cycles // STRETCHES + 1
+        self._kept = [np.empty((0, 1 + 2 * joints))]
 
     def add(self, time: Array, replayed: Matrix, recorded: Matrix) -> None:
+        """Compare the next cycles. Those with no recorded command are passed over."""
         known = (np.abs(recorded) < 1e9).all(axis=1)
         if not known.any():
             return
-        rows, gap = np.column_stack([time, replayed, recorded])[known], (replayed - recorded)[known]
+        rows = np.column_stack([time, replayed, recorded])[known]
+        gap = (replayed - recorded)[known]
         self.largest = np.maximum(self.largest, np.abs(gap).max(axis=0))
         self._squares += np.sum(gap**2, axis=0)
         self.compared += len(gap)
@@ -36,6 +42,7 @@ class Difference:
 
     @property
     def rms(self) -> Array:
+        """For each joint, over the cycles that were compared."""
         return np.sqrt(self._squares / max(self.compared, 1))
 
     def series(self) -> tuple[Array, Matrix, Matrix]:

@@ -7,6 +7,7 @@ from compliant_control.errors import CompliantControlError
 
 
 def is_free(folder: Path) -> bool:
+    """Whether the folder is empty, or does not exist yet."""
     try:
         return not os.listdir(folder)
     except OSError:
@@ -14,6 +15,7 @@ def is_free(folder: Path) -> bool:
 
 
 def check_free(folder: Path) -> None:
+    """Raise CompliantControlError unless the folder `is_free`."""
     if not is_free(folder):
         raise CompliantControlError(
             f"{folder} exists already, and a recording overwrites nothing. Record to another "

@@ -24,23 +24,25 @@ TIMEOUT = 0.05
 def foreign_run(
     bag: Bag, scenario: Scenario | None, choice: Choice, progress: Progress | None
 ) -> Run:
+    """The bag's measurements, thinned. A scenario adds the tool's position and the normal force."""
     geometry = None if scenario is None else _Geometry(scenario)
     driver = USUAL if scenario is None else scenario.driver
     found = find_topics(bag, choice, None if geometry is None else geometry.arm.joint_names, driver)
-    notes = []
-    if found.wrench is None:
-        notes.append("The bag has no wrench.")
+    notes = ["The bag has no wrench."] if found.wrench is None else []
     if found.command is None:  # A driver's efforts are the next best thing.
         found = found._replace(command=found.state)
 
     thinner = Thinner(scenario, len(found.joint_names))
-    order = driver.command_joints
-    with read_streams(bag, found, command_order=order, progress=progress) as streams:
+    with read_streams(
+        bag, found, command_order=driver.command_joints, progress=progress
+    ) as streams:
         timeout = TIMEOUT if scenario is None else scenario.limits.timeout
         last = math.nan
         for samples in streams.chunks(timeout, every_wrench=True):
-            rows, timing = _rows(samples), np.full(len(samples.time), np.nan, TIMING_DTYPE)
-            timing["period"], last = np.diff(samples.time, prepend=last), samples.time[-1]
+            rows = _rows(samples)
+            timing = np.full(len(samples.time), np.nan, TIMING_DTYPE)
+            timing["period"] = np.diff(samples.time, prepend=last)
+            last = samples.time[-1]
             if geometry is not None:
                 geometry.fill(rows)
             thinner.add(rows, timing=timing)
@@ -66,21 +68,24 @@ class _Geometry:
     """What a scenario adds: where the tool is, and the force along the surface's normal."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.arm, self._surface = Arm(scenario), make_surface(scenario)
-        self._sensor, self._mounting = scenario.sensor, sensor_in_tool(scenario, self.arm).rotation
+        self.arm = Arm(scenario)
+        self._surface = make_surface(scenario)
+        self._sensor = scenario.sensor
+        self._mounting = sensor_in_tool(scenario, self.arm).rotation
         self._weight = scenario.sensor.tool_mass * np.array(scenario.robot.gravity)
         self._target = math.nan if scenario.force.profile else scenario.force.peak
 
     def fill(self, rows: Any) -> None:
-        position, normal = rows["position"], rows["normal"]
         rotation = np.full((len(rows), 3, 3), np.nan)
         chain = np.empty((len(rows), self.arm.size))
         chain[:, self.arm.order] = rows["positions"]
         for i in np.flatnonzero(np.isfinite(chain).all(axis=1)):
             pose = self.arm.tool_pose(chain[i])
-            position[i], rotation[i] = pose.translation, pose.rotation
-            normal[i] = probe(self._surface, as_vec(position[i]))[1]
+            rows["position"][i] = pose.translation
+            rows["normal"][i] = probe(self._surface, as_vec(pose.translation))[1]
+            rotation[i] = pose.rotation
         sign = 1.0 if self._sensor.sign == "on_tool" else -1.0
         reading = sign * (rows["wrench"][:, :3] - self._sensor.bias[:3])
         force = np.einsum("nij,nj->ni", rotation @ self._mounting, reading) - self._weight
-        rows["force"], rows["force_target"] = np.sum(force * normal, axis=1), self._target
+        rows["force"] = np.sum(force * rows["normal"], axis=1)
+        rows["force_target"] = self._target

@@ -14,23 +14,25 @@ import numpy as np
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
 from compliant_control.control.telemetry import column_names
+from compliant_control.messages.cdr import JOINT_STATE, NUMBERS, TEXT, WRENCH_STAMPED
 from compliant_control.model.urdf import read_description
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.scenario import Scenario, to_dict
 from compliant_control.task.mesh_file import self_contained
 
 FORMAT = 1
-SECOND_NS = 1_000_000_000
 
-STATES, WRENCH = "/joint_states", "/wrench"
+STATES = "/joint_states"
+WRENCH = "/wrench"
 COMMANDS = "/recording/commands"
 """Never the driver's topic, so that playing a recording moves no arm."""
-TELEMETRY, TRUTH = "/recording/telemetry", "/recording/truth"
-MANIFEST, DESCRIPTION = "/recording/manifest", "/recording/robot_description"
-REQUESTS, OUTCOME = "/recording/requests", "/recording/outcome"
+TELEMETRY = "/recording/telemetry"
+TRUTH = "/recording/truth"
+MANIFEST = "/recording/manifest"
+DESCRIPTION = "/recording/robot_description"
+REQUESTS = "/recording/requests"
+OUTCOME = "/recording/outcome"
 
-JOINT_STATE, WRENCH_STAMPED = "sensor_msgs/msg/JointState", "geometry_msgs/msg/WrenchStamped"
-NUMBERS, TEXT = "std_msgs/msg/Float64MultiArray", "std_msgs/msg/String"
 TYPES = {
     STATES: JOINT_STATE,
     WRENCH: WRENCH_STAMPED,
@@ -59,6 +61,8 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a run ended."""
+
     completed: bool
     fault: str | None
     fault_message: str | None
@@ -80,6 +84,7 @@ class Manifest:
         return replace(self, scenario=scenario)
 
     def to_json(self) -> str:
+        """All that a replay needs, with the URDF and any mesh in it, and no file's name."""
         settings = to_dict(self_contained(self.scenario))
         settings["robot"].update(urdf=None, xacro_args=None)
         return to_json(

@@ -17,6 +17,7 @@ def own_recording(bag: Bag, choice: Choice, *, truth: bool) -> Recording | None:
 
 
 def batches(bag: Bag, recording: Recording) -> Iterator[Batch]:
+    """The recording's batches. Raises BagError if there is none."""
     batch = None
     for batch in recording.batches():
         yield batch

@@ -21,7 +21,7 @@ def bag_poses(bag: Bag, scenario: Scenario, arm: Arm, choice: Choice) -> tuple[M
     with read_streams(bag, found) as streams:
         chunks = streams.chunks(scenario.limits.timeout)
         rows = np.concatenate([np.column_stack([s.time, s.positions, s.wrench]) for s in chunks])
-    time, values = rows[:, 0], rows[:, 1:]
+    values = rows[:, 1:]
     values[~(np.abs(values) < LARGEST)] = np.nan
     needed = np.array(np.isfinite(values).any(axis=0))
     needed[:-3] = True
@@ -30,4 +30,4 @@ def bag_poses(bag: Bag, scenario: Scenario, arm: Arm, choice: Choice) -> tuple[M
         raise BagError(
             f"{bag.path}: no joint state has a wrench of its time. Record both topics together."
         )
-    return values[whole], time[whole], int(np.sum(~whole))
+    return values[whole], rows[whole, 0], int(np.sum(~whole))

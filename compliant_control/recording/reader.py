@@ -14,16 +14,18 @@ from compliant_control.control.phases import PHASES
 from compliant_control.control.telemetry import FAULT, PHASE, column_names, row_dtype
 from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Matrix
+from compliant_control.messages.cdr import SECOND_NS, Cursor
 from compliant_control.plant.run import TIMING_DTYPE
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.recording import format as fmt
-from compliant_control.recording.encoding import standard_types
-from compliant_control.recording.format import SECOND_NS, Manifest, Outcome, Request
+from compliant_control.recording.encoding import text_of
+from compliant_control.recording.format import Manifest, Outcome, Request
 from compliant_control.scenario import scenario_from_dict
 
 TOPICS = (fmt.MANIFEST, fmt.REQUESTS, fmt.TRUTH, fmt.TELEMETRY, fmt.OUTCOME)
 """Those that a Recording reads."""
 BATCH = 1000
+"""Cycles that are decoded together, which bounds the memory that a long recording takes."""
 _NUMBERS_START = 20
 _INPUTS = ("time", "wrench.", "positions.", "velocities.", "torque.")
 
@@ -51,7 +53,9 @@ class Recording:
         """Known after the last batch, unless the run or its recording was cut short."""
         self.lost_cycles = self.missed_cycles = 0
         """So far: the cycles that the recording lacks, and the deadlines that the loop missed."""
-        self._messages, self._name, self._next = iter(messages), name, 0
+        self._messages = iter(messages)
+        self._name = name
+        self._next = 0
         with self._checking():
             found = next((data for topic, data in self._messages if topic == fmt.MANIFEST), None)
             if found is None:
@@ -59,6 +63,7 @@ class Recording:
             self._read_manifest(_json(found))
 
     def batches(self) -> Iterator[Batch]:
+        """The cycles, BATCH at a time. Raises CompliantControlError where they are damaged."""
         rows: list[bytes] = []
         truths: list[bytes] = []
         requests: list[Request] = []
@@ -68,7 +73,9 @@ class Recording:
                     rows.append(data)
                     if len(rows) == BATCH:
                         yield self._batch(rows, truths, requests)
-                        rows, truths, requests = [], [], []
+                        rows = []
+                        truths = []
+                        requests = []
                 elif topic == fmt.TRUTH:
                     truths.append(data)
                 elif topic == fmt.REQUESTS:
@@ -85,7 +92,8 @@ class Recording:
                 f"{self._name}: is a recording of format {data['format']!r:.20}, and this release "
                 f"reads format {fmt.FORMAT}. Upgrade compliant_control."
             )
-        settings, names = data["scenario"], [str(name) for name in data["joint_names"]]
+        settings = data["scenario"]
+        names = [str(name) for name in data["joint_names"]]
         settings["robot"].update(urdf=None, xacro_args=None)  # A bag may name no file of ours.
         for part in (settings["surface"], settings["path"], settings["plant"].get("surface")):
             if part and "file" in part:
@@ -110,7 +118,8 @@ class Recording:
         if (np.diff(cycles, prepend=self._next - 1) < 1).any():
             raise ValueError("its cycles are out of order")
         self.lost_cycles += int(cycles[-1]) + 1 - self._next - len(cycles)
-        self._next, self.missed_cycles = int(cycles[-1]) + 1, int(np.nan_to_num(loop[-1, 5]))
+        self._next = int(cycles[-1]) + 1
+        self.missed_cycles = int(np.nan_to_num(loop[-1, 5]))
         timing = loop[:, 3:5].copy()
         return Batch(
             cycles=cycles,
@@ -142,7 +151,7 @@ class Recording:
 
 
 def _json(data: bytes) -> Any:
-    return json.loads(standard_types().deserialize_cdr(data, fmt.TEXT).data)
+    return json.loads(text_of(data))
 
 
 def _outcome(data: dict[str, Any]) -> Outcome:
@@ -157,7 +166,8 @@ def _select(messages: list[bytes], columns: list[str], wanted: Sequence[str]) ->
     end = _NUMBERS_START + 8 * len(columns)
     if any(not end <= len(data) < end + 8 for data in messages):
         raise ValueError(f"a row does not have {len(columns)} numbers")
-    numbers = np.frombuffer(b"".join(data[_NUMBERS_START:end] for data in messages), "<f8")
+    joined = b"".join(data[_NUMBERS_START:end] for data in messages)
+    numbers = np.frombuffer(joined, f"{Cursor(messages[0]).order}f8")
     padded = np.column_stack([numbers.reshape(len(messages), -1), np.full(len(messages), np.nan)])
     places = {name: i for i, name in enumerate(columns)}
     return np.ascontiguousarray(padded[:, [places.get(name, -1) for name in wanted]])

@@ -8,13 +8,14 @@ from typing import Any
 import yaml
 from mcap.writer import CompressionType, Writer
 
-from compliant_control.recording.encoding import standard_types
+from compliant_control.messages.cdr import standard_types
 from compliant_control.recording.folder import check_free
 from compliant_control.recording.format import LATCHED, TYPES
 
 FLUSHES_PER_FILE = 4096
 """A file's index stays in memory until it is closed, so a long recording is split."""
 FLUSHES_PER_METADATA = 4
+"""metadata.yaml is rewritten this seldom, as only other tools need it after a crash."""
 
 _FOREVER = {"sec": 9223372036, "nsec": 854775807}
 _LATCHED_QOS = {
@@ -46,14 +47,15 @@ class BagWriter:
 
     @property
     def file_is_new(self) -> bool:
+        """Whether the present file has no message yet, and so lacks the latched ones."""
         return not self._file.messages
 
     def add(self, topic: str, time_ns: int, data: bytes) -> None:
-        file = self._file
-        if not file.messages:
-            file.start_ns = time_ns
-        file.end_ns = time_ns
-        file.messages += 1
+        """Append a message in CDR to one of the topics in TYPES."""
+        if not self._file.messages:
+            self._file.start_ns = time_ns
+        self._file.end_ns = time_ns
+        self._file.messages += 1
         self._counts[topic] += 1
         self._mcap.add_message(self._channels[topic], time_ns, data, time_ns)
 
@@ -65,11 +67,13 @@ class BagWriter:
         self._flushes += 1
 
     def split_if_long(self) -> None:
+        """Go on in a new file, once this one has had FLUSHES_PER_FILE flushes."""
         if self._flushes >= FLUSHES_PER_FILE:
             self.close()
             self._open()
 
     def close(self) -> None:
+        """Write the present file's index, and the metadata."""
         self._mcap.finish()  # type: ignore[no-untyped-call]
         self._stream.close()
         self._write_metadata()
@@ -87,7 +91,8 @@ class BagWriter:
         (self._folder / self._file.name).unlink()
 
     def _open(self) -> None:
-        self._file, self._flushes = _File(f"recording_{len(self._files)}.mcap"), 0
+        self._file = _File(f"recording_{len(self._files)}.mcap")
+        self._flushes = 0
         self._stream = (self._folder / self._file.name).open("xb")
         self._files.append(self._file)
         self._mcap = mcap = Writer(self._stream, compression=CompressionType.ZSTD)
@@ -105,8 +110,7 @@ class BagWriter:
 
     def _write_metadata(self) -> None:
         """Version 5 is the newest that Humble reads."""
-        files = self._files
-        whole = _File("", files[0].start_ns, files[-1].end_ns, sum(self._counts.values()))
+        whole = _File("", self._files[0].start_ns, self._file.end_ns, sum(self._counts.values()))
         information = {
             "version": 5,
             "storage_identifier": "mcap",
@@ -114,8 +118,8 @@ class BagWriter:
             "topics_with_message_count": [_topic(*item) for item in self._counts.items()],
             "compression_format": "",
             "compression_mode": "",
-            "relative_file_paths": [file.name for file in files],
-            "files": [{"path": file.name, **_extent(file)} for file in files],
+            "relative_file_paths": [file.name for file in self._files],
+            "files": [{"path": file.name, **_extent(file)} for file in self._files],
         }
         draft = self._folder / "metadata.tmp"
         text = yaml.safe_dump({"rosbag2_bagfile_information": information}, sort_keys=False)

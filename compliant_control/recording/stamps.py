@@ -16,6 +16,8 @@ APART = 1.0
 
 
 class Times(NamedTuple):
+    """For each message of a topic, its stamp and when it was recorded, in ns."""
+
     stamps: Any
     recorded: Any
 
@@ -56,7 +58,8 @@ class TimeLine:
             epoch = np.searchsorted(self._set_at, recorded[good], "right") - 1
             stamps = _seconds(other.stamps[good], self._first_stamp) + self._shifts[epoch]
             if recorded[0] >= self._recorded[-1] or recorded[-1] <= 0:  # Written topic by topic.
-                time[:], sensible = -np.inf, np.ones(len(good), bool)
+                time[:] = -np.inf
+                sensible = np.ones(len(good), bool)
             else:
                 sensible = np.abs(stamps - time[good]) < APART
             time[good[sensible]] = stamps[sensible]
@@ -64,7 +67,8 @@ class TimeLine:
 
     def _bridge_jumps(self, stamps: Array, good: Any, period: float) -> tuple[Array, Array]:
         """Shift the stamps. Returns the recorded time from which each shift holds, and those."""
-        steps, passed = np.diff(stamps), np.diff(self._recorded[good])
+        steps = np.diff(stamps)
+        passed = np.diff(self._recorded[good])
         usual = usual_step(stamps, period)
         jumps = np.flatnonzero((steps <= 0) | (steps > passed + 10 * usual + APART))
         self.jumps = len(jumps)
@@ -92,7 +96,8 @@ def _advancing(stamps: Any) -> Any:
     good = np.flatnonzero(usable)
     for _ in range(2):  # Taking out a stray stamp may bring two equal ones together.
         good = good[np.diff(stamps[good], prepend=-1) != 0]
-        s, stray = stamps[good], np.zeros(len(good), bool)
+        s = stamps[good]
+        stray = np.zeros(len(good), bool)
         stray[1:-1] = (s[:-2] <= s[2:]) & ((s[1:-1] < s[:-2]) | (s[1:-1] > s[2:]))
         good = good[~stray]
     return good

@@ -2,7 +2,7 @@
 
 import struct
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +20,8 @@ Raw = tuple[str, int, bytes]
 
 
 class Topic(NamedTuple):
+    """A topic, its ROS type, and how many messages it has."""
+
     name: str
     type: str
     messages: int
@@ -29,23 +31,24 @@ class McapFile:
     """Read from front to back, which needs no index, and so works after a crash."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self.truncated = path, False
+        self._path = path
+        self.truncated = False
         self.topics = self._indexed() or self._counted()
 
     def messages(self, names: Collection[str]) -> Iterator[Raw]:
+        """Those of some topics, in the order of the file."""
         wanted: dict[int, str] = {}
-        for records in self._batches():
-            for record in records:
-                if type(record) is Message:
-                    if record.channel_id in wanted:
-                        yield wanted[record.channel_id], record.log_time, record.data
-                elif isinstance(record, Channel) and record.topic in names:
-                    wanted[record.id] = record.topic
+        for record in self._records():
+            if type(record) is Message:
+                if record.channel_id in wanted:
+                    yield wanted[record.channel_id], record.log_time, record.data
+            elif isinstance(record, Channel) and record.topic in names:
+                wanted[record.id] = record.topic
 
     def close(self) -> None:
         """Each reading opens and closes the file for itself."""
 
-    def _batches(self) -> Iterator[list[Any]]:
+    def _records(self) -> Iterator[Any]:
         with self._path.open("rb") as file:
             size = self._path.stat().st_size
             reader = StreamReader(file, emit_chunks=True, record_size_limit=LARGEST)
@@ -53,7 +56,7 @@ class McapFile:
                 for record in reader.records:
                     if file.tell() >= size and not _is_whole(record):
                         raise EndOfFile
-                    yield _unpacked(record) if isinstance(record, Chunk) else [record]
+                    yield from _unpacked(record) if isinstance(record, Chunk) else [record]
             except (EndOfFile, struct.error, UnicodeDecodeError):
                 if file.tell() < size:
                     raise
@@ -68,15 +71,16 @@ class McapFile:
         return []
 
     def _counted(self) -> list[Topic]:
-        channels, schemas, counts = {}, {}, Counter[int]()
-        for records in self._batches():
-            for record in records:
-                if type(record) is Message:
-                    counts[record.channel_id] += 1
-                elif isinstance(record, Channel):
-                    channels[record.id] = record
-                elif isinstance(record, Schema):
-                    schemas[record.id] = record
+        channels = {}
+        schemas = {}
+        counts = Counter[int]()
+        for record in self._records():
+            if type(record) is Message:
+                counts[record.channel_id] += 1
+            elif isinstance(record, Channel):
+                channels[record.id] = record
+            elif isinstance(record, Schema):
+                schemas[record.id] = record
         return _listed(channels, schemas, counts)
 
 
@@ -107,44 +111,28 @@ def _listed(channels: dict[int, Any], schemas: dict[int, Any], counts: Any) -> l
     return topics
 
 
-class _RosbagsFile:
+class RosbagsFile:
+    """A file that `rosbags` reads. `to_cdr` takes a message's bytes and its type."""
+
     truncated = False
 
-    def __init__(self, reader: Any) -> None:
+    def __init__(
+        self, reader: Any, to_cdr: Callable[[bytes, str], Any] = lambda data, _: data
+    ) -> None:
         reader.open()
         self._reader = reader
+        self._to_cdr = to_cdr
         self.topics = [Topic(c.topic, c.msgtype, c.msgcount) for c in reader.connections]
 
-    def close(self) -> None:
-        self._reader.close()
-
-    def _read(self, names: Collection[str]) -> Any:
+    def messages(self, names: Collection[str]) -> Iterator[Raw]:
+        """Those of some topics, in the order of recording."""
         connections = [c for c in self._reader.connections if c.topic in names]
-        return self._reader.messages(connections) if connections else ()
-
-
-class SqliteFile(_RosbagsFile):
-    def __init__(self, path: Path) -> None:
-        from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
-
-        super().__init__(Sqlite3Reader(path))
-
-    def messages(self, names: Collection[str]) -> Iterator[Raw]:
-        for connection, time, data in self._read(names):
-            yield connection.topic, time, data
-
-
-class Ros1File(_RosbagsFile):
-    def __init__(self, path: Path) -> None:
-        from rosbags.rosbag1 import Reader
-        from rosbags.typesys import Stores, get_typestore
-
-        super().__init__(Reader(path))
-        self._to_cdr = get_typestore(Stores.ROS2_HUMBLE).ros1_to_cdr
-
-    def messages(self, names: Collection[str]) -> Iterator[Raw]:
-        for connection, time, data in self._read(names):
+        for connection, time, data in self._reader.messages(connections) if connections else ():
             yield connection.topic, time, bytes(self._to_cdr(data, connection.msgtype))
 
+    def close(self) -> None:
+        """Let go of the file."""
+        self._reader.close()
 
-BagFile = McapFile | SqliteFile | Ros1File
+
+BagFile = McapFile | RosbagsFile

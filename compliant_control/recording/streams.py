@@ -14,18 +14,26 @@ from typing import NamedTuple
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix
-from compliant_control.messages.cdr import Cursor, decode_command, decode_efforts, decode_wrench
+from compliant_control.messages.cdr import (
+    NUMBERS,
+    WRENCH_STAMPED,
+    Cursor,
+    decode_command,
+    decode_efforts,
+    decode_wrench,
+)
 from compliant_control.messages.joint_states import JointStateDecoder
 from compliant_control.recording.bag import Bag, BagError, printable
 from compliant_control.recording.spool import Spool
 from compliant_control.recording.stamps import TimeLine, usual_step
-from compliant_control.recording.topics import ARRAY, WRENCHES, Found
+from compliant_control.recording.topics import Found
 
 Progress = Callable[[float, str], None]
 Decoded = tuple[int, bytes] | None
 """A message's stamp and numbers, if it has any for us."""
 
 CHUNK = 2000
+"""Rows that are aligned together, which bounds the memory that a long bag takes."""
 SAME_TIME = 1e-7
 """Seconds within which two times differ only by rounding."""
 
@@ -42,17 +50,22 @@ class Samples(NamedTuple):
 
 
 class Streams:
+    """A bag's states, wrenches and commands on one time line. `read_streams` makes it."""
+
     def __init__(self, spools: dict[str, Spool], period: float, notes: list[str]) -> None:
-        self._spools, self.notes = spools, notes
+        self._spools = spools
+        self.notes = notes
         line = TimeLine(spools["state"].hand_over_times(), period)
         self._times = {"state": line.time}
         for role in ("wrench", "command"):
             if len((times := spools[role].hand_over_times()).stamps):
                 self._times[role] = line.place(times)
         self._periods = {role: usual_step(time, period) for role, time in self._times.items()}
-        self.count, self.period = len(line.time), self._periods["state"]
+        self.count = len(line.time)
+        self.period = self._periods["state"]
         self.start_ns = line.start_ns
-        self.has_wrench, self.has_commands = "wrench" in self._times, "command" in self._times
+        self.has_wrench = "wrench" in self._times
+        self.has_commands = "command" in self._times
         if line.repaired:
             notes.append(
                 f"{line.repaired} of {self.count} joint states had a zero, repeated or stray "
@@ -69,8 +82,7 @@ class Streams:
         for start in range(0, len(times), CHUNK):
             time = times[start : start + CHUNK]
             following = np.r_[times[start + 1 : start + CHUNK + 1], time[-1] + self.period]
-            states = self._newest("state", time + SAME_TIME, math.inf)
-            positions, velocities = np.hsplit(states, 2)
+            positions, velocities = np.hsplit(self._newest("state", time + SAME_TIME, math.inf), 2)
             wrench = self._newest("wrench", time + SAME_TIME, timeout)
             command = self._newest("command", following[: len(time)] - SAME_TIME, math.inf)
             yield Samples(time, positions, velocities, wrench, command)
@@ -80,10 +92,11 @@ class Streams:
         spool = self._spools[role]
         if role not in self._times:
             return np.full((len(time), spool.width), np.nan)
-        own, period = self._times[role], self._periods[role]
+        own = self._times[role]
         index = np.maximum(np.searchsorted(own, time, "right") - 1, 0)
-        rows, age = spool.rows(index), time - own[index]
-        lasting = max(timeout, 3 * period)
+        rows = spool.rows(index)
+        age = time - own[index]
+        lasting = max(timeout, 3 * self._periods[role])
         rows[(age > lasting) | (age < (0 if role == "command" else -lasting))] = np.nan
         return rows
 
@@ -120,7 +133,7 @@ Readers = dict[str, list[tuple[str, Callable[[bytes], Decoded]]]]
 def _fill(
     bag: Bag, readers: Readers, spools: dict[str, Spool], progress: Progress | None
 ) -> list[str]:
-    total, malformed, states = bag.count(readers), 0, 0
+    malformed = states = 0
     for number, (topic, recorded, data) in enumerate(bag.messages(readers)):
         for role, decode in readers[topic]:
             try:
@@ -132,7 +145,7 @@ def _fill(
                 spools[role].add(decoded[0], recorded, decoded[1])
                 states += role == "state"
         if progress is not None and number % (5 * CHUNK) == 0:
-            progress(number / total, "reading")
+            progress(number / bag.count(readers), "reading")
     if not states:
         topic = printable(next(iter(readers)))
         raise BagError(f"{bag.path}: the joint states on {topic} are corrupt. Record them again.")
@@ -140,8 +153,11 @@ def _fill(
 
 
 def _readers(bag: Bag, found: Found, order: tuple[str, ...] | None) -> Readers:
-    names, joints, wrench = found.joint_names, JointStateDecoder(found.joint_names), np.empty(6)
-    packed, places = struct.Struct(f"{len(names)}d"), [(order or names).index(n) for n in names]
+    names = found.joint_names
+    joints = JointStateDecoder(found.joint_names)
+    wrench = np.empty(6)
+    places = [(order or names).index(name) for name in names]
+    packed = struct.Struct(f"{len(names)}d")
 
     def state(data: bytes) -> Decoded:
         if not joints.decode(data):
@@ -166,9 +182,9 @@ def _readers(bag: Bag, found: Found, order: tuple[str, ...] | None) -> Readers:
 
     readers: Readers = {found.state: [("state", state)]}
     if found.wrench is not None:
-        has_stamp = bag.topics[found.wrench].type == WRENCHES[0]
+        has_stamp = bag.topics[found.wrench].type == WRENCH_STAMPED
         readers[found.wrench] = [("wrench", stamped if has_stamp else bare)]
     if found.command is not None:
-        decode = array if bag.topics[found.command].type == ARRAY else efforts
+        decode = array if bag.topics[found.command].type == NUMBERS else efforts
         readers.setdefault(found.command, []).append(("command", decode))
     return readers

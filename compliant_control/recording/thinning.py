@@ -11,10 +11,20 @@ from compliant_control.recording.tally import Tally, force_error, path_error
 from compliant_control.scenario import Scenario
 
 MOST_ROWS = 40_000
+"""Rows that a Run keeps, which bounds its memory and the size of its report."""
 EVEN_ROWS = 32
 """Evenly spaced rows that each stretch keeps, so that the motion stays smooth."""
-PEAKED = ("phase", "fault", "force", "wrench", "velocities")
-TORQUES = ("torque", "force_torque", "motion_torque")
+PEAKED = (
+    "phase",
+    "fault",
+    "force",
+    "wrench",
+    "velocities",
+    "torque",
+    "force_torque",
+    "motion_torque",
+)
+"""Columns of the telemetry whose lowest and highest rows are kept."""
 
 
 class Thinner:
@@ -26,10 +36,13 @@ class Thinner:
     """
 
     def __init__(self, scenario: Scenario | None, joints: int, most: int = MOST_ROWS) -> None:
-        self._scenario, self._most, self._tally = scenario, most, Tally(scenario)
+        self._scenario = scenario
+        self._most = most
+        self._tally = Tally(scenario)
         self._dtype = row_dtype(joints)
         self._chunks: list[dict[str, Any]] = []
-        self._cycles, self._held, self._stretch = 0, 0, EVEN_ROWS
+        self._cycles = self._held = 0
+        self._stretch = EVEN_ROWS
 
     def add(self, rows: Any, truth: Any | None = None, timing: Any | None = None) -> None:
         """Structured arrays of one length, which are copied. Give the same ones every time."""
@@ -40,7 +53,8 @@ class Thinner:
             target[np.isnan(target)] = self._scenario.force.peak
         self._tally.add(chunk["telemetry"], truth, timing)
         self._chunks.append(chunk | {"cycle": self._cycles + np.arange(len(rows))})
-        self._cycles, self._held = self._cycles + len(rows), self._held + len(rows)
+        self._cycles += len(rows)
+        self._held += len(rows)
         if self._held > 1.5 * self._most:
             self._thin()
 
@@ -53,15 +67,15 @@ class Thinner:
         return Run(self._scenario, totals=self._tally.totals(), **(fields | arrays))
 
     def _thin(self) -> None:
-        chunks = self._chunks
-        held = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
-        chunks.clear()
+        held = {name: np.concatenate([c[name] for c in self._chunks]) for name in self._chunks[0]}
+        self._chunks.clear()
         while len(held["cycle"]) > self._most:
             kept = self._choose(held)
             held = {name: array[kept] for name, array in held.items()}
             if len(kept) > self._most:
                 self._stretch *= 2  # Stretches merge in pairs, so no peak of the new one is gone.
-        self._chunks, self._held = [held], len(held["cycle"])
+        self._chunks = [held]
+        self._held = len(held["cycle"])
 
     def _choose(self, held: dict[str, Any]) -> Indices:
         cycle = held["cycle"]
@@ -80,11 +94,15 @@ class Thinner:
 
 
 def _signals(held: dict[str, Any]) -> list[Array]:
-    rows, truth = held["telemetry"], held.get("truth")
+    rows = held["telemetry"]
+    truth = held.get("truth")
     with np.errstate(invalid="ignore", over="ignore"):
-        columns = [force_error(rows, truth), path_error(rows, truth)]
-        columns += [np.linalg.norm(rows["wrench"][:, :3], axis=1), *(rows[n] for n in PEAKED)]
-    columns += [rows[name] for name in TORQUES]
+        columns = [
+            force_error(rows, truth),
+            path_error(rows, truth),
+            np.linalg.norm(rows["wrench"][:, :3], axis=1),
+            *(rows[name] for name in PEAKED),
+        ]
     if truth is not None:
         columns += [truth["force"], truth["peak_force"]]
     if "timing" in held:

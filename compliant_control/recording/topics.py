@@ -9,13 +9,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from compliant_control.errors import suggest
-from compliant_control.messages.cdr import Cursor, decode_command
+from compliant_control.messages.cdr import (
+    JOINT_STATE,
+    NUMBERS,
+    WRENCH_STAMPED,
+    Cursor,
+    decode_command,
+)
 from compliant_control.recording.bag import Bag, BagError, printable
 from compliant_control.scenario.settings import DriverSettings
 
-JOINT_STATE = "sensor_msgs/msg/JointState"
-WRENCHES = ("geometry_msgs/msg/WrenchStamped", "geometry_msgs/msg/Wrench")
-ARRAY = "std_msgs/msg/Float64MultiArray"
+WRENCHES = (WRENCH_STAMPED, "geometry_msgs/msg/Wrench")
 SAMPLE = 500
 """Messages of a topic that are looked at, to tell what it holds."""
 NO_TORQUES = ("position", "velocit")
@@ -33,6 +37,8 @@ class Choice:
 
 
 class Found(NamedTuple):
+    """The topics to read, the joints to take from them, and what to tell the user."""
+
     state: str
     wrench: str | None
     command: str | None
@@ -60,7 +66,7 @@ def find_topics(
     wrench = _named(bag, "wrench", choice.wrench, wrenches) or _only(
         bag, "wrench", _preferred(wrenches, driver.wrench_topic, USUAL.wrench_topic)
     )
-    command = _named(bag, "command", choice.command, [*bag.of_type(ARRAY), *layouts])
+    command = _named(bag, "command", choice.command, [*bag.of_type(NUMBERS), *layouts])
     if command is not None:
         return Found(state, wrench, command, names, [])
     efforts = [name for name, layout in layouts.items() if not layout]
@@ -80,9 +86,7 @@ def _layouts(bag: Bag, topic: str) -> Layouts:
     for _, _, data in islice(bag.messages([topic]), SAMPLE):
         with suppress(ValueError):
             cursor = Cursor(data)
-            cursor.skip(8)
-            cursor.string()
-            names = tuple(cursor.string() for _ in range(cursor.length()))
+            names = tuple(cursor.joint_names())
             if names and len(cursor.doubles()) == len(names):
                 layouts[names] += 1
     return layouts
@@ -109,6 +113,7 @@ def _check_joints(bag: Bag, topic: str, layouts: Layouts, joints: Sequence[str] 
 
 
 def require_joints(source: str, held: Sequence[str], needed: Sequence[str]) -> None:
+    """Raise BagError, naming `source`, unless it holds every joint that is needed."""
     if missing := [joint for joint in needed if joint not in held]:
         raise BagError(
             f"{source} lacks the scenario's joints {_listed(missing)}. It has {_listed(held)}. "
@@ -118,7 +123,7 @@ def require_joints(source: str, held: Sequence[str], needed: Sequence[str]) -> N
 
 def _torque_arrays(bag: Bag, size: int) -> list[str]:
     found = []
-    for name in bag.of_type(ARRAY):
+    for name in bag.of_type(NUMBERS):
         if not any(word in name.lower() for word in NO_TORQUES):
             with suppress(ValueError, struct.error, StopIteration):
                 if len(decode_command(next(bag.messages([name]))[2])) == size:

@@ -8,18 +8,20 @@ from compliant_control.control.phases import PHASES
 
 
 class TorqueFile:
+    """Writes the time, the phase and each joint's torque, below a header."""
+
     def __init__(self, file: IO[str], joint_names: Sequence[str]) -> None:
         """A joint's name never starts a cell, where a spreadsheet would take it for a formula."""
         self._file = file
-        titles = ["time", "phase", *(f"torque.{name}" for name in joint_names)]
         plain = all(name.isidentifier() for name in joint_names)
         writer = csv.writer(  # Some programs split at ; too, unless it is quoted.
             file, quoting=csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL, lineterminator="\n"
         )
-        writer.writerow(titles)
+        writer.writerow(["time", "phase", *(f"torque.{name}" for name in joint_names)])
         self._line = "%r,%s" + ",%r" * len(joint_names) + "\n"
 
     def write(self, rows: Any) -> None:
+        """Append a line for each row of telemetry."""
         phases = [PHASES[phase] for phase in rows["phase"].astype(int).tolist()]
         cells = zip(rows["time"].tolist(), phases, *rows["torque"].T.tolist(), strict=True)
         self._file.write("".join([self._line % line for line in cells]))

@@ -13,12 +13,18 @@ from typing import Any
 
 import numpy as np
 
-from compliant_control.control.telemetry import column_names, row_dtype
+from compliant_control.control.telemetry import row_dtype
 from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Matrix
-from compliant_control.recording import encoding
+from compliant_control.messages.cdr import (
+    SECOND_NS,
+    CommandEncoder,
+    JointStateEncoder,
+    WrenchEncoder,
+)
 from compliant_control.recording import format as fmt
-from compliant_control.recording.format import SECOND_NS, Manifest, Outcome, Request
+from compliant_control.recording.encoding import text_message
+from compliant_control.recording.format import Manifest, Outcome, Request
 from compliant_control.recording.rosbag import BagWriter
 
 FLUSH_PERIOD = 0.25
@@ -45,24 +51,23 @@ class Recorder:
 
         Without `measurements`, the states and wrenches are only in the telemetry.
         """
-        self.folder, self._complain, self._measurements = folder, complain, measurements
+        self.folder = folder
+        self._complain = complain
+        self._measurements = measurements
         self.failure: str | None = None
         """Why the recording ended early, if it did."""
         self.cycles = self.lost_cycles = 0
         """The number of the next cycle, and how many before it never came."""
         manifest = manifest.resolved()
-        scenario, names = manifest.scenario, manifest.joint_names
+        scenario = manifest.scenario
         self._preamble = {fmt.MANIFEST: manifest.to_json(), fmt.DESCRIPTION: scenario.description}
-        self._dtype, self._period_ns = row_dtype(len(names)), round(1e9 / scenario.control.rate)
-        self._states = encoding.joint_state_template(names)
-        self._wrenches = encoding.wrench_template(
-            scenario.sensor.frame or scenario.robot.tool_frame
-        )
-        self._commands = encoding.numbers_template(len(names))
-        self._rows = encoding.numbers_template(len(fmt.CYCLE_COLUMNS) + len(column_names(names)))
-        self._truths = encoding.numbers_template(1 + len(fmt.TRUTH_COLUMNS))
+        self._dtype = row_dtype(len(manifest.joint_names))
+        self._period_ns = round(1e9 / scenario.control.rate)
+        self._states = JointStateEncoder(manifest.joint_names)
+        self._wrenches = WrenchEncoder(scenario.sensor.frame or scenario.robot.tool_frame)
         self._requests: deque[Request] = deque()
-        self._origin_ns, self._flushed = time.time_ns(), 0.0
+        self._origin_ns = time.time_ns()
+        self._flushed = 0.0
         self._stamp_ns = self._time_ns = 0
         try:
             self._bag = BagWriter(folder)
@@ -71,7 +76,8 @@ class Recorder:
                 f"{folder}: cannot hold a recording ({error.strerror}). Name a new folder, in a "
                 "place that you can write to."
             ) from None
-        self._open, self._unflushed = True, False
+        self._open = True
+        self._unflushed = False
 
     def write(
         self,
@@ -96,26 +102,31 @@ class Recorder:
         self._requests.extend(requests)
         if not len(rows):
             return
-        rows, first = _plain(rows), self.cycles if first_cycle is None else first_cycle
+        rows = _plain(rows)
+        first = self.cycles if first_cycle is None else first_cycle
         if stamps_ns is None:
             stamps_ns = self._origin_ns + np.rint(np.nan_to_num(rows[:, 0]) * 1e9).astype(np.int64)
-        stamps_ns, cycles = np.asarray(stamps_ns, np.int64), np.arange(first, first + len(rows))
-        times = self._times(stamps_ns)
+        stamps_ns = np.asarray(stamps_ns, np.int64)
+        cycles = np.arange(first, first + len(rows))
         with self._surviving():
-            self._add(first, times, self._encode(cycles, stamps_ns, rows, truth, timing))
+            self._add(
+                first, self._times(stamps_ns), self._encode(cycles, stamps_ns, rows, truth, timing)
+            )
             self.lost_cycles += first - self.cycles
             self.cycles = first + len(rows)
             self._unflushed = True
         self.flush_if_due()
 
     def flush_if_due(self) -> None:
+        """Flush, unless the last flush was less than FLUSH_PERIOD ago."""
         if time.monotonic() - self._flushed >= FLUSH_PERIOD:
             self.flush()
 
     def flush(self) -> None:
         """Make all that was written outlast this process."""
         if self._open and self._unflushed:
-            self._flushed, self._unflushed = time.monotonic(), False
+            self._flushed = time.monotonic()
+            self._unflushed = False
             with self._surviving():
                 self._bag.flush()
 
@@ -144,10 +155,12 @@ class Recorder:
     def _times(self, stamps_ns: Any) -> list[int]:
         """The bag's clock follows the stamps, but moves on a period where they do not advance."""
         if not self.cycles:
-            self._stamp_ns, self._time_ns = int(stamps_ns[0]) - 1, max(0, int(stamps_ns[0])) - 1
+            self._stamp_ns = int(stamps_ns[0]) - 1
+            self._time_ns = max(0, int(stamps_ns[0])) - 1
         steps = np.diff(stamps_ns, prepend=self._stamp_ns)
         times = self._time_ns + np.cumsum(np.where(steps > 0, steps, self._period_ns))
-        self._stamp_ns, self._time_ns = int(stamps_ns[-1]), int(times[-1])
+        self._stamp_ns = int(stamps_ns[-1])
+        self._time_ns = int(times[-1])
         return times.tolist()
 
     def _encode(
@@ -158,37 +171,37 @@ class Recorder:
         The wrench precedes the state that wakes a controller, and the telemetry ends the cycle.
         """
         named = rows.view(self._dtype)[:, 0]
-        positions, wrench = named["positions"], named["wrench"]
         messages = {}
         if self._measurements:
-            states = self._states.fill(np.hstack([positions, named["velocities"]]), stamps_ns)
-            messages[fmt.WRENCH] = _known(self._wrenches.fill(wrench, stamps_ns), wrench)
-            messages[fmt.STATES] = _known(states, positions)
-        messages[fmt.COMMANDS] = self._commands.fill(named["torque"])
+            stamps = stamps_ns.tolist()
+            wrenches = map(self._wrenches.encode, stamps, named["wrench"])
+            states = map(self._states.encode, stamps, named["positions"], named["velocities"])
+            messages[fmt.WRENCH] = _known(list(wrenches), named["wrench"])
+            messages[fmt.STATES] = _known(list(states), named["positions"])
+        messages[fmt.COMMANDS] = _arrays(named["torque"])
         if truth is not None:
             truth = _plain(truth)
-            messages[fmt.TRUTH] = _known(self._truths.fill(np.column_stack([cycles, truth])), truth)
+            messages[fmt.TRUTH] = _known(_arrays(np.column_stack([cycles, truth])), truth)
         timed = () if timing is None else timing.dtype.names
         unknown = np.full(len(rows), np.nan)
         loop = [timing[name] if name in timed else unknown for name in fmt.CYCLE_COLUMNS[3:]]
         columns = [cycles, *np.divmod(stamps_ns, SECOND_NS), *loop, rows]
-        return messages | {fmt.TELEMETRY: self._rows.fill(np.column_stack(columns))}
+        return messages | {fmt.TELEMETRY: _arrays(np.column_stack(columns))}
 
     def _add(self, first: int, times: list[int], messages: dict[str, list[bytes]]) -> None:
         self._bag.split_if_long()
-        add, requests, topics = self._bag.add, self._requests, list(messages.items())
         if self._bag.file_is_new:
             for topic, text in self._preamble.items():
-                add(topic, times[0], encoding.text_message(text or ""))
+                self._bag.add(topic, times[0], text_message(text or ""))
         for i, time_ns in enumerate(times):
-            while requests and requests[0].cycle <= first + i:
-                self._add_json(fmt.REQUESTS, time_ns, requests.popleft()._asdict())
-            for topic, data in topics:
+            while self._requests and self._requests[0].cycle <= first + i:
+                self._add_json(fmt.REQUESTS, time_ns, self._requests.popleft()._asdict())
+            for topic, data in messages.items():
                 if data[i]:
-                    add(topic, time_ns, data[i])
+                    self._bag.add(topic, time_ns, data[i])
 
     def _add_json(self, topic: str, time_ns: int, data: Any) -> None:
-        self._bag.add(topic, time_ns, encoding.text_message(fmt.to_json(data)))
+        self._bag.add(topic, time_ns, text_message(fmt.to_json(data)))
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:
@@ -227,6 +240,11 @@ def _uninterrupted() -> Iterator[None]:
 
 def _plain(rows: Any) -> Matrix:
     return np.ascontiguousarray(rows).view(float).reshape(len(rows), -1)
+
+
+def _arrays(numbers: Matrix) -> list[bytes]:
+    """A Float64MultiArray for each row."""
+    return list(map(CommandEncoder(numbers.shape[1]).fill, numbers))
 
 
 def _known(messages: list[bytes], numbers: Matrix) -> list[bytes]:

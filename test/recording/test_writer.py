@@ -10,9 +10,10 @@ from support.recordings import gives_its_torques_back, noise, read_whole
 
 from compliant_control import CompliantControlError, load_scenario
 from compliant_control.cli.main import main
+from compliant_control.messages.cdr import CommandEncoder
 from compliant_control.recording import format as fmt
 from compliant_control.recording import rosbag
-from compliant_control.recording.encoding import numbers_template, text_message
+from compliant_control.recording.encoding import text_message
 from compliant_control.recording.reader import Recording
 from compliant_control.recording.writer import Recorder
 
@@ -109,7 +110,7 @@ def test_columns_and_faults_go_by_name():
     rows = noise(1)
     rows["fault"] = 2
     numbers = np.hstack([[[7, 0, 0, 0, 0, 0, 0]], rows.view(float)[None]])
-    (message,) = numbers_template(numbers.size).fill(numbers)
+    message = CommandEncoder(numbers.size).encode(numbers)
     recording = with_manifest(edit, (fmt.TELEMETRY, message))
     rows["fault"] = 1
     assert next(recording.batches()).telemetry.tobytes() == rows.tobytes()

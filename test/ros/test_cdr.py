@@ -45,6 +45,14 @@ def test_every_alignment_agrees_with_rclpy(length):
     assert cdr.decode_command(serialize_message(message)) == tuple(numbers)
 
 
+def test_a_form_takes_percent_signs_and_strided_arrays():
+    names, columns = ["%b", "x" * (ord("%") - 1)], np.arange(4.0).reshape(2, 2).T
+    data = cdr.JointStateEncoder(names).encode(-1, *columns)
+    message = deserialize_message(data, JointState)
+    assert (message.name, [*message.position, *message.velocity]) == (names, [0, 2, 1, 3])
+    assert (message.header.stamp.sec, message.header.stamp.nanosec) == (-1, 10**9 - 1)
+
+
 def test_joints_are_matched_by_name_when_the_order_changes():
     decoder = JointStateDecoder(["a", "b"])
     for names in (["a", "g", "b"], ["b", "a", "g"], ["a", "g", "b"]):

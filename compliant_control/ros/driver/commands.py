@@ -7,7 +7,9 @@ from compliant_control.messages.commands import CommandCodec
 
 
 class CommandFormat(CommandCodec):
+    """A codec that also knows its rclpy message class."""
+
     @property
     def message_type(self) -> type:
-        chosen: type = JointState if self.by_name else Float64MultiArray
-        return chosen
+        """The class to publish or subscribe with."""
+        return JointState if self.by_name else Float64MultiArray

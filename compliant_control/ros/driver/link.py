@@ -27,10 +27,13 @@ STATE_DEPTH = 16
 
 
 class DriverLink:
+    """Holds the newest measurements. Unless `commanding`, it has no publisher."""
+
     def __init__(
         self, node: Node, scenario: Scenario, joint_names: Sequence[str], *, commanding: bool = True
     ) -> None:
-        topics, command = driver_topics(node, scenario.driver), CommandFormat(scenario, joint_names)
+        topics = driver_topics(node, scenario.driver)
+        command = CommandFormat(scenario, joint_names)
         self.has_sensor = scenario.sensor.present
         self.joints = JointStateDecoder(joint_names)
         self.wrench = np.full(6, np.nan)
@@ -51,14 +54,14 @@ class DriverLink:
 
     def read_state(self, most: int = STATE_DEPTH) -> int | None:
         """Take the joint states that have come. The newest stamp, if they make a whole state."""
-        take, joints, whole = self.states.take, self.joints, False
+        whole = False
         for _ in range(most):
-            if (taken := take()) is None:
+            if (taken := self.states.take()) is None:
                 break
-            whole |= joints.decode(taken[0])
+            whole |= self.joints.decode(taken[0])
         if not whole:
             return None
-        self.state_stamp_ns = joints.stamp_ns or self.unstamped()
+        self.state_stamp_ns = self.joints.stamp_ns or self.unstamped()
         return self.state_stamp_ns
 
     def read_wrench(self) -> bool:
@@ -71,7 +74,8 @@ class DriverLink:
     def lacking(self) -> str | None:
         """What must still come before the first command, and what to check."""
         if self.state_stamp_ns is None:
-            missing, others = self.joints.missing(), self.joints.others()
+            missing = self.joints.missing()
+            others = self.joints.others()
             if missing and others:
                 hint = f"The URDF and the driver must agree. {suggest(missing[0], others)}"
             else:

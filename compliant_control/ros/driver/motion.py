@@ -14,7 +14,7 @@ from sensor_msgs.msg import Imu
 
 from compliant_control.control.telemetry import MOTION
 from compliant_control.kernels import Array
-from compliant_control.messages.cdr import SECOND_NS, Cursor
+from compliant_control.messages.cdr import BLANK, SECOND_NS, Cursor, Form, restamped
 from compliant_control.ros.runtime.wire import RawPublisher, RawSubscription, sensor_qos
 
 
@@ -51,6 +51,8 @@ def decode(part: Part, data: bytes) -> tuple[int, Array]:
 
 
 class MotionReader:
+    """Gathers the messages of what a scenario watches into one motion."""
+
     def __init__(self, node: Node, watches: str | None) -> None:
         self.parts = [
             (part, RawSubscription(node, part.message_type, part.topic, sensor_qos(1)))
@@ -60,6 +62,7 @@ class MotionReader:
         self._motion = np.full(len(MOTION), np.nan)
 
     def read(self) -> None:
+        """Take the newest message of each topic. A malformed one is dropped."""
         for part, subscription in self.parts:
             if (taken := subscription.take()) is not None:
                 with suppress(ValueError):
@@ -68,7 +71,8 @@ class MotionReader:
     def take(self) -> Array:
         """What has come since the last call, and NaN for the rest."""
         self.read()
-        motion, self._motion = self._motion, np.full(len(MOTION), np.nan)
+        motion = self._motion
+        self._motion = np.full(len(MOTION), np.nan)
         return motion
 
     def behind(self, stamp_ns: int | None = None) -> RawSubscription | None:
@@ -84,17 +88,16 @@ def motion_writer(node: Node, watches: str | None, lockstep: bool) -> Callable[[
     """Publishes what is new. In lockstep NaN goes out too, so that every stamp can be paired."""
     topics = []
     for part in PARTS[watches]:
-        blank = serialize_message(part.message_type())
+        data = serialize_message(part.message_type())
+        start = len(data) - 8 * part.numbers
+        form = Form(data[:start] + np.full(part.numbers, BLANK).tobytes())
         publisher = RawPublisher(node, part.message_type, part.topic, sensor_qos(1))
-        data = bytearray(blank)
-        numbers = np.frombuffer(data, float, part.numbers, len(data) - 8 * part.numbers)
-        topics.append((part, publisher, data, numbers))
+        topics.append((part, publisher, form, np.frombuffer(data[start:]).copy()))
 
     def write(stamp_ns: int, motion: Array) -> None:
-        for part, publisher, data, numbers in topics:
+        for part, publisher, form, numbers in topics:
             if lockstep or not np.isnan(motion[part.ours.start]):
-                struct.pack_into("=iI", data, 4, *divmod(stamp_ns, SECOND_NS))
                 numbers[part.theirs] = motion[part.ours]
-                publisher.publish(bytes(data))
+                publisher.publish(restamped(form.fill(numbers), stamp_ns))
 
     return write

@@ -8,6 +8,8 @@ from compliant_control.scenario.settings import DriverSettings
 
 
 class Topics(NamedTuple):
+    """Where the joint states and the wrench come from, and where the commands go."""
+
     state: str
     wrench: str
     command: str

@@ -21,8 +21,10 @@ from compliant_control.ros.runtime.ring import Cycles, Ring
 
 BACKLOG = 8 << 20
 """Bytes that may wait for a writer that has stalled. Cycles beyond them are lost."""
-START_PATIENCE, CLOSE_PATIENCE = 60.0, 3.0
-"""Seconds."""
+START_PATIENCE = 60.0
+"""Seconds for the writer to start and open the bag, on a busy machine too."""
+CLOSE_PATIENCE = 3.0
+"""Seconds for it to finish, after which the node ends without it."""
 
 log = logging.getLogger(__name__)
 
@@ -31,11 +33,14 @@ class Recordings:
     """One for each activation, as each has a controller of its own: DIR, then DIR-2, DIR-3, ..."""
 
     def __init__(self, name: str) -> None:
-        self._first, self._used = Path(os.path.abspath(os.path.expanduser(name))), False
+        self._first = Path(os.path.abspath(os.path.expanduser(name)))
+        self._used = False
         check_free(self._first)
 
     def begin(self, manifest: Manifest) -> "RecordingSink":
-        folder, numbers = self._first, count(2)
+        """Start the next recording."""
+        folder = self._first
+        numbers = count(2)
         while self._used and not is_free(folder):
             folder = Path(f"{self._first}-{next(numbers)}")
         sink = RecordingSink(folder, str(self._first), manifest)
@@ -44,21 +49,24 @@ class Recordings:
 
 
 class RecordingSink:
+    """Starts a writer process, and feeds it through a pipe."""
+
     def __init__(self, folder: Path, truth_name: str, manifest: Manifest) -> None:
         """Returns once the bag is open, or raises the reason why it cannot be."""
         self.folder = folder
-        self.lost_cycles = 0
+        self.lost_cycles = self._next = 0
         self._ring: Ring | None = None
         self._journal: deque[Request] = deque()
         self._backlog = bytearray(frame((folder, truth_name, manifest)))
-        self._next, self._ended = 0, False
+        self._ended = False
         command = [sys.executable, "-m", writer.__name__]
         # In a session of its own, it outlasts a signal to the node's whole group.
         self.process = process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )
         assert process.stdin and process.stdout
-        self._input, self._output = process.stdin, process.stdout
+        self._input = process.stdin
+        self._output = process.stdout
         with suppress(OSError):  # It inherits the priority of an earlier activation.
             os.sched_setscheduler(process.pid, os.SCHED_OTHER, os.sched_param(0))
         for pipe in (self._input, self._output):
@@ -75,7 +83,8 @@ class RecordingSink:
 
     def attach(self, ring: Ring, journal: deque[Request]) -> None:
         """Say where the cycles come from, and the requests."""
-        self._ring, self._journal = ring, journal
+        self._ring = ring
+        self._journal = journal
 
     def __call__(self, cycles: Cycles) -> None:
         if self._ended or self._ring is None:

@@ -23,7 +23,8 @@ class TraceWriter:
     """A sink. If the disk fails, the trace ends and the node goes on."""
 
     def __init__(self, path: str, dtype: np.dtype[Any]) -> None:
-        self._path, self._failed = Path(path).expanduser().resolve(), False
+        self._path = Path(path).expanduser().resolve()
+        self._failed = False
         self._dtype = dtype
         try:
             if _outcome_path(self._path).exists():
@@ -43,6 +44,7 @@ class TraceWriter:
         self._append(self._path, cycles.tobytes())
 
     def conclude(self, outcome: Outcome) -> None:
+        """Write the outcome beside the trace."""
         self._append(_outcome_path(self._path), json.dumps(asdict(outcome)).encode())
 
     def _append(self, path: Path, data: bytes) -> None:
@@ -64,7 +66,7 @@ def read_trace(path: Path, last: int | None = None) -> Cycles | None:
         header = file.readline()
         if not header.endswith(b"\n"):
             return None
-        dtype = _dtype(json.loads(header))
+        dtype = np.lib.format.descr_to_dtype(json.loads(header))
         count = (os.fstat(file.fileno()).st_size - len(header)) // dtype.itemsize
         skipped = max(0, count - last) if last else 0
         file.seek(skipped * dtype.itemsize, os.SEEK_CUR)
@@ -72,6 +74,7 @@ def read_trace(path: Path, last: int | None = None) -> Cycles | None:
 
 
 def read_outcome(trace: Path) -> Outcome | None:
+    """None until the controller has written all of it."""
     try:
         return Outcome(**json.loads(_outcome_path(trace).read_text()))
     except (OSError, ValueError):
@@ -80,9 +83,3 @@ def read_outcome(trace: Path) -> Outcome | None:
 
 def _outcome_path(trace: Path) -> Path:
     return trace.with_name(trace.name + ".json")
-
-
-def _dtype(fields: Any) -> np.dtype[Any]:
-    if isinstance(fields, str):
-        return np.dtype(fields)
-    return np.dtype([(name, _dtype(kind), *map(tuple, shape)) for name, kind, *shape in fields])

@@ -20,6 +20,7 @@ from compliant_control.plant.truth import TRUTH_DTYPE, TRUTH_WIDTH
 from compliant_control.ros.runtime.ring import Cycles, cycles_dtype
 
 PIPE_BYTES = 1 << 20
+"""The widest pipe that Linux grants by default without privileges."""
 KEPT = 32768
 """The most rows that wait for their cycles."""
 
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 
 
 def widen(pipe: int) -> None:
+    """Let a pipe hold PIPE_BYTES, if the system allows it."""
     with suppress(OSError):
         fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
@@ -43,7 +45,8 @@ class TruthSender:
     """A sink of the plant's. When the pipe is full, as nobody reads it, the oldest rows go."""
 
     def __init__(self, folder: str) -> None:
-        self._path, self._pipe = _pipe_path(folder), -1
+        self._path = _pipe_path(folder)
+        self._pipe = -1
         try:
             self._path.unlink(missing_ok=True)
             os.mkfifo(self._path, 0o600)
@@ -63,6 +66,7 @@ class TruthSender:
                     os.write(self._pipe, data)
 
     def close(self) -> None:
+        """Close the pipe, and remove it."""
         with suppress(OSError):
             os.close(self._pipe)
             self._path.unlink()
@@ -77,6 +81,7 @@ class TruthReceiver:
         self._rows = np.empty(0, _DTYPE)
 
     def poll(self) -> None:
+        """Take in the rows that have come, opening the pipe if it has appeared."""
         with suppress(OSError):
             if self._pipe is None:
                 found = self._path.lstat()

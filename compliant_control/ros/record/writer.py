@@ -26,6 +26,7 @@ from compliant_control.ros.runtime.ring import cycles_dtype
 
 READY = "ready"
 POLL_PERIOD = 0.05
+"""Seconds at most between two looks at the truth's pipe, and at whether a flush is due."""
 TRUTH_PATIENCE = 0.4
 """Seconds that cycles wait for the plant's truth."""
 
@@ -33,6 +34,7 @@ _LENGTH = struct.Struct("=I")
 
 
 def frame(content: Any) -> bytes:
+    """An object for the writer's standard input: its length, then its pickle."""
     data = pickle.dumps(content)
     return _LENGTH.pack(len(data)) + data
 
@@ -46,14 +48,14 @@ class _Frames:
     def wait(self) -> None:
         if not select.select([] if self.ended else [0], [], [], POLL_PERIOD)[0]:
             return
-        data, buffer = os.read(0, PIPE_BYTES), self._buffer
+        data = os.read(0, PIPE_BYTES)
         self.ended = not data
-        buffer += data
-        while len(buffer) >= _LENGTH.size:
-            if (end := _LENGTH.size + _LENGTH.unpack_from(buffer)[0]) > len(buffer):
+        self._buffer += data
+        while len(self._buffer) >= _LENGTH.size:
+            if (end := _LENGTH.size + _LENGTH.unpack_from(self._buffer)[0]) > len(self._buffer):
                 return
-            self.whole.append(pickle.loads(buffer[_LENGTH.size : end]))
-            del buffer[:end]
+            self.whole.append(pickle.loads(self._buffer[_LENGTH.size : end]))
+            del self._buffer[:end]
 
 
 def _say(line: str) -> None:
@@ -65,7 +67,8 @@ def _record(frames: _Frames) -> None:
     from compliant_control.recording.writer import Recorder  # The node does without its imports.
 
     folder, truth_name, manifest = frames.whole.popleft()
-    dtype, truth = cycles_dtype(row_dtype(len(manifest.joint_names))), TruthReceiver(truth_name)
+    dtype = cycles_dtype(row_dtype(len(manifest.joint_names)))
+    truth = TruthReceiver(truth_name)
     waiting: deque[tuple[float, int, Any, Any]] = deque()
     outcome = None
     with Recorder(folder, manifest, _say) as recorder:
@@ -98,6 +101,7 @@ def _record(frames: _Frames) -> None:
 
 
 def main() -> int:
+    """Record until the input ends. The exit status is 2 if the recording could not start."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)  # The node's last cycles are still to come.
     frames = _Frames()

@@ -1,6 +1,5 @@
 """Topics as raw bytes, past the executor: every call into rclpy's C bindings is in this file."""
 
-import struct
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,10 +11,9 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import serialize_message
 
 from compliant_control.kernels import Array
-from compliant_control.messages.cdr import restamped
+from compliant_control.messages.cdr import BLANK as BLANK
+from compliant_control.messages.cdr import Form, restamped
 
-BLANK = -1.2345678912345e-300
-"""Marks the numbers of a form."""
 COMMAND_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 """A new command replaces one that is not yet acknowledged, so a write never waits for a reader."""
 
@@ -26,6 +24,8 @@ def sensor_qos(depth: int) -> QoSProfile:
 
 
 class RawPublisher:
+    """Its `publish` takes a message that is already serialized."""
+
     def __init__(
         self, node: Node, message_type: type, topic: str, qos: QoSProfile, **options: Any
     ) -> None:
@@ -47,16 +47,17 @@ class FormPublisher(RawPublisher):
 
     def __init__(self, node: Node, form: Any, topic: str, qos: QoSProfile) -> None:
         super().__init__(node, type(form), topic, qos, callback_group=_NeverExecuted())
-        data, blank = serialize_message(form), struct.pack("=d", BLANK)
-        self._head, self._tail = data[: data.index(blank)], data[data.rindex(blank) + len(blank) :]
+        self._form = Form(serialize_message(form))
 
     def fill_in(self, numbers: Array, stamp_ns: int | None = None) -> None:
         """Give a stamp only if the message has a header."""
-        head = self._head if stamp_ns is None else restamped(self._head, stamp_ns)
-        self.publish(head + numbers.tobytes() + self._tail)
+        data = self._form.fill(numbers)
+        self.publish(data if stamp_ns is None else restamped(data, stamp_ns))
 
 
 class RawSubscription:
+    """Has no callback: its owner waits for serialized messages, and takes them."""
+
     def __init__(self, node: Node, message_type: type, topic: str, qos: QoSProfile) -> None:
         self._node = node
         self._subscription = node.create_subscription(
@@ -78,10 +79,9 @@ class RawSubscription:
 
     def wait(self, timeout_ns: int) -> None:
         """Sleep until there is a message to take, or the time is up."""
-        wait_set = self._wait_set
-        wait_set.clear_entities()
-        wait_set.add_subscription(self._handle)
-        wait_set.wait(timeout_ns if timeout_ns > 0 else 0)
+        self._wait_set.clear_entities()
+        self._wait_set.add_subscription(self._handle)
+        self._wait_set.wait(timeout_ns if timeout_ns > 0 else 0)
 
 
 class _NeverExecuted(CallbackGroup):
