@@ -28,6 +28,8 @@ LONGEST_LEG = 0.02
 
 @dataclass(frozen=True)
 class Curve:
+    """A curve in space, by the distance along it in metres."""
+
     points: Callable[[Array], Matrix]
     """The points at rising distances from 0 to `length`, one a row."""
     length: float
@@ -37,13 +39,14 @@ class Curve:
 def make_curve(settings: task.PathSettings) -> Curve:
     """Raises ValueError, with the fix, if the settings describe no curve."""
     if isinstance(settings, task.Line):
-        return _through(np.array([settings.start, settings.end]), smooth=False, closed=False)
+        return _straight(np.array([settings.start, settings.end]))
     if isinstance(settings, task.Circle):
         return _circle(settings)
     if isinstance(settings, task.Raster):
-        return _through(_raster_corners(settings), smooth=False, closed=False)
+        return _straight(_raster_corners(settings))
     if isinstance(settings, task.Spline):
-        return _through(np.array(settings.waypoints), smooth=True, closed=settings.closed)
+        points, knots = _with_distances(np.array(settings.waypoints), settings.closed)
+        return Curve(spline(knots, points, settings.closed), knots[-1], settings.closed)
     if isinstance(settings, task.Polyline):
         return _polyline(settings)
     raise TypeError(f"No curve for a path of type {settings.type}.")
@@ -84,12 +87,9 @@ def _raster_corners(raster: task.Raster) -> Matrix:
     return np.array(raster.center + np.column_stack([forward, sideways]) @ axes)
 
 
-def _through(points: Matrix, *, smooth: bool, closed: bool) -> Curve:
-    """Straight legs or a cubic spline through points."""
-    points, knots = _with_distances(points, closed)
-    if not smooth:
-        return Curve(partial(_between, knots, points), knots[-1], closed)
-    return Curve(spline(knots, points, closed), knots[-1], closed)
+def _straight(corners: Matrix) -> Curve:
+    points, knots = _with_distances(corners, closed=False)
+    return Curve(partial(_between, knots, points), knots[-1], closed=False)
 
 
 def _polyline(settings: task.Polyline) -> Curve:
@@ -100,7 +100,8 @@ def _polyline(settings: task.Polyline) -> Curve:
     corners = np.union1d(knots[:-1][sharp], knots[[0, -1]])
     parts = np.ceil(np.minimum(np.diff(knots) / LONGEST_LEG, 100)).astype(int)
     cuts = [np.linspace(a, b, n, False) for (a, b), n in zip(pairwise(knots), parts, strict=True)]
-    fine, loops = np.concatenate([*cuts, knots[-1:]]), settings.closed and not sharp.any()
+    fine = np.concatenate([*cuts, knots[-1:]])
+    loops = settings.closed and not sharp.any()
 
     def at(distance: Array) -> Matrix:
         found = _between(knots, points, distance)

@@ -8,7 +8,9 @@ from compliant_control.kernels import ZERO, Indices, Matrix, Struct, Vec, cross,
 from compliant_control.task.mesh_repair import area_vectors, rim_edges
 
 LEAF = 4
-NORMAL, RIM = 9, 12
+"""The most triangles in a leaf of the tree. Testing so few is as quick as descending further."""
+NORMAL = 9
+RIM = 12
 """Columns after the three corners. Bit i of RIM marks an open edge, bit 3 + i an open corner."""
 TIE = 1e-6
 """Of the triangles that share the nearest point, the one that faces x most squarely wins."""
@@ -17,6 +19,8 @@ BACK = -0.3
 
 
 class Facets(Struct):
+    """A mesh's triangles, sorted into a bounding-volume hierarchy."""
+
     rows: Matrix  # The triangles, leaf by leaf. Some repeat, to fill the last leaves.
     boxes: Matrix  # Least and greatest corner. Box 1 is the root; i holds 2i and 2i + 1.
 
@@ -25,7 +29,9 @@ NO_FACETS = Facets(rows=np.zeros((0, RIM + 1)), boxes=np.zeros((0, 6)))
 
 
 def make_facets(vertices: Matrix, faces: Indices) -> Facets:
-    corners, rim = vertices[faces], rim_edges(faces)
+    """The tree of a mesh that is welded and oriented."""
+    corners = vertices[faces]
+    rim = rim_edges(faces)
     normals = area_vectors(corners)
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
     on_rim = np.isin(faces, faces[(rim | np.roll(rim, 1, axis=1)) > 0])
@@ -45,7 +51,8 @@ def make_facets(vertices: Matrix, faces: Indices) -> Facets:
 def _by_leaf(centers: Matrix, depth: int) -> Indices:
     """Halve every group across its longest side, `depth` times."""
     count = 2**depth * math.ceil(len(centers) / 2**depth)
-    order, axes = np.arange(count) * len(centers) // count, np.array(centers.T, order="C")
+    order = np.arange(count) * len(centers) // count
+    axes = np.array(centers.T, order="C")
     for level in range(depth):
         groups = order.reshape(2**level, -1)
         points = np.take(axes, groups, axis=1)
@@ -67,16 +74,21 @@ def probe_facets(facets: Facets, x: Vec) -> tuple[float, Vec]:
 @kernel
 def nearest(facets: Facets, x: Vec, side: Vec) -> tuple[Vec, Vec, bool]:
     """The nearest point that is not on the back, its normal, and whether it is on an open edge."""
-    rows, boxes = facets.rows, facets.boxes
+    rows = facets.rows
+    boxes = facets.boxes
     leaves = len(boxes) // 2
     each = len(rows) // leaves
-    best, found, normal, on_rim = math.inf, x, Vec(0.0, 0.0, 1.0), False
-    box, pending = 1, 0  # A bit for each level above, set while the farther child waits.
+    best = math.inf
+    found = x
+    normal = Vec(0.0, 0.0, 1.0)
+    on_rim = False
+    box = 1
+    pending = 0  # A bit for each level above, set while the farther child waits.
     while box:
         if _box_gap(boxes, box, x) * (1 - TIE) < best:
             if box < leaves:
-                left = 2 * box
-                box = left + int(_box_gap(boxes, left + 1, x) < _box_gap(boxes, left, x))
+                box *= 2
+                box += int(_box_gap(boxes, box + 1, x) < _box_gap(boxes, box, x))
                 pending = 2 * pending + 1
                 continue
             for i in range((box - leaves) * each, (box - leaves + 1) * each):
@@ -86,19 +98,25 @@ def nearest(facets: Facets, x: Vec, side: Vec) -> tuple[Vec, Vec, bool]:
                     point, feature = _on_triangle(rows, i, x - height * n)
                     score = dot(x - point, x - point) - TIE * height * height
                     if score < best:
-                        best, found, normal = score, point, n
+                        best = score
+                        found = point
+                        normal = n
                         on_rim = int(rows[i, RIM]) & feature > 0
         while box and pending % 2 == 0:
-            box, pending = box // 2, pending // 2
+            box //= 2
+            pending //= 2
         if box:
-            box, pending = box ^ 1, pending - 1
+            box ^= 1
+            pending -= 1
     return found, normal, on_rim
 
 
 @kernel
 def _on_triangle(rows: Matrix, i: int, x: Vec) -> tuple[Vec, int]:
     """The point nearest to one of the triangle's plane, and the bit of its edge or corner."""
-    best, found, feature = math.inf, x, 0
+    best = math.inf
+    found = x
+    feature = 0
     for k in range(3):
         start = _at(rows, i, 3 * k)
         edge = _at(rows, i, 3 * ((k + 1) % 3)) - start
@@ -106,7 +124,8 @@ def _on_triangle(rows: Matrix, i: int, x: Vec) -> tuple[Vec, int]:
             t = min(max(dot(x - start, edge) / dot(edge, edge), 0.0), 1.0)
             point = start + t * edge
             if dot(x - point, x - point) < best:
-                best, found = dot(x - point, x - point), point
+                best = dot(x - point, x - point)
+                found = point
                 feature = 8 << k if t == 0 else 8 << (k + 1) % 3 if t == 1 else 1 << k
     return found, feature
 
@@ -114,7 +133,8 @@ def _on_triangle(rows: Matrix, i: int, x: Vec) -> tuple[Vec, int]:
 @kernel
 def _box_gap(boxes: Matrix, i: int, x: Vec) -> float:
     """The squared distance to a box."""
-    below, above = _at(boxes, i, 0) - x, x - _at(boxes, i, 3)
+    below = _at(boxes, i, 0) - x
+    above = x - _at(boxes, i, 3)
     gap = Vec(max(below.x, above.x, 0.0), max(below.y, above.y, 0.0), max(below.z, above.z, 0.0))
     return dot(gap, gap)
 

@@ -8,11 +8,15 @@ import numpy as np
 
 from compliant_control.kernels import ZERO, Array, Matrix, Struct, Vec, dot, kernel, norm, unit
 
-CELL, SHAPE, START = 3, 4, 7
+CELL = 3
+SHAPE = 4
+START = 7
 """Columns after a grid's origin: its spacing, its nodes along each axis, and its first value."""
 
 
 class Field(Struct):
+    """The grids, a row for each, and the B-spline coefficients of all of them."""
+
     grids: Matrix
     values: Array
     low: Vec = ZERO  # The box that the first grid covers.
@@ -25,12 +29,14 @@ NO_FIELD = Field(grids=np.zeros((0, START + 1)), values=np.zeros(0))
 @kernel
 def probe_field(field: Field, x: Vec) -> tuple[float, Vec]:
     """φ and the unit normal. Beyond the grids, measured from the point nearest to their edge."""
-    low, high = field.low, field.high
     edge = Vec(
-        min(max(x.x, low.x), high.x), min(max(x.y, low.y), high.y), min(max(x.z, low.z), high.z)
+        min(max(x.x, field.low.x), field.high.x),
+        min(max(x.y, field.low.y), field.high.y),
+        min(max(x.z, field.low.z), field.high.z),
     )
     distance, gradient = spline_sum(field, edge)
-    normal, beyond = unit(gradient, Vec(0.0, 0.0, 1.0)), x - edge
+    normal = unit(gradient, Vec(0.0, 0.0, 1.0))
+    beyond = x - edge
     if distance <= 0 or dot(beyond, beyond) == 0:
         return distance + dot(beyond, normal), normal
     ray = beyond + distance * normal
@@ -39,18 +45,25 @@ def probe_field(field: Field, x: Vec) -> tuple[float, Vec]:
 
 @kernel
 def spline_sum(field: Field, x: Vec) -> tuple[float, Vec]:
-    grids, values = field.grids, field.values
-    total, gradient = 0.0, ZERO
+    """φ and its gradient, summed over the grids that cover x."""
+    grids = field.grids
+    values = field.values
+    total = 0.0
+    gradient = ZERO
     for g in range(len(grids)):
-        cell, nx, ny, nz = grids[g, CELL], grids[g, SHAPE], grids[g, SHAPE + 1], grids[g, SHAPE + 2]
+        cell = grids[g, CELL]
+        shape = Vec(grids[g, SHAPE], grids[g, SHAPE + 1], grids[g, SHAPE + 2])
         u = (x - Vec(grids[g, 0], grids[g, 1], grids[g, 2])) / cell
-        if not (1 <= u.x < nx - 2 and 1 <= u.y < ny - 2 and 1 <= u.z < nz - 2):
+        if not (1 <= u.x < shape.x - 2 and 1 <= u.y < shape.y - 2 and 1 <= u.z < shape.z - 2):
             continue
-        (wx, dx), (wy, dy), (wz, dz) = _weights(u.x), _weights(u.y), _weights(u.z)
+        wx, dx = _weights(u.x)
+        wy, dy = _weights(u.y)
+        wz, dz = _weights(u.z)
         for i in range(4):
             for j in range(4):
-                line = (int(u.x) + i - 1) * ny + int(u.y) + j - 1
-                at, value, slope = int(grids[g, START] + line * nz) + int(u.z) - 1, 0.0, 0.0
+                line = (int(u.x) + i - 1) * shape.y + int(u.y) + j - 1
+                at = int(grids[g, START] + line * shape.z) + int(u.z) - 1
+                value = slope = 0.0
                 for k in range(4):
                     value += wz[k] * values[at + k]
                     slope += dz[k] * values[at + k]

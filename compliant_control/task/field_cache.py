@@ -14,6 +14,7 @@ from compliant_control.task.field import Field
 from compliant_control.task.field_fit import fit_field
 
 KEPT = 8
+"""Fields on disk. Each takes some megabytes, so older ones are removed."""
 
 
 def fitted(facets: Facets, mesh: bytes, points: Matrix, normals: Matrix, radius: float) -> Field:

@@ -10,18 +10,27 @@ from compliant_control.task.field import CELL, NO_FIELD, SHAPE, Field, spline_su
 
 COARSE_CELLS = 12
 """Along the workpiece's longest side. The first grid reaches half as far again all round."""
-FINE_CELL, CELL_PER_RADIUS, LEAST_CELLS = 0.003, 0.4, 40
-"""The finest spacing: 3 mm, more for a large ball, and less for a small workpiece."""
-FULL, FADE = 6, 4
-"""Cells beyond the ball's radius in which a grid counts in full, and then fades out."""
+FINE_CELL = 0.003
+"""Metres between the nodes of the finest grid, unless the next two say otherwise."""
+CELL_PER_RADIUS = 0.4
+"""A large ball rides over small features, so its cells are this part of its radius."""
+LEAST_CELLS = 40
+"""Along the longest side of a small workpiece, which would otherwise be blurred."""
+FULL = 6
+"""Cells beyond the ball's radius in which a grid counts in full."""
+FADE = 4
+"""Cells after those, in which it fades out."""
 MOST_NODES = 1_000_000
+"""In the finest grid, whose cells grow until it fits. This bounds the time of a fit."""
 
 
 def fit_field(facets: Facets, points: Matrix, normals: Matrix, tool_radius: float) -> Field:
     """`points` are the path's on the mesh, and `normals` those of their triangles."""
     low, high = facets.boxes[1].reshape(2, 3)
     size = float(np.max(high - low))
-    coarse, low, high = size / COARSE_CELLS, low - size / 2, high + size / 2
+    coarse = size / COARSE_CELLS
+    low = low - size / 2
+    high = high + size / 2
     grid, nodes = _grid(low - 2 * coarse, high + 2 * coarse, coarse)
     field = _with_grid(NO_FIELD, grid, _residuals(facets, NO_FIELD, nodes, 0 * nodes, coarse))
 
@@ -32,7 +41,8 @@ def fit_field(facets: Facets, points: Matrix, normals: Matrix, tool_radius: floa
     field = _refined(field, facets, points, 0 * normals, math.sqrt(coarse * fine), tool_radius)
     # The finest grid ignores the back of the workpiece, which would blur a thin one away.
     field = _refined(field, facets, points, normals, fine, tool_radius)
-    field.low, field.high = as_vec(low), as_vec(high)
+    field.low = as_vec(low)
+    field.high = as_vec(high)
     return field
 
 
@@ -46,7 +56,8 @@ def _refined(
     margin = reach + 3 * cell
     grid, nodes = _grid(points.min(axis=0) - margin, points.max(axis=0) + margin, cell)
     distance, closest = cKDTree(points[kept]).query(nodes, distance_upper_bound=reach)
-    near, values = distance < reach, np.zeros(len(nodes))
+    near = distance < reach
+    values = np.zeros(len(nodes))
     u = np.minimum((reach - distance[near]) / (FADE * cell), 1.0)
     missed = _residuals(facets, field, nodes[near], sides[kept[closest[near]]], cell)
     values[near] = u * u * (3 - 2 * u) * missed

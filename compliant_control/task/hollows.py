@@ -22,6 +22,9 @@ def _fill(surface: Surface, points: Matrix, curvatures: Array) -> None:
         normal = probe(surface, x)[1]
         u = perpendicular(normal)
         v = cross(normal, u)
-        along_u, along_v = normal_rate(surface, x, u), normal_rate(surface, x, v)
-        a, b, c, d = dot(u, along_u), dot(v, along_u), dot(u, along_v), dot(v, along_v)
-        curvatures[i] = (math.hypot(a - d, b + c) - a - d) / 2
+        along_u = normal_rate(surface, x, u)
+        along_v = normal_rate(surface, x, v)
+        # The eigenvalues of the shape operator, in the axes u and v.
+        uu = dot(u, along_u)
+        vv = dot(v, along_v)
+        curvatures[i] = (math.hypot(uu - vv, dot(v, along_u) + dot(u, along_v)) - uu - vv) / 2

@@ -29,11 +29,18 @@ from compliant_control.task.field_cache import fitted
 from compliant_control.task.mesh_file import read_mesh
 from compliant_control.task.mesh_repair import oriented
 
-SMALLEST, LARGEST, FARTHEST = 0.002, 10.0, 0.25
-"""Metres: a mesh's longest side, and the path's distance from it."""
-PATH_STEP, MOST_POINTS = 0.001, 100_000
-OVERHANG, LEAST_OVERHANG = 0.25, 1e-4
-"""How far the path may run past an open edge: a share of the ball's radius, or metres."""
+SMALLEST = 0.002
+LARGEST = 10.0
+"""Metres: a mesh whose longest side is outside these is surely in another unit."""
+FARTHEST = 0.25
+"""Metres from the mesh, beyond which a path is surely misplaced."""
+PATH_STEP = 0.001
+"""Metres between the path's points that the field is fitted around: finer than its grid."""
+MOST_POINTS = 100_000
+OVERHANG = 0.25
+"""The part of the ball's radius by which the path may run past an open edge."""
+LEAST_OVERHANG = 1e-4
+"""Metres by which it may do so with any tool, for the sake of cracks between patches."""
 
 
 class Workpiece:
@@ -58,9 +65,11 @@ class Workpiece:
 
     @property
     def center(self) -> Vec:
+        """The middle of the bounding box."""
         return as_vec(self.facets.boxes[1].reshape(2, 3).mean(axis=0))
 
     def field(self, path: task.PathSettings, tool_radius: float) -> Field:
+        """The smooth signed distance, finest along this path. The last one is remembered."""
         curve = make_curve(path)
         count = int(np.clip(curve.length / PATH_STEP, 100, MOST_POINTS))
         points = np.array(curve.points(np.linspace(0, curve.length, count)), order="C")
@@ -74,7 +83,7 @@ class Workpiece:
 
     def _lay(self, points: Matrix, tool_radius: float) -> tuple[Matrix, Matrix]:
         """The nearest points and their normals, if the mesh is under all of the path."""
-        found, normals, past_rim = np.empty_like(points), np.empty_like(points), 0 * points
+        found, normals, past_rim = np.zeros((3, *points.shape))
         run(_drop, self.facets, points, found, normals, past_rim)
         gaps, overhangs = (np.linalg.norm(v, axis=1) for v in (points - found, past_rim))
         if gaps.max() > FARTHEST:

@@ -115,7 +115,8 @@ def _parse(data: bytes, kind: str) -> tuple[Matrix, Indices]:
             mesh = trimesh.load(
                 io.BytesIO(data), kind, force="mesh", process=False, skip_materials=True
             )
-        vertices, faces = np.array(mesh.vertices, float), np.array(mesh.faces, np.int64)
+        vertices = np.array(mesh.vertices, float)
+        faces = np.array(mesh.faces, np.int64)
         return vertices.reshape(len(vertices), 3), faces.reshape(len(faces), 3)
     except Exception as error:  # trimesh's readers raise whatever NumPy does.
         raise ValueError(

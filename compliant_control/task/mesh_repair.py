@@ -1,4 +1,9 @@
-"""Makes triangles as exporters leave them into a surface with one outside."""
+"""Makes triangles as exporters leave them into a surface with one outside.
+
+trimesh finds the vertices and triangles that repeat. Its `merge_vertices` is not used, as it takes
+decimal places where a drawing needs cells of any size. Nor is `fix_normals`: it needs networkx,
+takes 2 s on 20000 triangles where `oriented` takes 0.02, and has no rule for an open sheet.
+"""
 
 import numpy as np
 
@@ -14,22 +19,23 @@ UPRIGHT = 0.3
 
 def welded(vertices: Matrix, faces: Indices, share: float = WELD) -> tuple[Matrix, Indices]:
     """Near vertices merged, and the triangles that repeat or have no area left out."""
+    from trimesh.grouping import unique_rows
+
     used, faces = np.unique(faces, return_inverse=True)
     vertices = vertices[used]
     cell = share * (np.ptp(vertices, axis=0).max() or 1.0)
-    x, y, z = np.rint((vertices - vertices.min(axis=0)) / cell).astype(np.int64).T
-    _, first, merged = np.unique(x << 42 | y << 21 | z, return_index=True, return_inverse=True)
-    vertices, faces = vertices[first], merged[faces.reshape(-1, 3)]
+    cells = np.rint((vertices - vertices.min(axis=0)) / cell).astype(np.int64)
+    first, merged = unique_rows(cells[:, ::-1])  # Sorted by x, then y, then z.
+    vertices = vertices[first]
+    faces = merged[faces.reshape(-1, 3)]
     faces = faces[np.linalg.norm(area_vectors(vertices[faces]), axis=1) > 1e-3 * cell**2]
     if not len(faces):
         raise ValueError("holds no triangle with an area. Export a mesh, not points or curves.")
-    names = np.sort(faces, axis=1)
-    order = np.lexsort(names.T)
-    is_new = np.append(True, np.diff(names[order], axis=0).any(axis=1))
-    return vertices, faces[np.sort(order[is_new])]
+    return vertices, faces[np.sort(unique_rows(np.sort(faces, axis=1))[0])]
 
 
 def area_vectors(corners: Matrix) -> Matrix:
+    """Each triangle's normal, as long as its area."""
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
 
 
@@ -37,7 +43,8 @@ def oriented(vertices: Matrix, faces: Indices) -> Indices:
     """Wound so that solids face outward, and sheets up or, if upright, toward the origin."""
     faces, piece = _consistent(faces)
     corners = vertices[faces]
-    areas, centers = area_vectors(corners), corners.mean(axis=1)
+    areas = area_vectors(corners)
+    centers = corners.mean(axis=1)
     is_open = (np.bincount(piece, rim_edges(faces).any(axis=1)) > 0)[piece]
     volumes = np.bincount(piece, np.sum(areas * (centers - centers.mean(axis=0)), axis=1))
     backward = volumes[piece] < 0
@@ -65,10 +72,12 @@ def _consistent(faces: Indices) -> tuple[Indices, Indices]:
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
 
-    n, names = len(faces), _edge_names(faces)
+    n = len(faces)
+    names = _edge_names(faces)
     order = np.argsort(names, kind="stable")
     _, starts, uses = np.unique(names[order], return_index=True, return_counts=True)
-    one, other = order[starts[uses == 2]], order[starts[uses == 2] + 1]
+    one = order[starts[uses == 2]]
+    other = order[starts[uses == 2] + 1]
     clash = faces.ravel()[one] == faces.ravel()[other]
     sides = np.append(one // 3, one // 3 + n)
     joined = np.append(other // 3 + n * clash, other // 3 + n * ~clash)
@@ -80,7 +89,8 @@ def _consistent(faces: Indices) -> tuple[Indices, Indices]:
 
 
 def _faces_away(areas: Matrix, centers: Matrix) -> bool:
-    sizes, total = np.linalg.norm(areas, axis=1), areas.sum(axis=0)
+    sizes = np.linalg.norm(areas, axis=1)
+    total = areas.sum(axis=0)
     center = sizes @ centers / sizes.sum()
     if np.linalg.norm(total) < NEARLY_CLOSED * sizes.sum():
         return bool(np.sum(areas * (centers - center)) < 0)

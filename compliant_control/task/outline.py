@@ -14,7 +14,7 @@ from compliant_control.kernels import (
     tangent,
     unit,
 )
-from compliant_control.task.mesh_repair import WELD, welded
+from compliant_control.task.mesh_repair import welded
 from compliant_control.task.path import NORMAL, Path
 from compliant_control.task.surface import CYLINDER, MESH, PLANE, SPHERE, WAVES, Surface
 
@@ -46,11 +46,12 @@ def surface_mesh(surface: Surface, path: Path, cells: int = 48) -> tuple[Matrix,
 
 def _decimated(corners: Matrix, cells: int) -> tuple[Matrix, Indices]:
     """The whole mesh, its vertices merged ever more widely until few enough triangles are left."""
-    vertices, triangles = welded(corners, np.arange(len(corners)).reshape(-1, 3), WELD)
-    drawn, share = (vertices, triangles), 0.25 / cells
+    drawn = whole = welded(corners, np.arange(len(corners)).reshape(-1, 3))
+    share = 0.25 / cells
     with suppress(ValueError):  # A slender part can merge into a line.
         while len(drawn[1]) > 8 * cells**2:
-            drawn, share = welded(vertices, triangles, share), 1.4 * share
+            drawn = welded(*whole, share)
+            share *= 1.4
     return drawn
 
 
@@ -58,7 +59,8 @@ def _patch(
     surface: Surface, points: Matrix, margin: float, cells: int
 ) -> tuple[Array, Array, Array]:
     """A grid over the points, in axes whose z is the surface's own."""
-    (x, y, z), r = points.T, surface.radius
+    x, y, z = points.T
+    r = surface.radius
     if surface.kind in (PLANE, WAVES):
         u, v = _grid(cells, _span(x, margin), _span(y, margin))
         k = surface.wavenumber
@@ -78,7 +80,8 @@ def _patch(
 
 
 def _span(values: Array, margin: float, most: float = np.inf) -> tuple[float, float]:
-    middle, half = (values.min() + values.max()) / 2, min(np.ptp(values) / 2 + margin, most)
+    middle = (values.min() + values.max()) / 2
+    half = min(np.ptp(values) / 2 + margin, most)
     return middle - half, middle + half
 
 

@@ -28,17 +28,24 @@ from compliant_control.task.speed_limit import BEND_SHARE, speed_limits
 from compliant_control.task.surface import MESH, Surface, probe
 
 STEP = 0.0005
+"""Metres between rows: short enough that the B-spline rounds a corner by only 0.1 mm."""
 MAX_ROWS = 200_000
+"""A lap that would need more gets longer steps, which bounds the table's memory."""
 MAX_LAP = 1000.0
+"""Metres. A longer lap is surely given in another unit."""
 PROJECTIONS = 8
 """Steps onto a mesh, whose smooth field is only nearly a distance."""
 AXIS_BLUR = 0.008
 """Metres of path over which the tool's axis is averaged on a mesh."""
-POSITION, NORMAL, AXIS = 0, 3, 6
+POSITION = 0
+NORMAL = 3
+AXIS = 6
 """Columns: the tool's origin, the outward normal, and the direction of the tool's +z."""
 
 
 class Path(Struct):
+    """The tool's pose along one lap, and how fast it may go there."""
+
     rows: Matrix  # Row i + 1 lies at s = i · step.
     speed_limit: Array  # m/s at s = i · step, from which every bend ahead can be made.
     step: float
@@ -48,6 +55,7 @@ class Path(Struct):
 
 
 def make_path(scenario: Scenario, surface: Surface) -> Path:
+    """The scenario's curve, projected on the surface. Raises ScenarioError if it cannot be."""
     settings = scenario.path
     try:
         curve = make_curve(settings)
@@ -88,7 +96,8 @@ def duration(path: Path, speed: float) -> float:
 @kernel
 def locate(path: Path, s: float) -> tuple[int, float]:
     """The step that arc length s lies in, and how far through it."""
-    steps, at = len(path.speed_limit) - 1, max(s, 0.0) / path.step
+    steps = len(path.speed_limit) - 1
+    at = max(s, 0.0) / path.step
     if at > steps + 1e-6:
         at %= steps
     index = min(int(at), steps - 1)
@@ -99,9 +108,13 @@ def locate(path: Path, s: float) -> tuple[int, float]:
 def derivatives(path: Path, s: float, column: int) -> tuple[Vec, Vec, Vec]:
     """One of the table's vectors at s, with its first and second derivatives along s."""
     i, u = locate(path, s)
-    a, b = load(path.rows[i], column), load(path.rows[i + 1], column)
-    c, d = load(path.rows[i + 2], column), load(path.rows[i + 3], column)
-    first, second, third = (c - a) / 2, a - 2 * b + c, d - 3 * c + 3 * b - a
+    a = load(path.rows[i], column)
+    b = load(path.rows[i + 1], column)
+    c = load(path.rows[i + 2], column)
+    d = load(path.rows[i + 3], column)
+    first = (c - a) / 2
+    second = a - 2 * b + c
+    third = d - 3 * c + 3 * b - a
     return (
         b + second / 6 + u * (first + u * (second / 2 + u * third / 6)),
         (first + u * (second + u * third / 2)) / path.step,
@@ -146,8 +159,9 @@ def _steadied(axes: Matrix, width: float, closed: bool) -> Matrix:
     """Without this, the wrist would flick at every edge of a coarse mesh."""
     from scipy.ndimage import gaussian_filter1d
 
-    lap, mode = (axes[:-1], "wrap") if closed else (axes, "nearest")
-    mean = np.resize(gaussian_filter1d(lap, width, axis=0, mode=mode), axes.shape)
+    lap = axes[:-1] if closed else axes
+    blurred = gaussian_filter1d(lap, width, axis=0, mode="wrap" if closed else "nearest")
+    mean = np.resize(blurred, axes.shape)
     return np.array(mean / np.maximum(np.linalg.norm(mean, axis=1, keepdims=True), 1e-9))
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from compliant_control.kernels import Array, kernel, run
 
-BEND_SHARE, SPEED_SHARE = 0.6, 0.4
+BEND_SHARE = 0.6
+SPEED_SHARE = 0.4
 """The parts of the acceleration bound that go to turning, and to changing speed."""
 REACTION = 0.16
-"""Seconds allowed for the feed to respond. Over three times its lag, so it never overshoots."""
+"""Seconds allowed for the time scaling to respond: over three lags, so it never overshoots."""
 
 
 def speed_limits(bend: Array, step: float, acceleration: float, repeats: bool) -> Array:
@@ -29,12 +30,14 @@ def stopping_speed(distance: float, braking: float) -> float:
 def _brake_before_bends(limits: Array, step: float, braking: float, passes: int) -> None:
     """Walk backwards. A bend's speed holds for a reaction time before it, and then may rise."""
     bends = limits.copy()
-    speed, level = limits[-1], 0.0
+    speed = limits[-1]
+    level = 0.0
     for _ in range(passes):
         for i in range(len(limits) - 1, -1, -1):
             level -= step
             if level < 0:
                 speed += step / (REACTION + speed / braking)
             if bends[i] <= speed:
-                speed, level = bends[i], bends[i] * REACTION
+                speed = bends[i]
+                level = bends[i] * REACTION
             limits[i] = speed

@@ -1,4 +1,8 @@
-"""The cubic spline through points. Importing SciPy's takes a quarter of a node's start-up."""
+"""The cubic spline through points.
+
+SciPy's `CubicSpline` gives the same to 1e-12, but importing it takes 0.4 s, half as long as all of
+a node's other imports. A path may also arrive while the loop runs, which that import would stall.
+"""
 
 from collections.abc import Callable
 
@@ -31,13 +35,15 @@ def spline(knots: Array, points: Matrix, closed: bool) -> Callable[[Array], Matr
 
 def _second_derivatives(gaps: Matrix, slopes: Matrix, closed: bool) -> Matrix:
     """Solves h₋ m₋ + 2 (h₋ + h) m + h m₊ = 6 (slope − slope₋) for m at each knot."""
-    index = np.arange(len(gaps))
-    before, after = np.roll(index, 1), np.roll(index, -1)
+    before = np.roll(np.arange(len(gaps)), 1)
+    after = np.roll(np.arange(len(gaps)), -1)
     weight = 0.5 / (gaps[before] + gaps)
     if not closed:
         weight[0] = 0.0
     kinks = 6 * weight * (slopes - slopes[before])
-    left, right, bends = weight * gaps[before], weight * gaps, kinks
+    left = weight * gaps[before]
+    right = weight * gaps
+    bends = kinks
     for _ in range(SWEEPS):
         bends = kinks - left * bends.take(before, 0) - right * bends.take(after, 0)
     return np.vstack([bends, bends[0]])

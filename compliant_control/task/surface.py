@@ -6,6 +6,7 @@ A mesh's φ is a smooth field fitted to its facets.
 """
 
 import math
+from functools import partial
 
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import (
@@ -35,6 +36,8 @@ NUDGE = 1e-5
 
 
 class Surface(Struct):
+    """Any kind of surface, in the root frame. Each kind reads only its own fields."""
+
     kind: int
     center: Vec  # A point of the plane, or the centre of the core.
     axis: Vec = UP  # The plane's normal, or the core's axis.
@@ -61,6 +64,7 @@ def make_surface(scenario: Scenario) -> Surface:
 
 
 def path_start(scenario: Scenario) -> Vec:
+    """The path's first point, before it is projected. Raises ScenarioError if there is no curve."""
     try:
         return first_point(scenario.path)
     except ValueError as error:
@@ -70,24 +74,31 @@ def path_start(scenario: Scenario) -> Vec:
 def shape(settings: task.SurfaceSettings) -> Surface:
     """A surface that a formula describes."""
     if isinstance(settings, task.Waves):
-        waves = Surface(kind=WAVES, center=as_vec(settings.point), axis=direction(settings.normal))
-        waves.wavenumber = 2 * math.pi / settings.wavelength
-        waves.amplitude = math.tan(settings.slope) / (math.sqrt(2) * waves.wavenumber)
-        return waves
+        wavenumber = 2 * math.pi / settings.wavelength
+        return Surface(
+            kind=WAVES,
+            center=as_vec(settings.point),
+            axis=direction(settings.normal),
+            amplitude=math.tan(settings.slope) / (math.sqrt(2) * wavenumber),
+            wavenumber=wavenumber,
+        )
     if isinstance(settings, task.Plane):
         return Surface(kind=PLANE, center=as_vec(settings.point), axis=direction(settings.normal))
     if not isinstance(settings, task.Round):
         raise TypeError(f"No geometry for a surface of type {settings.type}.")
-    side = -1.0 if settings.concave else 1.0
-    surface = Surface(
-        kind=SPHERE, center=as_vec(settings.center), radius=settings.radius, side=side
+    rounded = partial(
+        Surface, center=as_vec(settings.center), side=-1.0 if settings.concave else 1.0
     )
     if isinstance(settings, task.Cylinder):
-        surface.kind, surface.axis = CYLINDER, direction(settings.axis)
-    elif isinstance(settings, task.Torus):
-        surface.kind, surface.axis = TORUS, direction(settings.axis)
-        surface.radius, surface.ring_radius = settings.tube_radius, settings.radius
-    return surface
+        return rounded(kind=CYLINDER, axis=direction(settings.axis), radius=settings.radius)
+    if isinstance(settings, task.Torus):
+        return rounded(
+            kind=TORUS,
+            axis=direction(settings.axis),
+            radius=settings.tube_radius,
+            ring_radius=settings.radius,
+        )
+    return rounded(kind=SPHERE, radius=settings.radius)
 
 
 @kernel
@@ -125,7 +136,8 @@ def normal_rate(surface: Surface, x: Vec, velocity: Vec) -> Vec:
         nudge = NUDGE * unit(velocity, ZERO)
         turn = probe(surface, x + nudge)[1] - probe(surface, x - nudge)[1]
         return norm(velocity) / (2 * NUDGE) * turn
-    ray, ray_rate = _from_core(surface, x), velocity
+    ray = _from_core(surface, x)
+    ray_rate = velocity
     if surface.kind == CYLINDER:
         ray_rate = tangent(velocity, surface.axis)
     elif surface.kind == TORUS:

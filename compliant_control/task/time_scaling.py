@@ -9,15 +9,20 @@ from compliant_control.task.path import Path, derivatives, locate
 from compliant_control.task.speed_limit import SPEED_SHARE, stopping_speed
 
 SPEED_LAG = 0.05
-CREEP_SPEED, CREEP_GROWTH = 0.003, 4.0
-"""m/s at the start, and m/s more for each metre."""
+"""Seconds: the time constant with which the speed follows its goal."""
+CREEP_SPEED = 0.003
+"""m/s at the start on an unknown surface, whose slope is still to be estimated."""
+CREEP_GROWTH = 4.0
+"""m/s more for each metre, as the estimate improves."""
 ARRIVED = 5e-5
 """Metres from the end, and ten times as many m/s, at which the scaling counts as stopped."""
 
 
 class TimeScaling(Struct):
+    """The arc length s along a path, in metres, with its first two rates."""
+
     cruise: float  # m/s
-    creeps: bool = False  # At first, while the surface's slope is being felt.
+    creeps: bool = False  # At first, while the surface's slope is being estimated.
     halting: bool = False
     s: float = 0.0
     speed: float = 0.0
@@ -26,12 +31,14 @@ class TimeScaling(Struct):
 
 @kernel
 def rewind(scaling: TimeScaling) -> None:
+    """Go back to the start of the path, at rest."""
     scaling.s = scaling.speed = scaling.acceleration = 0.0
     scaling.halting = False
 
 
 @kernel
 def advance(scaling: TimeScaling, path: Path, dt: float) -> None:
+    """Move on by dt seconds."""
     most = SPEED_SHARE * path.acceleration
     i, u = locate(path, scaling.s)
     in_bends = (1 - u) * path.speed_limit[i] + u * path.speed_limit[i + 1]
@@ -47,11 +54,13 @@ def advance(scaling: TimeScaling, path: Path, dt: float) -> None:
 
 @kernel
 def at_end(scaling: TimeScaling, path: Path) -> bool:
+    """Whether the last lap is done, to within ARRIVED."""
     return path.length - scaling.s < ARRIVED
 
 
 @kernel
 def has_stopped(scaling: TimeScaling, path: Path) -> bool:
+    """Whether it has come to rest, after a halt or at the end."""
     return (scaling.halting or at_end(scaling, path)) and scaling.speed < 10 * ARRIVED
 
 

@@ -5,6 +5,7 @@ import math
 from compliant_control.kernels import Vec, cross, dot, kernel, perpendicular, unit
 
 MOST_STEPS = 20
+"""Of Newton's method, which needs few near the surface. This bounds a cycle's time."""
 
 
 @kernel
@@ -12,12 +13,18 @@ def probe_waves(offset: Vec, up: Vec, a: float, k: float) -> tuple[float, Vec]:
     """The signed distance and the normal, by Newton's method for the nearest point."""
     first = perpendicular(up)
     second = cross(up, first)
-    x, y, z = dot(offset, first), dot(offset, second), dot(offset, up)
-    u, v, gap, h_u, h_v = x, y, 0.0, 0.0, 0.0
+    u = x = dot(offset, first)
+    v = y = dot(offset, second)
+    z = dot(offset, up)
+    gap = h_u = h_v = 0.0
     for _ in range(MOST_STEPS):
-        along_u, along_v = a * math.sin(k * u), a * math.sin(k * v)
-        h_u, h_v, gap = a * k * math.cos(k * u), a * k * math.cos(k * v), z - along_u - along_v
-        pull_u, pull_v = x - u + gap * h_u, y - v + gap * h_v
+        along_u = a * math.sin(k * u)
+        along_v = a * math.sin(k * v)
+        h_u = a * k * math.cos(k * u)
+        h_v = a * k * math.cos(k * v)
+        gap = z - along_u - along_v
+        pull_u = x - u + gap * h_u
+        pull_v = y - v + gap * h_v
         if abs(pull_u) + abs(pull_v) < 1e-12:
             break
         # The floor keeps the step downhill beyond a hollow's centre of curvature.
