@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-GOOD, ADVICE, BAD = "good", "advice", "bad"
+GOOD = "good"
+ADVICE = "advice"
+BAD = "bad"
 PRIORITY = 45
 """The guard's, which is the highest that a node asks for."""
 MOST_LATE = 0.01
@@ -18,6 +20,8 @@ MOST_LATE = 0.01
 
 
 class Finding(NamedTuple):
+    """What was checked, how it stands (GOOD, ADVICE or BAD), and what to change."""
+
     name: str
     level: str
     found: str
@@ -40,6 +44,7 @@ def real_time_priority() -> Iterator[bool]:
 
 
 def scheduling(granted: bool) -> Finding:
+    """`granted` is what `real_time_priority` yields."""
     if granted:
         return Finding("scheduling", GOOD, f"SCHED_FIFO at priority {PRIORITY} is allowed.")
     return Finding(
@@ -53,8 +58,7 @@ def scheduling(granted: bool) -> Finding:
 
 def kernel(version: str | None = None) -> Finding:
     """`version` is what `uname -v` prints."""
-    words = (platform.version() if version is None else version).split()
-    if "PREEMPT_RT" in words:
+    if "PREEMPT_RT" in (platform.version() if version is None else version).split():
         return Finding("kernel", GOOD, "It is a real-time kernel.")
     return Finding(
         "kernel",
@@ -65,6 +69,7 @@ def kernel(version: str | None = None) -> Finding:
 
 
 def governor(cpus: Path = Path("/sys/devices/system/cpu")) -> Finding:
+    """Whether frequency scaling may slow a core down."""
     names = set()
     for file in cpus.glob("cpu[0-9]*/cpufreq/scaling_governor"):
         with suppress(OSError):
@@ -83,16 +88,17 @@ def governor(cpus: Path = Path("/sys/devices/system/cpu")) -> Finding:
 
 def lateness(rate: float, seconds: float) -> list[float]:
     """How many seconds late a bare loop wakes, in each period. Periods slept through count too."""
-    period_ns, late = round(1e9 / rate), []
+    late = []
     due_ns = monotonic_ns()
     for _ in range(round(seconds * rate)):
-        due_ns += period_ns
+        due_ns += round(1e9 / rate)
         sleep(max(due_ns - monotonic_ns(), 0) * 1e-9)
         late.append((monotonic_ns() - due_ns) * 1e-9)
     return late
 
 
 def jitter(late: list[float], rate: float) -> Finding:
+    """Judges what `lateness` measured at that rate."""
     median, high, most = 1e6 * np.percentile(late, [50, 99, 100])
     missed = float(np.mean(np.array(late) > 0.5 / rate))
     found = (

@@ -26,9 +26,11 @@ FIGURES = (
 """A key of the summary, its heading, its scale and its decimals."""
 HEADS = ("Law", *(heading for _, heading, _, _ in FIGURES), "Outcome")
 POINTS = 2000
+"""In each plotted line, which keeps the page small."""
 
 
 def table_text(summaries: Summaries) -> str:
+    """A line of figures for each law, below the headings."""
     return "\n".join(
         f"{law:<15}{''.join(f'{cell:>15}' for cell in cells)}  {outcome}"
         for law, *cells, outcome in (HEADS, *_rows(summaries))
@@ -94,8 +96,8 @@ def _scored(run: Run, error: Array) -> Curve:
 
 def _touchdown(run: Run) -> Curve:
     assert run.truth is not None
-    time, force = run.telemetry["time"], run.truth["force"]
-    since = time - time[force > 0].min(initial=np.inf)
+    force = run.truth["force"]
+    since = run.telemetry["time"] - run.telemetry["time"][force > 0].min(initial=np.inf)
     shown = (since > -0.02) & (since < IMPACT_WINDOW)
     return since[shown], force[shown]
 

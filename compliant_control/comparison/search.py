@@ -1,4 +1,10 @@
-"""A seeded pattern search over a box, for costs that are slow to evaluate and have cliffs."""
+"""A seeded pattern search over a box, for costs that are slow to evaluate and have cliffs.
+
+SciPy's Nelder–Mead was run against it, with 60 trials on each of the six baselines. On a rigid arm
+that does better for four. But on a geared arm it ends 0.2 to 0.3 higher in cost for two, and the
+same for the others. And from gains that fault, as the defaults do at 250 Hz, it never gets the
+damper law out of the fault, where this search gets all six out.
+"""
 
 import math
 from collections.abc import Callable
@@ -10,7 +16,10 @@ from compliant_control.kernels import Array
 Cost = Callable[[Array, float], float]
 """Takes a point and the cost to beat. It may give up, once it is sure not to beat it."""
 
-FIRST_STEP, LEAST_STEP = math.log(2), 0.02
+FIRST_STEP = math.log(2)
+"""On the logarithm of a gain, this doubles or halves it."""
+LEAST_STEP = 0.02
+"""2 % of a gain. A step that went on shrinking would waste its trials."""
 GAIN = 1e-3
 """A smaller fall of the cost is no reason to move."""
 
@@ -21,8 +30,10 @@ def minimize(cost: Cost, start: Array, low: Array, high: Array, budget: int, see
     Each round steps along every axis, and along one random direction to follow slanted valleys.
     A step grows when it gains, and turns back and shrinks when it does not.
     """
-    random, size = np.random.default_rng(seed), len(start)
-    best, least = start, cost(start, math.inf)
+    random = np.random.default_rng(seed)
+    size = len(start)
+    best = start
+    least = cost(start, math.inf)
     steps = FIRST_STEP * random.choice([-1.0, 1.0], size)
     queue: list[int] = []
     for _ in range(budget - 1):
@@ -33,7 +44,8 @@ def minimize(cost: Cost, start: Array, low: Array, high: Array, budget: int, see
         value = cost(trial, least)
         gained = value < least - GAIN
         if gained:
-            best, least = trial, value
+            best = trial
+            least = value
         if axis < size:
             flat = abs(value - least) <= GAIN
             steps[axis] *= 1.5 if gained else -1.5 if flat else -0.65

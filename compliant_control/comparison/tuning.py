@@ -28,6 +28,7 @@ PATH_WEIGHT = 0.25
 GOOD_PATH = 1e-6
 """Metres below which a path error costs nothing."""
 FAULT_COST = 100.0
+"""Of a run that faults at the very end: more than any error costs."""
 
 
 def tune(
@@ -48,7 +49,8 @@ def tune(
 
     def mean_cost(point: Array, to_beat: float) -> float:
         tried()
-        total, trial = 0.0, replace(given, **gains(point))
+        total = 0.0
+        trial = replace(given, **gains(point))
         for scenario in scenarios:
             control = replace(scenario.control, law=law, **{law: trial})
             total += cost(replace(scenario, control=control)) / len(scenarios)
@@ -82,7 +84,8 @@ class _Over(Exception):
 
 def _slide(scenario: Scenario) -> tuple[dict[str, Any], Any]:
     """The figures of a run up to its retreat or fault, and its last row."""
-    dtype, chunks = row_dtype(Arm(scenario).size), []
+    dtype = row_dtype(Arm(scenario).size)
+    chunks = []
 
     def keep(rows: Matrix, truth: Matrix) -> None:
         chunks.append((rows.view(dtype)[:, 0], truth.view(TRUTH_DTYPE)[:, 0]))

@@ -12,6 +12,7 @@ from compliant_control.model.urdf import Tree, read_description
 from compliant_control.scenario import Scenario
 
 DEFAULT_JOINT_SPEED = 3.0
+"""rad/s or m/s: the speed limit of a joint for which neither URDF nor scenario gives one."""
 
 
 def joint_of(frame: Any) -> int:
@@ -27,7 +28,7 @@ class Arm:
     """
 
     def __init__(self, scenario: Scenario) -> None:
-        robot, limits = scenario.robot, scenario.limits
+        robot = scenario.robot
         self.source = scenario.source
         self.description = read_description(scenario)
         """The whole URDF, as text."""
@@ -65,11 +66,11 @@ class Arm:
         self.revolute = np.array(
             [self._tree.joints[n].get("type") != "prismatic" for n in self.chain]
         )
-        self.torque_limit = self._torque_limit(limits.torque)
+        self.torque_limit = self._torque_limit(scenario.limits.torque)
         speeds = np.where(
             self.model.velocityLimit > 0, self.model.velocityLimit, DEFAULT_JOINT_SPEED
         )
-        self.speed_limit = self.per_joint(limits.joint_speed, "limits.joint_speed", speeds)
+        self.speed_limit = self.per_joint(scenario.limits.joint_speed, "limits.joint_speed", speeds)
         self.posture = self.per_joint(robot.posture, "robot.posture") if robot.posture else None
         self._check_inertia()
 
@@ -125,10 +126,12 @@ class Arm:
         return np.array([self._data.oMi[i + 1].translation for i in range(self.size)])
 
     def mass_matrix(self, q: Array) -> Matrix:
+        """M(q), with the rotors' inertia on its diagonal."""
         upper = np.triu(pin.crba(self.model, self._data, q))
         return np.array(upper + np.triu(upper, 1).T + np.diag(self.rotor_inertia))
 
     def gravity_torque(self, q: Array) -> Array:
+        """g(q): the torques that hold the arm still."""
         return np.array(pin.computeGeneralizedGravity(self.model, self._data, q))
 
     def frame_in_tool(self, name: str, key: str) -> Any:
@@ -161,8 +164,8 @@ class Arm:
                     f"{self.source}: robot.joints has {name}, which is no joint between the root "
                     f"and {robot.tool_frame}. {suggest(name, chain)}"
                 )
-        chosen = [name for name in chain if name in (robot.joints or chain)]
-        chosen = [name for name in chosen if robot.joints or name not in (robot.locked or {})]
+        wanted = robot.joints or [name for name in chain if name not in (robot.locked or {})]
+        chosen = [name for name in chain if name in wanted]
         for name in chosen:
             self._tree.check_controllable(name)
         if len(chosen) < 3:
@@ -186,17 +189,16 @@ class Arm:
                     + (suggest(name, others) if others else "The arm has none; remove the key.")
                 )
             q[full.getJointId(name) - 1] = position
-        self.locked_positions = {name: float(q[full.getJointId(name) - 1]) for name in others}
         return pin.buildReducedModel(full, [full.getJointId(name) for name in others], q)
 
     def _shift_joints(self, offsets: Array) -> None:
         """Make the model take positions as they are reported, which is without their offsets."""
-        model, data = self.model, self.model.createData()
-        pin.forwardKinematics(model, data, offsets)
+        data = self.model.createData()
+        pin.forwardKinematics(self.model, data, offsets)
         for joint in np.flatnonzero(offsets).tolist():
-            model.jointPlacements[joint + 1] = data.liMi[joint + 1]
-        model.lowerPositionLimit = model.lowerPositionLimit - offsets
-        model.upperPositionLimit = model.upperPositionLimit - offsets
+            self.model.jointPlacements[joint + 1] = data.liMi[joint + 1]
+        self.model.lowerPositionLimit = self.model.lowerPositionLimit - offsets
+        self.model.upperPositionLimit = self.model.upperPositionLimit - offsets
 
     def _torque_limit(self, setting: Any) -> Array:
         limit = self.per_joint(setting, "limits.torque", self.model.effortLimit)

@@ -7,7 +7,7 @@ whose centre c moves at ċ and which turns at w, both on the base, needs a furth
     N = I (α + ω × w) + (ω + w) × I (ω + w) − w × I w
 
 in the base's axes, where g₀ is the gravity that h already holds. These join h, and the tool's
-motion is put in the world's frame. So M v̇ + h = τ + JᵀW and ẍ = J v̇ + drift hold as before.
+motion is put in the world's frame. So M v̇ + h = τ + JᵀW and ẍ = J v̇ + J̇v hold as before.
 """
 
 import math
@@ -33,7 +33,9 @@ from compliant_control.kernels import (
 )
 from compliant_control.model.dynamics import Dynamics
 
-MASS, CENTER, INERTIA = 0, 1, 4
+MASS = 0
+CENTER = 1
+INERTIA = 4
 """The columns of a link."""
 
 
@@ -68,17 +70,21 @@ def make_base(model: Any, moves: bool) -> Base:
 def carry(d: Dynamics, base: Base) -> None:
     """Put the arm on its base, once after each `derive`."""
     _load_joints(d, base)
-    rotation, omega = base.rotation, base.angular_velocity
+    rotation = base.rotation
+    omega = base.angular_velocity
     for i in range(len(d.q)):
         for at in (0, 3):
             store(d.jacobian.T[i], at, rotate(rotation, load(d.jacobian.T[i], at)))
     for i in range(3):
         store(d.rotation.T[i], 0, rotate(rotation, load(d.rotation.T[i], 0)))
     lever = rotate(rotation, d.position)
-    velocity, spin = rotate(rotation, d.velocity), rotate(rotation, d.angular_velocity)
+    velocity = rotate(rotation, d.velocity)
+    spin = rotate(rotation, d.angular_velocity)
     d.position = base.position + lever
-    d.carried_velocity, d.carried_spin = base.velocity + cross(omega, lever), omega
-    d.velocity, d.angular_velocity = d.carried_velocity + velocity, omega + spin
+    d.carried_velocity = base.velocity + cross(omega, lever)
+    d.carried_spin = omega
+    d.velocity = d.carried_velocity + velocity
+    d.angular_velocity = omega + spin
     swept = _swept(omega, base.angular_acceleration, lever, velocity)
     d.bias_acceleration = rotate(rotation, d.bias_acceleration) + base.acceleration + swept
     d.angular_bias_acceleration = (
@@ -106,11 +112,15 @@ def _load_joints(d: Dynamics, base: Base) -> None:
     """Add F and N to h. Moving each joint from 0 to q about its present axis places the links."""
     omega = unrotate(base.rotation, base.angular_velocity)
     alpha = unrotate(base.rotation, base.angular_acceleration)
-    felt = unrotate(base.rotation, base.acceleration - base.gravity) + base.gravity
-    axes, origin, velocity, w = np.eye(3), ZERO, ZERO, ZERO
+    # a − g + g₀, in the base's axes.
+    proper = unrotate(base.rotation, base.acceleration - base.gravity) + base.gravity
+    axes = np.eye(3)
+    origin = velocity = w = ZERO
     for i, link in enumerate(base.links):
-        linear, axis = load(d.origin_jacobian.T[i], 0), load(d.origin_jacobian.T[i], 3)
-        velocity, w = velocity + d.v[i] * linear, w + d.v[i] * axis
+        linear = load(d.origin_jacobian.T[i], 0)
+        axis = load(d.origin_jacobian.T[i], 3)
+        velocity = velocity + d.v[i] * linear
+        w = w + d.v[i] * axis
         if norm(axis) > 0.5:
             pivot = cross(axis, linear)
             origin = pivot + turned(origin - pivot, axis, d.q[i])
@@ -119,7 +129,7 @@ def _load_joints(d: Dynamics, base: Base) -> None:
         else:
             origin = origin + d.q[i] * linear
         c = origin + rotate(axes, load(link, CENTER))
-        force = link[MASS] * (felt + _swept(omega, alpha, c, velocity + cross(w, c)))
+        force = link[MASS] * (proper + _swept(omega, alpha, c, velocity + cross(w, c)))
         moment = (
             _times_inertia(link, axes, alpha + cross(omega, w))
             + cross(omega + w, _times_inertia(link, axes, omega))
@@ -134,5 +144,9 @@ def _load_joints(d: Dynamics, base: Base) -> None:
 @kernel
 def _times_inertia(link: Any, axes: Matrix, a: Vec) -> Vec:
     b = unrotate(axes, a)
-    x, y, z = load(link, INERTIA), load(link, INERTIA + 3), load(link, INERTIA + 6)
-    return rotate(axes, Vec(dot(x, b), dot(y, b), dot(z, b)))
+    momentum = Vec(
+        dot(load(link, INERTIA), b),
+        dot(load(link, INERTIA + 3), b),
+        dot(load(link, INERTIA + 6), b),
+    )
+    return rotate(axes, momentum)

@@ -76,8 +76,10 @@ def make_dynamics(arm: Arm, model: Any = None) -> tuple[Dynamics, Callable[[], N
     `model` may stand in for the arm's own, with other inertias.
     """
     model = arm.model if model is None else model
-    data, n = model.createData(), arm.size
-    q, v = arm.middle, np.zeros(n)
+    data = model.createData()
+    n = arm.size
+    q = arm.middle
+    v = np.zeros(n)
     dynamics = Dynamics(
         q=q,
         v=v,
@@ -117,7 +119,8 @@ def derive(d: Dynamics) -> None:
         d.mass[i, i] += d.rotor_inertia[i]
     invert(d.mass, d.least_inertia, d.inverse_mass)
     if d.in_joint_space:
-        d.position, d.velocity = load(d.q, 0), load(d.v, 0)
+        d.position = load(d.q, 0)
+        d.velocity = load(d.v, 0)
         return
 
     x = d.position = load(d.joint_position, 0) + rotate(d.joint_rotation, d.tool_position_in_joint)
@@ -125,12 +128,14 @@ def derive(d: Dynamics) -> None:
         in_joint = load(d.tool_rotation_in_joint.T[axis], 0)
         store(d.rotation.T[axis], 0, rotate(d.joint_rotation, in_joint))
     for i in range(n):
-        twist, column = d.origin_jacobian.T[i], d.jacobian.T[i]
-        store(column, 0, load(twist, 0) + cross(load(twist, 3), x))
-        store(column, 3, load(twist, 3))
+        twist = d.origin_jacobian.T[i]
+        store(d.jacobian.T[i], 0, load(twist, 0) + cross(load(twist, 3), x))
+        store(d.jacobian.T[i], 3, load(twist, 3))
 
-    motion, rate = times(d.jacobian, d.v), times(d.origin_jacobian_rate, d.v)
-    d.velocity, d.angular_velocity = load(motion, 0), load(motion, 3)
+    motion = times(d.jacobian, d.v)
+    rate = times(d.origin_jacobian_rate, d.v)
+    d.velocity = load(motion, 0)
+    d.angular_velocity = load(motion, 3)
     d.angular_bias_acceleration = load(rate, 3)
     d.bias_acceleration = (
         load(rate, 0)

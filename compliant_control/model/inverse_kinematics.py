@@ -18,17 +18,18 @@ Work = Generator[None, None, Result]
 JOINT_MARGIN = 0.05
 """The share of its range, up to that of 1 rad, by which a joint stays off each limit."""
 TOLERANCE = 1e-5
+"""Metres of error at which a solution is done: far below what an arm can repeat."""
 LEVER = 0.3
 """Metres of position error that weigh as much as a radian of axis error."""
 
 
 def finish(work: Work[Result]) -> Result:
+    """Run a solver to its end, and return what it found."""
     while True:
         try:
             next(work)
         except StopIteration as stop:
-            result: Result = stop.value
-            return result
+            return stop.value
 
 
 def solve(
@@ -39,20 +40,20 @@ def solve(
     `axis` is where the tool's +z must point. It is ignored if the arm has too few joints.
     """
     margin = JOINT_MARGIN * np.minimum(arm.upper - arm.lower, 1.0)
-    lower, upper = arm.lower + margin, arm.upper - margin
+    lower = arm.lower + margin
+    upper = arm.upper - margin
     q = np.clip(seed, lower, upper)
     for _ in range(iterations):
         pose, jacobian = arm.tool_pose_and_jacobian(q)
-        error, rows = np.array(position - as_vec(pose.translation)), jacobian[:3]
+        error = np.array(position - as_vec(pose.translation))
+        rows = jacobian[:3]
         if axis is not None and arm.aligns_tool:
             z = as_vec(pose.rotation[:, 2])
             turn = np.arctan2(norm(cross(z, axis)), dot(z, axis))
             about = unit(cross(z, axis), perpendicular(z))
             across = LEVER * np.array([about, cross(z, about)])
-            error, rows = (
-                np.append(error, [LEVER * turn, 0]),
-                np.vstack([rows, across @ jacobian[3:]]),
-            )
+            error = np.append(error, [LEVER * turn, 0])
+            rows = np.vstack([rows, across @ jacobian[3:]])
         size = float(error @ error)
         if size < TOLERANCE**2:
             return q

@@ -25,10 +25,12 @@ def find_mesh(name: str, urdf: Path | None) -> Path:
 
 
 def origin_of(element: ET.Element) -> Matrix:
+    """An element's <origin> as a homogeneous transform: the identity if it has none."""
     origin = next(iter(element.findall("origin")), ET.Element("origin"))
     xyz, rpy = (numbers(origin.get(key, "0 0 0")) for key in ("xyz", "rpy"))
     return np.array(pin.SE3(pin.rpy.rpyToMatrix(rpy), xyz).homogeneous)
 
 
 def numbers(text: str) -> Array:
+    """The numbers of an attribute, which have spaces between them."""
     return np.array([float(word) for word in text.split()])

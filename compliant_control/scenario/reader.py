@@ -119,7 +119,8 @@ class _Expander:
         return self._mapping(node, keys, depth)
 
     def _mapping(self, node: yaml.Node, keys: tuple[str, ...], depth: int) -> Mapping:
-        mapping, merged = Mapping(self._origin(node)), []
+        mapping = Mapping(self._origin(node))
+        merged = []
         for key_node, value_node in node.value:
             origin = self._origin(key_node)
             if not isinstance(key_node, yaml.ScalarNode):

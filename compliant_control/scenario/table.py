@@ -64,7 +64,8 @@ def read_table(path: Path, columns: Sequence[Column]) -> Table:
         units = {column: _key(given[at]) or units[column] for column, at in places.items()}
     if not rows:
         raise CompliantControlError(f"{path}: has no rows below its header. Add the numbers.")
-    numbers, values = _Numbers(path), np.full((len(rows), len(columns)), np.nan)
+    numbers = _Numbers(path)
+    values = np.full((len(rows), len(columns)), np.nan)
     for column, at in places.items():
         scale = _scale(path, columns[column], units[column])
         values[:, column] = [scale * numbers.read(row[at], line, header[at]) for line, row in rows]

@@ -9,6 +9,7 @@ from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Matrix
 
 TOLERANCE = 1e-9
+"""A bracket or singular value of unit gradients that is smaller counts as zero."""
 
 
 class NotAllowable(CompliantControlError):
@@ -16,6 +17,7 @@ class NotAllowable(CompliantControlError):
 
 
 def check_constraints(phi_z: Matrix) -> None:
+    """Raise `NotAllowable` unless the gradients are independent, and C = [{Φ, Φ}] is regular."""
     if not len(phi_z):
         raise NotAllowable("Φ has no functions. Return at least two.")
     if len(phi_z) % 2:
@@ -46,7 +48,8 @@ def check_complement(phi_z: Matrix, psi_z: Matrix) -> None:
 
 
 def _brackets(f_z: Matrix, g_z: Matrix) -> Matrix:
-    (f_q, f_p), (g_q, g_p) = np.hsplit(f_z, 2), np.hsplit(g_z, 2)
+    f_q, f_p = np.hsplit(f_z, 2)
+    g_q, g_p = np.hsplit(g_z, 2)
     return f_q @ g_p.T - f_p @ g_q.T
 
 

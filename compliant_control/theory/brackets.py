@@ -22,7 +22,8 @@ def bracket(f: Function, g: Function, size: int) -> Formula:
 
     It gives a number for two numbers, a vector for a number and a list, a matrix for two lists.
     """
-    q, p = symbols("q", size), symbols("p", size)
+    q = symbols("q", size)
+    p = symbols("p", size)
     f_z, g_z = (ca.jacobian(trace(h, "A bracket's term", q, p), ca.vertcat(q, p)) for h in (f, g))
     value = poisson(f_z, g_z)
     return Formula([q, p], value, axes=sum(length > 1 for length in value.shape))

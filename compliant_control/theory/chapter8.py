@@ -19,8 +19,11 @@ from compliant_control.theory.simulation import Trajectory, simulate
 SPEED = np.array([0.02, 0.0, 0.01])  # q* = SPEED t (8.3)
 MULTIPLIERS = np.array([0.02, 0.0])  # λ* (8.4)
 DURATION = 20.0
-OPEN_RATE, FEEDBACK_RATE = 100_000, 60  # The dissertation's steps a second.
+OPEN_RATE = 100_000
+FEEDBACK_RATE = 60
+"""The dissertation's steps a second, without feedback and with it."""
 UNCOMPILED_RATE = 200
+"""Steps a second in place of OPEN_RATE, which plain Python is too slow for."""
 OFF_THE_PATH = np.array([0.1, 0.0, 0.1])
 
 Progress = Callable[[float, str], None]
@@ -63,11 +66,14 @@ class Check:
 
     @property
     def agrees(self) -> bool:
+        """Whether the two are equal to the given decimals."""
         return bool(abs(self.ours - self.reference) <= 0.5 * 10**-self.decimals)
 
 
 @dataclass(frozen=True)
 class Chapter8:
+    """All the runs and checks that `reproduce` makes."""
+
     open_loop: Signals
     single_precision: Signals
     """The same run, with the state rounded to 32 bits after each step."""
@@ -80,6 +86,8 @@ class Chapter8:
 
 
 def reproduce(progress: Progress = lambda fraction, phase: None) -> Chapter8:
+    """Run both simulations, and check them. `progress` gets the fraction done and the phase."""
+
     def stage(start: float, end: float, phase: str) -> Callable[[float], None]:
         progress(start, phase)
         return lambda done: progress(start + (end - start) * done, phase)
@@ -137,8 +145,10 @@ def _signals(loop: ClosedLoop, run: Trajectory, rate: int) -> Signals:
 
 
 def _checks(method: Method, run: Signals) -> list[Check]:
-    arm, zero = method.system, np.zeros(3)
-    mass, gravity = arm.mass(zero), -vector_field(arm.hamiltonian, 3)(zero, zero)[3:]
+    arm = method.system
+    zero = np.zeros(3)
+    mass = arm.mass(zero)
+    gravity = -vector_field(arm.hamiltonian, 3)(zero, zero)[3:]
     light = example_2(three_joint_arm(gravity=1.0))
     first, last = (
         light.force_control(q, arm.momentum(q, SPEED), MULTIPLIERS)[0]

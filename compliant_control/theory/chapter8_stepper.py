@@ -34,7 +34,8 @@ class Stepper:
     """Integrates one closed loop, any number of times."""
 
     def __init__(self, loop: ClosedLoop) -> None:
-        self._rate, self._advance = _compiled(_written_out(loop)), _compiled(_advance)
+        self._rate = _compiled(_written_out(loop))
+        self._advance = _compiled(_advance)
 
     def run(
         self, start: Array, times: Array, rate: int, single: bool, progress: Callable[[float], None]
@@ -58,7 +59,7 @@ def _compiled(function: Any) -> Any:
 
 
 def _advance(rate: Any, x: Array, first: int, last: int, h: float, single: bool) -> None:
-    slope, total, probe = np.zeros_like(x), np.zeros_like(x), np.zeros_like(x)
+    slope, total, probe = np.zeros((3, len(x)))
     for step in range(first, last):
         for ahead, weight in ((0.0, 1.0), (0.5, 2.0), (0.5, 2.0), (1.0, 1.0)):
             for i in range(len(x)):
@@ -68,7 +69,8 @@ def _advance(rate: Any, x: Array, first: int, last: int, h: float, single: bool)
                 total[i] += weight * slope[i]
         for i in range(len(x)):
             moved = x[i] + h / 6 * total[i]
-            x[i], total[i] = np.float32(moved) if single else moved, 0.0
+            x[i] = np.float32(moved) if single else moved
+            total[i] = 0.0
 
 
 def _written_out(loop: ClosedLoop) -> Any:
@@ -79,7 +81,8 @@ def _written_out(loop: ClosedLoop) -> Any:
     names: dict[int, int] = {}
     for k in range(tape.n_instructions()):
         operation = tape.instruction_id(k)
-        inputs, outputs = tape.instruction_input(k), tape.instruction_output(k)
+        inputs = tape.instruction_input(k)
+        outputs = tape.instruction_output(k)
         if operation == ca.OP_OUTPUT:
             lines.append(f"out[{outputs[1]}] = w{names[inputs[0]]}")
             continue

@@ -34,6 +34,8 @@ from compliant_control.theory.system import System
 
 @dataclass(frozen=True)
 class Feedback:
+    """The gains of chapter 7."""
+
     proportional: float | Array = 5.0  # kₚ, 1/s: one value, or one for each of (q, p).
     integral: float | Array = 5.0  # kᵢ, 1/s².
     force: float = 1.0  # k_f
@@ -65,10 +67,13 @@ class ClosedLoop:
         plant: System | None = None,
         rigid: bool = True,
     ) -> None:
-        model, n = method.system, method.system.size
-        self.method, self.plant = method, plant or model
-        t, e, z = symbols("t"), symbols("e", 2 * n), model.z
-        self.t, self.x = t, ca.vertcat(z, e)
+        model = method.system
+        self.method = method
+        self.plant = plant or model
+        self.t = t = symbols("t")
+        z = model.z
+        e = symbols("e", z.numel())
+        self.x = ca.vertcat(z, e)
         given = multipliers if callable(multipliers) else lambda *_: multipliers
         wanted = trace(given, "multipliers", t, model.q, model.p, scalars=1)
         wanted = sized(wanted, method.count, "multipliers")
@@ -76,7 +81,7 @@ class ClosedLoop:
         w = ca.jacobian(target, t)
         u_hat = method.across(-method.X_H) - wanted
         if feedback:
-            k_p, k_i = (_gains(k, 2 * n) for k in (feedback.proportional, feedback.integral))
+            k_p, k_i = (_gains(k, z.numel()) for k in (feedback.proportional, feedback.integral))
             w = float(feedback.feedforward) * w - k_p * (z - target) - k_i * e
             u_hat += method.across(w)
 
@@ -84,7 +89,8 @@ class ClosedLoop:
         k_f = feedback.force if feedback else 0.0
         # Φ̇ = 0 is λ + û = C⁻¹ {H, Φ}, and û holds k_f (λ − λ*).
         error = (method.across(-x_h) - u_hat - wanted) / (1 + k_f) if rigid else 0 * wanted
-        u_hat, lam = u_hat + k_f * error, wanted + error
+        u_hat = u_hat + k_f * error
+        lam = wanted + error
         self._control = method.X_Phi @ u_hat + method.along(w - method.X_H)
         self._contact = method.X_Phi @ lam
         self._z_dot = x_h + self._contact + self._control
@@ -108,10 +114,10 @@ class ClosedLoop:
 
         It is 5.9 plus H_q(q, M q̇) − H_q(q, p), since p is not M q̇ once a control acts on q̇.
         """
-        model, n = self.method.system, self.plant.size
-        momentum = column(self.plant.momentum(model.q, self._z_dot[:n]))
+        model = self.method.system
+        momentum = column(self.plant.momentum(model.q, self._z_dot[: model.size]))
         lost = self._plant_field(model.q, model.p) - self._plant_field(model.q, momentum)
-        return self._formula(self._as_torque(self._control) + lost[n:])
+        return self._formula(self._as_torque(self._control) + lost[model.size :])
 
     @cached_property
     def contact_torque(self) -> Formula:

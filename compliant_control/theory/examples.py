@@ -12,6 +12,7 @@ AT_REST = np.zeros(3), np.zeros(3)
 
 
 def three_joint_arm(gravity: float = 9.81) -> System:
+    """The arm of table 1, under a gravity in m/s²."""
     model = pin.buildModelFromUrdf(str(share_directory() / "urdf" / "three_joint_arm.urdf"))
     model.gravity.linear = np.array([0.0, 0.0, -gravity])
     return System(model)

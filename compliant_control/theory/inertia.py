@@ -43,13 +43,17 @@ def modified_composite_rigid_body(links: list[Link], q: Array) -> Matrix:
     """
     placed = poses(links, q)
     forces = np.zeros((len(links), 6))
-    total, moment, inertia = 0.0, np.zeros((3, 3)), np.zeros((3, 3))  # The moment as skew(m c).
-    for i in reversed(range(len(links))):
-        own, linear, angular = links[i].inertia, links[i].axis[:3], links[i].axis[3:]
-        total, moment, inertia = total + own[0, 0], moment + own[3:, :3], inertia + own[3:, 3:]
+    total = 0.0
+    moment, inertia = np.zeros((2, 3, 3))  # The moment as skew(m c).
+    for i, link in reversed(list(enumerate(links))):
+        total += link.inertia[0, 0]
+        moment += link.inertia[3:, :3]
+        inertia += link.inertia[3:, 3:]
+        linear, angular = link.axis.reshape(2, 3)
         forces[i, :3] = total * linear - moment @ angular
         forces[i, 3:] = moment @ linear + inertia @ angular
-        rotation, shift = placed[i][0], skew(placed[i][1])
+        rotation, origin = placed[i]
+        shift = skew(origin)
         turned = rotation @ moment @ rotation.T
         moment = turned + total * shift
         inertia = rotation @ inertia @ rotation.T - turned @ shift - shift @ moment
@@ -64,7 +68,9 @@ def spatial_composite_rigid_body(links: list[Link], q: Array) -> Matrix:
 
     The force Kᵢ sᵢ accelerates joint i alone. Each joint nearer the root bears its own part of it.
     """
-    mass, composite, forces = _rotors(links), np.zeros((6, 6)), np.zeros((len(links), 6))
+    mass = _rotors(links)
+    composite = np.zeros((6, 6))
+    forces = np.zeros((len(links), 6))
     for i, x in reversed(list(enumerate(transforms(links, q)))):
         composite += links[i].inertia
         forces[i] = composite @ links[i].axis
@@ -82,17 +88,18 @@ def inverse_operational_inertia(links: list[Link], q: Array) -> Matrix:
 
         Ωᵢ = s sᵀ / d + L (1 + Ω' I L)⁻¹ Ω' Lᵀ
     """
-    omega, one = np.zeros((6, 6)), np.eye(6)
+    omega = np.zeros((6, 6))
     for link, x in zip(links, transforms(links, q), strict=True):
-        felt = link.axis @ link.inertia @ link.axis + link.rotor
-        if not felt > 0:
+        joint_inertia = link.axis @ link.inertia @ link.axis + link.rotor
+        if not joint_inertia > 0:
             raise CompliantControlError(
                 f"The link of joint {link.joint} has no inertia about that joint, and the "
                 "recursion divides by it. Give the link an inertia, or the joint an armature."
             )
-        free = np.outer(link.axis, link.axis) / felt
-        across, parent = one - free @ link.inertia, x @ omega @ x.T
-        loaded = np.linalg.solve(one + parent @ link.inertia @ across, parent)
+        free = np.outer(link.axis, link.axis) / joint_inertia
+        across = np.eye(6) - free @ link.inertia
+        parent = x @ omega @ x.T
+        loaded = np.linalg.solve(np.eye(6) + parent @ link.inertia @ across, parent)
         omega = free + across @ loaded @ across.T
     return omega
 

@@ -43,7 +43,7 @@ class Link:
     inertia: Matrix
     """I, 6 × 6, about the link's origin."""
     rotor: float
-    """The motor's inertia, as the joint feels it."""
+    """The motor's inertia, reflected to the joint."""
 
     def pose(self, position: float) -> tuple[Matrix, Array]:
         """The rotation and the origin in the parent's frame, by Rodrigues' formula."""
@@ -58,6 +58,7 @@ def links_of(model: Any) -> list[Link]:
 
 
 def poses(links: list[Link], q: Array) -> list[tuple[Matrix, Array]]:
+    """Each link's rotation and origin in its parent's frame."""
     if np.shape(q) != (len(links),):
         raise CompliantControlError(
             f"q has the shape {np.shape(q)}. Give one position for each of the {len(links)} joints."
@@ -71,7 +72,8 @@ def transforms(links: list[Link], q: Array) -> list[Matrix]:
 
 
 def _link(model: Any, index: int) -> Link:
-    joint, name = model.joints[index], model.names[index]
+    joint = model.joints[index]
+    name = model.names[index]
     if model.parents[index] != index - 1:
         raise CompliantControlError(
             f"The model branches at joint {name}, and the inertia algorithms take a serial chain. "
@@ -82,13 +84,13 @@ def _link(model: Any, index: int) -> Link:
             f"Joint {name} is a {joint.shortname()}. The inertia algorithms take revolute joints "
             "with limits, and prismatic joints."
         )
-    placement, body = model.jointPlacements[index], model.inertias[index]
+    body = model.inertias[index]
     lever = skew(body.lever)
     moment = body.mass * lever
     return Link(
         name,
-        np.array(placement.rotation),
-        np.array(placement.translation),
+        np.array(model.jointPlacements[index].rotation),
+        np.array(model.jointPlacements[index].translation),
         np.array(joint.createData().S).reshape(6),
         np.block([[body.mass * np.eye(3), -moment], [moment, body.inertia - moment @ lever]]),
         float(model.armature[index - 1]),

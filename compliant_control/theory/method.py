@@ -51,26 +51,28 @@ class Method:
         if complement is not None and complement_gradients is not None:
             raise CompliantControlError("Give complement or complement_gradients, not both.")
         self.system = system
-        q, p, z = system.q, system.p, system.z
-        phi = trace(constraints, "The constraint function", q, p)
+        state = [system.q, system.p]
+        size = 2 * system.size
+        phi = trace(constraints, "The constraint function", *state)
         self.count = phi.numel()
         """2m."""
-        self.constraints = Formula([q, p], phi)
-        self.Phi_z = ca.jacobian(phi, z)
-        self.gradients = Formula([q, p], self.Phi_z, axes=2)
+        self.constraints = Formula(state, phi)
+        self.Phi_z = ca.jacobian(phi, system.z)
+        self.gradients = Formula(state, self.Phi_z, axes=2)
         check_constraints(self.gradients(*at))
-        self.X_H, self.X_Phi = fields(system.H_z), fields(self.Phi_z)
+        self.X_H = fields(system.H_z)
+        self.X_Phi = fields(self.Phi_z)
         self.C = poisson(self.Phi_z, self.Phi_z)
 
         if complement is not None:
-            self.Psi_z = ca.jacobian(trace(complement, "The complement", q, p), z)
+            self.Psi_z = ca.jacobian(trace(complement, "The complement", *state), system.z)
         elif complement_gradients is not None:
-            rows = trace(complement_gradients, "complement_gradients", q, p)
-            rows = sized(rows, z.numel() * (z.numel() - self.count), "complement_gradients")
-            self.Psi_z = ca.reshape(rows, z.numel(), z.numel() - self.count).T
+            rows = trace(complement_gradients, "complement_gradients", *state)
+            rows = sized(rows, size * (size - self.count), "complement_gradients")
+            self.Psi_z = ca.reshape(rows, size, size - self.count).T
         else:
-            self.Psi_z = self.along(ca.SX.eye(z.numel()))[_chart(self.gradients(*at)), :]
-        self.complement_gradients = Formula([q, p], self.Psi_z, axes=2)
+            self.Psi_z = self.along(ca.SX.eye(size))[_chart(self.gradients(*at)), :]
+        self.complement_gradients = Formula(state, self.Psi_z, axes=2)
         self.check(*at)
         self.S = poisson(self.Psi_z, self.Psi_z)
 
@@ -132,7 +134,8 @@ class Method:
 
     @cached_property
     def _push(self) -> Formula:
-        force, motion = symbols("force", self.count), symbols("motion", self.S.shape[0])
+        force = symbols("force", self.count)
+        motion = symbols("motion", self.S.shape[0])
         return self._formula(self.X_Phi @ force + fields(self.Psi_z) @ motion, force, motion)
 
     def _formula(self, value: Symbolic, *more: Symbolic) -> Formula:

@@ -14,15 +14,19 @@ from compliant_control.theory.symbolic import Formula, Values, ca
 
 @dataclass(frozen=True)
 class Trajectory:
+    """The states of a closed loop, at times in seconds."""
+
     time: Array
     states: Matrix  # A row (q, p, e) for each time.
 
     @property
     def q(self) -> Matrix:
+        """The joint positions, a row for each time."""
         return np.hsplit(self.states, 4)[0]
 
     @property
     def p(self) -> Matrix:
+        """The momenta, a row for each time."""
         return np.hsplit(self.states, 4)[1]
 
     def of(self, signal: Formula) -> Matrix:
@@ -60,7 +64,8 @@ def simulate(
 
 
 def _runge_kutta(loop: ClosedLoop, h: float) -> Any:
-    t, x = loop.t, loop.x
+    t = loop.t
+    x = loop.x
     f = ca.Function("rate", [t, x], [loop.x_dot], {"cse": True})
     k1 = f(t, x)
     k2 = f(t + h / 2, x + h / 2 * k1)

@@ -46,6 +46,7 @@ class Formula:
 
 
 def symbols(name: str, size: int = 1) -> Symbolic:
+    """A column of new symbols."""
     return ca.SX.sym(name, size)
 
 
@@ -61,6 +62,7 @@ def column(values: Values) -> Symbolic:
 
 
 def as_array(matrix: Symbolic) -> Values:
+    """A CasADi matrix as a NumPy array: of floats, or of one symbol an element."""
     if isinstance(matrix, ca.DM):
         return matrix.full()
     array = np.empty(matrix.shape, dtype=object)
@@ -91,6 +93,7 @@ def trace(function: Function, name: str, *arguments: Symbolic, scalars: int = 0)
 
 
 def sized(value: Symbolic, size: int, name: str) -> Symbolic:
+    """The value, if it has that many elements. Otherwise an error that calls it `name`."""
     if value.numel() != size:
         raise CompliantControlError(f"{name} has {value.numel()} values. Give {size}.")
     return value

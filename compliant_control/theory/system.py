@@ -29,9 +29,12 @@ class System:
     """
 
     def __init__(self, model: Any, rotor_inertia: Array | float = 0.0) -> None:
-        self.model, self.size = model, model.nv
-        q, p, v = (symbols(name, self.size) for name in "qpv")
-        self.q, self.p, self.z = q, p, ca.vertcat(q, p)
+        self.model = model
+        self.size = model.nv
+        self.q = q = symbols("q", self.size)
+        self.p = p = symbols("p", self.size)
+        self.z = ca.vertcat(q, p)
+        v = symbols("v", self.size)
         self._poses, twists = _kinematics(model, q)
         mass, potential = _energies(model, self._poses, twists)
         mass += np.diag(getattr(model, "armature", np.zeros(self.size)) + rotor_inertia)
@@ -39,7 +42,8 @@ class System:
         velocity = ca.ldl_solve(p, *ca.ldl(ca.densify(mass), False))
         hamiltonian = ca.dot(p, velocity) / 2 + potential
 
-        self.M, self.H_z = mass, ca.gradient(hamiltonian, self.z).T
+        self.M = mass
+        self.H_z = ca.gradient(hamiltonian, self.z).T
         self.mass = Formula([q], mass, axes=2)
         self.potential = Formula([q], potential, axes=0)
         self.hamiltonian = Formula([q, p], hamiltonian, axes=0)
@@ -52,8 +56,7 @@ class System:
             names = [known.name for known in self.model.frames]
             raise CompliantControlError(f"The model has no frame {frame}. {suggest(frame, names)}")
         found = next(known for known in self.model.frames if known.name == frame)
-        joint = joint_of(found)
-        rotation, origin = self._poses[joint]
+        rotation, origin = self._poses[joint_of(found)]
         in_joint = found.placement.act(np.array(offset, dtype=float))
         return Formula([self.q], origin + rotation @ in_joint)
 
@@ -66,10 +69,12 @@ class System:
 
 def _kinematics(model: Any, q: Symbolic) -> tuple[list[Any], list[Any]]:
     """Each joint's pose (R, x) and unit twist (velocity at x, angular velocity), in root axes."""
-    poses, twists = [(ca.SX.eye(3), ca.SX.zeros(3))], [None]
+    poses = [(ca.SX.eye(3), ca.SX.zeros(3))]
+    twists = [None]
     for joint in range(1, model.njoints):
         slide, turn = _joint_axis(model, joint)
-        placement, angle = model.jointPlacements[joint], q[model.joints[joint].idx_v]
+        placement = model.jointPlacements[joint]
+        angle = q[model.joints[joint].idx_v]
         rotation, origin = poses[model.parents[joint]]
         origin = origin + rotation @ placement.translation
         rotation = rotation @ placement.rotation
@@ -95,13 +100,17 @@ def _joint_axis(model: Any, joint: int) -> tuple[Array, Array]:
 
 def _energies(model: Any, poses: list[Any], twists: list[Any]) -> tuple[Symbolic, Symbolic]:
     """M = Σ m JᵥᵀJᵥ + J_ωᵀ I J_ω and V = −Σ m g·c, over the bodies."""
-    mass, potential = ca.SX(model.nv, model.nv), ca.SX(0)
+    mass = ca.SX(model.nv, model.nv)
+    potential = ca.SX(0)
     for body in range(1, model.njoints):
-        inertia, (rotation, origin) = model.inertias[body], poses[body]
+        inertia = model.inertias[body]
+        rotation, origin = poses[body]
         center = origin + rotation @ inertia.lever
-        linear, angular = ca.SX(3, model.nv), ca.SX(3, model.nv)
+        linear = ca.SX(3, model.nv)
+        angular = ca.SX(3, model.nv)
         for joint in list(model.supports[body])[1:]:
-            (slide, turn), index = twists[joint], model.joints[joint].idx_v
+            slide, turn = twists[joint]
+            index = model.joints[joint].idx_v
             linear[:, index] = slide + ca.cross(turn, center - poses[joint][1])
             angular[:, index] = rotation.T @ turn
         mass += inertia.mass * linear.T @ linear + angular.T @ inertia.inertia @ angular
