@@ -8,7 +8,7 @@ from compliant_control.kernels import ZERO, Indices, Matrix, Struct, Vec, cross,
 from compliant_control.task.mesh_repair import area_vectors, rim_edges
 
 LEAF = 4
-"""The most triangles in a leaf of the tree. Testing so few is as quick as descending further."""
+"""The most triangles in a leaf of the tree. They are tested one by one."""
 NORMAL = 9
 RIM = 12
 """Columns after the three corners. Bit i of RIM marks an open edge, bit 3 + i an open corner."""
