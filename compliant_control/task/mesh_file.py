@@ -14,13 +14,15 @@ import numpy as np
 
 from compliant_control.kernels import Indices, Matrix
 from compliant_control.scenario import Scenario, task
-from compliant_control.scenario.reader import decode
+from compliant_control.scenario.text import decode
 from compliant_control.task.mesh_repair import welded
 
 MAX_TRIANGLES = 2_000_000
 MAX_BYTES = 600_000_000
 FORMATS = ("stl", "obj", "ply")
-STL_HEADER, STL_RECORD = 84, 50
+STL_HEADER = 84
+STL_RECORD = 50
+"""Bytes of a binary STL: before its triangles, and for each."""
 
 
 def read_mesh(settings: task.Mesh) -> tuple[Matrix, Indices]:
@@ -113,7 +115,8 @@ def _parse(data: bytes, kind: str) -> tuple[Matrix, Indices]:
             mesh = trimesh.load(
                 io.BytesIO(data), kind, force="mesh", process=False, skip_materials=True
             )
-        vertices, faces = np.array(mesh.vertices, float), np.array(mesh.faces, np.int64)
+        vertices = np.array(mesh.vertices, float)
+        faces = np.array(mesh.faces, np.int64)
         return vertices.reshape(len(vertices), 3), faces.reshape(len(faces), 3)
     except Exception as error:  # trimesh's readers raise whatever NumPy does.
         raise ValueError(
