@@ -7,4 +7,5 @@ from compliant_control.scenario import Scenario
 
 
 def simulate(scenario: Scenario, progress: Progress | None = None, sink: Sink | None = None) -> Run:
+    """Run the scenario's controller against its plant, to the end of the task."""
     return run_loop(scenario, make_plant(scenario), make_controller(scenario), progress, sink)

@@ -32,6 +32,7 @@ sensor:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add POSES, the scenario that describes the arm, and the choice of topics."""
     parser.add_argument(
         "poses",
         metavar="POSES",
@@ -45,17 +46,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
+    """Fit the poses, and write calibration.yaml. It succeeds if the fit is sound."""
     from compliant_control.model.arm import Arm
     from compliant_control.report.files import write_new
     from compliant_control.sensing.calibration import calibrate
 
-    scenario, path = chosen_scenario(arguments), Path(arguments.poses)
+    scenario = chosen_scenario(arguments)
     arm = Arm(scenario)
-    values, place, skipped = _samples(path, arguments, scenario, arm)
+    values, place, skipped = _samples(arguments, scenario, arm)
     try:
         result = calibrate(scenario, arm, values[:, :-6], values[:, -6:])
     except CompliantControlError as error:
-        raise type(error)(f"{path}: {error}") from None
+        raise type(error)(f"{Path(arguments.poses)}: {error}") from None
     data = _summary(result, place) | {"skipped_rows": skipped, "fragment": None}
     if result.problem is None:
         with output_folder(arguments.out, "calibration") as folder:
@@ -64,15 +66,14 @@ def run(arguments: Namespace) -> Outcome:
     return Outcome(result.problem is None, data, _text(data))
 
 
-def _samples(
-    path: Path, arguments: Namespace, scenario: "Scenario", arm: "Arm"
-) -> tuple[Any, Place, int]:
+def _samples(arguments: Namespace, scenario: "Scenario", arm: "Arm") -> tuple[Any, Place, int]:
     """Rows of positions and wrench, where each comes from, and how many had gaps."""
     from compliant_control.recording.bag import is_bag, open_bag
     from compliant_control.recording.poses import bag_poses
     from compliant_control.recording.topics import Choice
     from compliant_control.sensing.pose_file import read_poses
 
+    path = Path(arguments.poses)
     choice = Choice(arguments.state_topic, arguments.wrench_topic)
     if is_bag(path) or choice != Choice():
         with open_bag(path) as bag:
@@ -83,18 +84,18 @@ def _samples(
 
 
 def _summary(result: "Calibration", place: Place) -> dict[str, Any]:
-    misses = [math.hypot(*residual[:3]) for residual in result.residuals]
-    has_moments = math.isfinite(result.moment_residual)
     return {
         "tool_mass": round(result.tool_mass, 4),
         "tool_center": (result.tool_center.round(4) + 0.0).tolist(),
         "bias": (result.bias.round(4) + 0.0).tolist(),
         "poses": len(result.rows),
         "force_residual": result.force_residual,
-        "moment_residual": result.moment_residual if has_moments else None,
+        "moment_residual": result.moment_residual
+        if math.isfinite(result.moment_residual)
+        else None,
         "residuals": [
-            {**place(rows.start), "force": miss}
-            for rows, miss in zip(result.rows, misses, strict=True)
+            {**place(rows.start), "force": math.hypot(*residual[:3])}
+            for rows, residual in zip(result.rows, result.residuals, strict=True)
         ],
         "problems": [asdict(result.problem)] if result.problem else [],
     }

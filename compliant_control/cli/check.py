@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from compliant_control.cli.output import output_folder
-from compliant_control.cli.verb import Outcome, Verb, add_scenario_arguments, chosen_scenario
+from compliant_control.cli.verb import (
+    Outcome,
+    Verb,
+    add_scenario_arguments,
+    chosen_scenario,
+    printable,
+)
 from compliant_control.errors import CompliantControlError
 
 if TYPE_CHECKING:
@@ -41,8 +47,7 @@ def checked(check: "Check", folder: Path, *, page_if_feasible: bool = True) -> O
         page = write_check_page(check, verdict, headline, folder)
         data["report"] = str(page.resolve())
         lines.append(f"Report: {page}")
-    text = "\n".join("".join(filter(str.isprintable, line)) for line in lines)
-    return Outcome(verdict.feasible, data, text)
+    return Outcome(verdict.feasible, data, printable(lines))
 
 
 def _plain(found: "Finding") -> dict[str, Any]:
@@ -52,6 +57,7 @@ def _plain(found: "Finding") -> dict[str, Any]:
 
 
 def run(arguments: Namespace) -> Outcome:
+    """Check the scenario and write the page. It succeeds if the task is feasible."""
     from compliant_control.cspace.check import Check
 
     scenario = chosen_scenario(arguments)

@@ -19,6 +19,7 @@ Gains = dict[str, dict[str, float]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the scenario and --tune."""
     add_scenario_arguments(parser)
     parser.add_argument(
         "--tune",

@@ -15,18 +15,23 @@ if TYPE_CHECKING:
     from compliant_control.machine import Finding
     from compliant_control.scenario import Scenario
 
-SECONDS, STEPS = 3.0, 300
+SECONDS = 3.0
+"""For which the machine's wake-ups are timed."""
+STEPS = 300
+"""Control steps that are timed, enough for a steady median."""
 STEP_SHARE = 0.5
 """Of a period. DDS needs the rest."""
 
 
 def examine(arguments: Namespace) -> Outcome:
+    """Time the kernels and the scheduler. It succeeds if no finding is bad."""
     from compliant_control import machine
 
     if not hasattr(os, "sched_setscheduler"):
         raise CompliantControlError("The nodes need Linux. On this system, use sim --offline.")
     scenario = chosen_scenario(arguments)
-    rate, kernels = scenario.control.rate, _kernels(scenario)
+    rate = scenario.control.rate
+    kernels = _kernels(scenario)
     with machine.real_time_priority() as granted:
         jitter = machine.jitter(machine.lateness(rate, SECONDS), rate)
     findings = [machine.scheduling(granted), machine.kernel(), machine.governor(), kernels, jitter]
@@ -49,7 +54,9 @@ def _kernels(scenario: "Scenario") -> "Finding":
     from compliant_control.kernels import COMPILED
     from compliant_control.machine import ADVICE, BAD, GOOD, Finding
 
-    plant, controller, times = make_plant(scenario), make_controller(scenario), []
+    plant = make_plant(scenario)
+    controller = make_controller(scenario)
+    times = []
     for _ in range(STEPS):
         controller.note_motion(plant.motion)
         start = perf_counter()

@@ -11,10 +11,9 @@ from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn
 
 from compliant_control.cli.parser import parse
-from compliant_control.cli.verb import Outcome
 from compliant_control.errors import CompliantControlError
 
-DONE, FAILED, BAD_INPUT = 0, 1, 2
+DONE, FAILED, BAD_INPUT = range(3)
 SIGNALLED = 128  # Plus the signal's number, as in a shell.
 
 # Read once, when NumPy loads. On small matrices, BLAS threads only add jitter.
@@ -28,12 +27,15 @@ class Terminated(KeyboardInterrupt):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status. It raises only for --help and --version."""
     words = list(sys.argv[1:] if argv is None else argv)
     as_json = "--json" in words
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
     logging.basicConfig(format="%(message)s")
     try:
-        outcome = _run(words)
+        arguments = parse(words)
+        with _unwinding_on_sigterm(), _stdout_kept_clean():
+            outcome = arguments.verb.run(arguments)
     except CompliantControlError as error:
         return _refuse(str(error), BAD_INPUT, as_json)
     except ModuleNotFoundError as error:
@@ -48,13 +50,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _refuse(f"A bug in compliant-control: {error!r}. Please report it.", FAILED, as_json)
     _print(json.dumps(outcome.data) if as_json else outcome.text)
     return DONE if outcome.succeeded else FAILED
-
-
-def _run(words: list[str]) -> Outcome:
-    arguments = parse(words)
-    with _unwinding_on_sigterm(), _stdout_kept_clean():
-        outcome: Outcome = arguments.verb.run(arguments)
-    return outcome
 
 
 def _refuse(message: str, status: int, as_json: bool) -> int:

@@ -1,20 +1,18 @@
 """Progress on standard error: a bar on a terminal, and a line for each phase in a log."""
 
 import sys
+from contextlib import AbstractContextManager
 from typing import Any
 
 BAR = "{desc:<14}{percentage:3.0f} % |{bar}| {elapsed}"
 
 
-class Progress:
+class Progress(AbstractContextManager["Progress"]):
     """Call it with the fraction done and the phase. It draws nothing before the first call."""
 
     def __init__(self) -> None:
         self._bar: Any = None
         self._phase = ""
-
-    def __enter__(self) -> "Progress":
-        return self
 
     def __exit__(self, *_: object) -> None:
         if self._bar is not None:

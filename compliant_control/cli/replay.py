@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from compliant_control.cli.output import output_folder
 from compliant_control.cli.progress import Progress
 from compliant_control.cli.report import add_bag_arguments
-from compliant_control.cli.verb import Outcome, Verb, chosen_scenario
+from compliant_control.cli.verb import Outcome, Verb, chosen_scenario, printable
 
 if TYPE_CHECKING:
     from compliant_control.recording.replay import Replay
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the bag, its scenario, and the choice of its topics."""
     add_bag_arguments(parser)
     parser.add_argument(
         "--command-topic",
@@ -24,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
+    """Replay the bag, and write its torques and a report. It succeeds if nothing faulted."""
     from compliant_control.recording.bag import open_bag
     from compliant_control.recording.replay import replay
     from compliant_control.recording.sources import open_source
@@ -32,7 +34,8 @@ def run(arguments: Namespace) -> Outcome:
 
     choice = Choice(arguments.state_topic, arguments.wrench_topic, arguments.command_topic)
     scenario = None if arguments.scenario is None else chosen_scenario(arguments)
-    overrides, name = parse_assignments(arguments.set), Path(arguments.bag).absolute().stem
+    overrides = parse_assignments(arguments.set)
+    name = Path(arguments.bag).absolute().stem
     with open_bag(arguments.bag) as bag, output_folder(arguments.out, f"{name}-replay") as folder:
         with (
             Progress() as progress,
@@ -48,9 +51,11 @@ def _report(result: "Replay", title: str, folder: Path) -> Outcome:
     from compliant_control.report.metrics import summarize
     from compliant_control.report.page import write_report
 
-    run, difference = replace(result.run, title=title, replayed=True), result.difference
+    run = replace(result.run, title=title, replayed=True)
+    difference = result.difference
     section = difference_section(difference, run.joint_names, float(run.telemetry["time"][0]))
-    page, summary = write_report(run, folder, [section]), summarize(run)
+    page = write_report(run, folder, [section])
+    summary = summarize(run)
     lines = [
         verdict(run),
         f"{summary['cycles']} cycles. {difference_sentence(difference, run.joint_names)}",
@@ -70,8 +75,7 @@ def _report(result: "Replay", title: str, folder: Path) -> Outcome:
         "csv": str(result.csv.resolve()),
         "report": str(page.resolve()),
     }
-    text = "\n".join("".join(filter(str.isprintable, line)) for line in lines)
-    return Outcome(run.fault is None, data, text)
+    return Outcome(run.fault is None, data, printable(lines))
 
 
 VERB = Verb("replay", "Run the controller over a bag, without ROS.", add_arguments, run)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from compliant_control.cli.output import output_folder
 from compliant_control.cli.progress import Progress
-from compliant_control.cli.verb import Outcome, Verb, add_set_argument, chosen_scenario
+from compliant_control.cli.verb import Outcome, Verb, add_set_argument, chosen_scenario, printable
 from compliant_control.errors import CompliantControlError
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_bag_arguments(parser: ArgumentParser) -> None:
+    """Add BAG, --scenario, --set and the topics, which `chosen_run` reads."""
     parser.add_argument("bag", metavar="BAG", help="a bag's folder or file")
     parser.add_argument(
         "--scenario", metavar="FILE", help="the arm and the task, if the bag does not hold them"
@@ -23,6 +24,7 @@ def add_bag_arguments(parser: ArgumentParser) -> None:
 
 
 def add_topic_arguments(parser: ArgumentParser) -> None:
+    """Add --state-topic and --wrench-topic."""
     for kind, content in (("state", "joint states"), ("wrench", "wrenches")):
         parser.add_argument(
             f"--{kind}-topic", metavar="TOPIC", help=f"the {content} to read, if there are several"
@@ -30,6 +32,7 @@ def add_topic_arguments(parser: ArgumentParser) -> None:
 
 
 def chosen_run(arguments: Namespace) -> "Run":
+    """Read the bag that the arguments name, and show the progress."""
     from compliant_control.recording.load import load_run
 
     if arguments.set and arguments.scenario is None:
@@ -59,11 +62,11 @@ def reported(run: "Run", folder: Path) -> Outcome:
         *notes(run),
         f"Report: {page}",
     ]
-    text = "\n".join("".join(filter(str.isprintable, line)) for line in lines)
-    return Outcome(run.fault is None, {**summary, "report": str(page.resolve())}, text)
+    return Outcome(run.fault is None, {**summary, "report": str(page.resolve())}, printable(lines))
 
 
 def report(arguments: Namespace) -> Outcome:
+    """Read the bag and write its report."""
     with output_folder(arguments.out, f"{Path(arguments.bag).stem}-report") as folder:
         return reported(chosen_run(arguments), folder)
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def reproduce(arguments: Namespace) -> Outcome:
+    """Run both simulations and draw them. It succeeds if every check value agrees."""
     with output_folder(arguments.out, "chapter8") as folder, Progress() as progress:
         progress(0.0, "brackets")
         from compliant_control.report.chapter8 import headline, page, step_note, verdict

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the scenario, and how it is run, recorded and shown."""
     add_scenario_arguments(parser)
     parser.add_argument(
         "--offline",
@@ -37,16 +38,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def simulate(arguments: Namespace) -> Outcome:
+    """Check the task, run it and report. It succeeds if the task was completed."""
     scenario = chosen_scenario(arguments)
     if arguments.port is not None and not arguments.view:
         raise CompliantControlError("--port is that of the 3D view. Add --view, or leave it out.")
     source = Path(scenario.source)
     with output_folder(arguments.out, source.stem) as folder, ExitStack() as stack:
-        view, recording = None, folder / "recording" if arguments.record else None
+        recording = folder / "recording" if arguments.record else None
         if recording:
             check_free(recording)
         if scenario.check and (refused := _refusal(scenario, folder)):
             return refused
+        view = None
         if arguments.view:
             view = stack.enter_context(View(scenario, source.name, arguments.port))
         run = _run(scenario, arguments.offline, view, recording)

@@ -4,7 +4,7 @@ A verb's module imports nothing heavy until it runs, so that --help answers at o
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What came of a verb. `main` prints it, and exits with 1 unless it succeeded."""
+
     succeeded: bool
     data: dict[str, Any]
     """What --json prints."""
@@ -21,8 +23,15 @@ class Outcome:
     """The same for people."""
 
 
+def printable(lines: Iterable[str]) -> str:
+    """Lines as one text, without the control characters that a name from a file may hold."""
+    return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+
+
 @dataclass(frozen=True)
 class Verb:
+    """A subcommand. `job` is its line in --help."""
+
     name: str
     job: str
     add_arguments: Callable[[ArgumentParser], None]
@@ -30,6 +39,7 @@ class Verb:
 
 
 def add_scenario_arguments(parser: ArgumentParser) -> None:
+    """Add SCENARIO and --set, which `chosen_scenario` reads."""
     parser.add_argument(
         "scenario",
         nargs="?",
@@ -41,6 +51,7 @@ def add_scenario_arguments(parser: ArgumentParser) -> None:
 
 
 def add_set_argument(parser: ArgumentParser) -> None:
+    """Add --set, for a verb that names its scenario in another way."""
     parser.add_argument(
         "--set",
         action="append",
@@ -51,6 +62,7 @@ def add_set_argument(parser: ArgumentParser) -> None:
 
 
 def chosen_scenario(arguments: Namespace) -> "Scenario":
+    """Load the scenario that the arguments name, with each --set applied."""
     from compliant_control.scenario import load_scenario, parse_assignments
 
     return load_scenario(arguments.scenario, parse_assignments(arguments.set))

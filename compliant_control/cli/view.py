@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING, Any
 
 from compliant_control.cli.report import add_bag_arguments, chosen_run
@@ -16,17 +16,19 @@ if TYPE_CHECKING:
 
 
 def add_port_argument(parser: ArgumentParser) -> None:
+    """Add --port, for the 3D view."""
     parser.add_argument(
         "--port", type=int, help="of the 3D view, on 127.0.0.1 (default: the first free from 8080)"
     )
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the bag and the port."""
     add_bag_arguments(parser)
     add_port_argument(parser)
 
 
-class View:
+class View(AbstractContextManager["View"]):
     """A task in the browser, for as long as the `with` lasts."""
 
     def __init__(self, scenario: "Scenario", title: str, port: int | None) -> None:
@@ -38,9 +40,6 @@ class View:
         self._viewer = Viewer(self._task.scene, title, port)
         self.url = self._viewer.url
         print(f"3D view: {self.url}", file=sys.stderr, flush=True)
-
-    def __enter__(self) -> "View":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._viewer.__exit__()
@@ -60,6 +59,7 @@ class View:
 
 
 def view(arguments: Namespace) -> Outcome:
+    """Serve the recorded run until Ctrl-C."""
     from compliant_control.report.headline import title
 
     _require_viser()

@@ -26,9 +26,8 @@ def foreign_run(
 ) -> Run:
     geometry = _Geometry(scenario) if scenario and scenario.surface else None
     driver = USUAL if scenario is None else scenario.driver
-    found = find_topics(
-        bag, choice, None if scenario is None else Arm(scenario).joint_names, driver
-    )
+    names = None if scenario is None else Arm(scenario).joint_names
+    found = find_topics(bag, choice, names, driver)
     notes = []
     if found.wrench is None:
         notes.append("The bag has no wrench.")

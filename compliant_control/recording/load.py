@@ -46,7 +46,9 @@ def _own_run(bag: Bag, recording: Recording, scenario: Scenario, progress: Progr
     places = joint_places(bag, recording, names)
     if len(places) != len(recording.manifest.joint_names):
         raise BagError(f"{bag.path}: the scenario lacks recorded joints. Leave --scenario out.")
-    thinner, done, timed = Thinner(scenario, len(names)), 0, False
+    thinner = Thinner(scenario, len(names))
+    done = 0
+    timed = False
     for batch in batches(bag, recording):
         rows = batch.telemetry
         for name in PER_JOINT:

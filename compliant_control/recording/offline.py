@@ -11,8 +11,10 @@ from compliant_control.scenario import Scenario
 
 
 def record_offline(scenario: Scenario, folder: Path, progress: Progress | None = None) -> Run:
+    """Simulate the scenario in this process, and write every cycle to a bag in `folder`."""
     # Built first, so that a scenario which they refuse leaves no recording behind.
-    plant, controller = make_plant(scenario), make_controller(scenario)
+    plant = make_plant(scenario)
+    controller = make_controller(scenario)
     with Recorder(folder, Manifest(scenario, plant.joint_names)) as recorder:
         run = run_loop(
             scenario,

@@ -37,6 +37,8 @@ HANDOVERS = ("stand_by", "take_over")
 
 @dataclass(frozen=True)
 class Replay:
+    """The replayed run, how it differs from the recording, and the two files of its torques."""
+
     run: Run
     difference: Difference
     bag: Path
@@ -44,12 +46,12 @@ class Replay:
 
 
 def replay(source: Source, folder: Path, progress: Progress | None = None) -> Replay:
-    manifest, stepper = source.manifest, _Stepper(source)
+    """Step a new controller through the source. Its torques go to new names in `folder`."""
+    manifest = source.manifest
+    stepper = _Stepper(source)
     names = tuple(manifest.joint_names)
-    thinner, difference = (
-        Thinner(manifest.scenario, len(names)),
-        Difference(len(names), source.cycles),
-    )
+    thinner = Thinner(manifest.scenario, len(names))
+    difference = Difference(len(names), source.cycles)
     with _outputs(folder) as (bag, csv), csv.open("w", encoding="utf-8", newline="") as file:
         table = TorqueFile(file, names)
         with Recorder(bag, manifest, complain=_stop, measurements=False) as recorder:
@@ -74,15 +76,18 @@ def replay(source: Source, folder: Path, progress: Progress | None = None) -> Re
 
 class _Stepper:
     def __init__(self, source: Source) -> None:
-        manifest, self._source = source.manifest, source
+        self._source = source
+        manifest = source.manifest
         self._controller = make_controller(manifest.scenario, manifest.autostart, manifest.dry_run)
         self._dtype = row_dtype(len(manifest.joint_names))
-        self.cycles, self._start, self._refused, self._completed = 0, 0.0, 0, False
+        self.cycles = self._refused = 0
+        self._start = 0.0
+        self._completed = False
 
     def run(self, stretch: Stretch) -> tuple[Any, list[Request]]:
         """The telemetry, and the requests that were accepted."""
-        controller, samples = self._controller, stretch.samples
-        rows = np.empty((len(samples.time), len(controller.telemetry)))
+        samples = stretch.samples
+        rows = np.empty((len(samples.time), len(self._controller.telemetry)))
         motions = [None] * len(rows) if stretch.motion is None else stretch.motion
         inputs = zip(
             rows,
@@ -92,7 +97,8 @@ class _Stepper:
             motions,
             strict=True,
         )
-        accepted, done = [], 0
+        accepted = []
+        done = 0
         for index, request in stretch.requests:
             self._step(islice(inputs, max(index - done, 0)))
             done = max(index, done)
@@ -120,14 +126,13 @@ class _Stepper:
         return [refused] if self._refused else []
 
     def _step(self, inputs: Iterator[Any]) -> None:
-        controller, informs = self._controller, self._source.informs
-        step, telemetry = controller.step, controller.telemetry
+        controller = self._controller
         for row, time, positions, velocities, wrench, command, motion in inputs:
             if motion is not None:
                 controller.note_motion(motion)
-            step(time, positions, velocities, wrench)
-            row[:] = telemetry
-            if informs:
+            controller.step(time, positions, velocities, wrench)
+            row[:] = controller.telemetry
+            if self._source.informs:
                 controller.note_applied(command)
 
     def _ask(self, request: Request) -> bool:

@@ -32,6 +32,8 @@ NOT_THE_LAWS = ("application.plant.", "plant.", "robot.urdf", "robot.xacro_args"
 
 
 class Stretch(NamedTuple):
+    """Consecutive cycles of a bag: their measurements, stamps and the operator's requests."""
+
     samples: Samples
     stamps_ns: Any
     requests: Sequence[tuple[int, Request]] = ()
@@ -42,6 +44,8 @@ class Stretch(NamedTuple):
 
 @dataclass
 class Source:
+    """A bag, opened for replay. Its stretches can be read once."""
+
     manifest: Manifest
     """`dry_run` says whether the controller is a shadow."""
     cycles: int
@@ -79,7 +83,8 @@ def open_source(
         )
     names = tuple(Arm(scenario).joint_names)
     found = find_topics(bag, choice, names, scenario.driver)
-    period, order = 1 / scenario.control.rate, CommandCodec(scenario, names).names
+    period = 1 / scenario.control.rate
+    order = CommandCodec(scenario, names).names
     with read_streams(bag, found, period=period, command_order=order, progress=progress) as streams:
         if streams.has_commands and found.command:
             streams.notes.append(f"The commands are those on {printable(found.command)}.")
@@ -87,11 +92,11 @@ def open_source(
 
 
 def _own(bag: Bag, recording: Recording, scenario: Scenario) -> Source:
-    recorded, names = recording.manifest, joint_names(scenario)
-    places, notes = joint_places(bag, recording, names), []
+    recorded = recording.manifest
+    names = joint_names(scenario)
+    places = joint_places(bag, recording, names)
     changes = _changes(recorded.scenario, scenario)
-    if changes:
-        notes.append(f"Changed from the recording: {', '.join(changes)}.")
+    notes = [f"Changed from the recording: {', '.join(changes)}."] if changes else []
 
     def stretches() -> Iterator[Stretch]:
         for batch in batches(bag, recording):
@@ -114,28 +119,30 @@ def _own(bag: Bag, recording: Recording, scenario: Scenario) -> Source:
 
 
 def _changes(recorded: Scenario, scenario: Scenario) -> list[str]:
-    old, new = flatten(recorded), flatten(self_contained(scenario))
+    old = flatten(recorded)
+    new = flatten(self_contained(scenario))
     keys = [key for key in new if new[key] != old.get(key) and not key.startswith(NOT_THE_LAWS)]
     return keys + ["the URDF"] * (read_description(recorded) != read_description(scenario))
 
 
 def _foreign(streams: Streams, scenario: Scenario, names: Sequence[str]) -> Source:
-    notes, rate = streams.notes, 1 / streams.period
+    rate = 1 / streams.period
     if abs(rate / scenario.control.rate - 1) > OTHER_RATE:
-        asked, scenario = scenario.control.rate, _at_rate(scenario, rate)
-        notes.append(
+        asked = scenario.control.rate
+        scenario = _at_rate(scenario, rate)
+        streams.notes.append(
             f"The joint states come at {rate:.4g} Hz, not {asked:g} Hz. Each is one cycle, with "
             f"the gains for {scenario.control.rate:g} Hz."
         )
     if not streams.has_wrench and scenario.sensor.present:
         scenario = replace(scenario, sensor=replace(scenario.sensor, present=False))
-        notes.append("The bag has no wrench, so the controller runs without a sensor.")
+        streams.notes.append("The bag has no wrench, so the controller runs without a sensor.")
     stretches = (
         Stretch(samples, streams.start_ns + np.rint(samples.time * 1e9).astype(np.int64))
         for samples in streams.chunks(scenario.limits.timeout)
     )
     manifest = Manifest(scenario, names, dry_run=True)
-    return Source(manifest, streams.count, stretches, streams.has_commands, notes)
+    return Source(manifest, streams.count, stretches, streams.has_commands, streams.notes)
 
 
 def _at_rate(scenario: Scenario, rate: float) -> Scenario:

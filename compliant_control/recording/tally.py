@@ -56,15 +56,20 @@ def sliding_speed(rows: Any) -> Array:
 
 
 class Tally:
+    """Give it a run's cycles with `add`, in order, and then ask for the `totals`."""
+
     def __init__(self, scenario: Scenario | None) -> None:
         self._target = scenario.force.rows[0][1] if scenario and scenario.force else math.nan
         self._errors = {"force": _Errors(), "path": _Errors()}
         self._timing = {"period": _Durations(), "latency": _Durations()}
-        self._cycles, self._top_speed, self._has_truth = 0, 0.0, False
+        self._cycles = 0
+        self._top_speed = 0.0
+        self._has_truth = False
         self._start = self._end = self._contact = self._full = math.nan
         self._peak = self._impact = self._wrench = math.nan
 
     def add(self, rows: Any, truth: Any | None = None, timing: Any | None = None) -> None:
+        """Take in rows of telemetry, and the same cycles' truth and timing if the run has them."""
         self._has_truth = truth is not None
         if timing is not None:
             for name, durations in self._timing.items():
@@ -73,7 +78,8 @@ class Tally:
             return
         if not self._cycles:
             self._start = rows["time"][0]
-        self._cycles, self._end = self._cycles + len(rows), rows["time"][-1]
+        self._cycles += len(rows)
+        self._end = rows["time"][-1]
         speed = sliding_speed(rows)
         self._top_speed = max(self._top_speed, float(speed.max()))
         with np.errstate(invalid="ignore", over="ignore"):
@@ -83,6 +89,7 @@ class Tally:
             self._add_contact(rows, truth)
 
     def totals(self) -> Totals:
+        """The figures of all the cycles so far. One with nothing to measure is None."""
         figures: dict[str, Any] = {}
         for name, errors in self._errors.items():
             figures[f"{name}_rms_error"], figures[f"{name}_max_error"] = errors.rms_and_largest()
@@ -98,14 +105,16 @@ class Tally:
         return Totals(figures, self._top_speed, timing)
 
     def _add_contact(self, rows: Any, truth: Any | None) -> None:
-        time, phase = rows["time"], rows["phase"]
-        unknown = np.isnan(phase)
-        pressing = unknown | (phase == PRESS) | (phase == SLIDE)
+        time = rows["time"]
+        pressing = np.isnan(rows["phase"]) | np.isin(rows["phase"], (PRESS, SLIDE))
         if truth is None:  # An untared sensor reads a force in free space too.
             force = peak = rows["force"]
-            touching = (peak > MEASURED_CONTACT * self._target) & (pressing | (phase == APPROACH))
+            touching = (peak > MEASURED_CONTACT * self._target) & (
+                pressing | (rows["phase"] == APPROACH)
+            )
         else:
-            force, peak = truth["force"], truth["peak_force"]
+            force = truth["force"]
+            peak = truth["peak_force"]
             touching = peak > 0
         self._contact = _first(self._contact, time[touching])
         self._full = _first(self._full, time[pressing & (force >= FULL_FORCE * self._target)])
@@ -121,12 +130,13 @@ class _Errors:
         self._sums = np.empty((0, 4))  # The speed's grade, a count, Σ error², the largest error.
 
     def add(self, error: Array, speed: Array) -> None:
-        error, speed = error[speed > 0], speed[speed > 0]
-        if not len(speed):
+        sliding = speed > 0
+        if not sliding.any():
             return
-        known = np.isfinite(error)
-        error = np.where(known, error, 0.0)
-        new = np.column_stack([np.floor(np.log(speed) / SPEED_GRADE), known, error**2, error])
+        known = np.isfinite(error[sliding])
+        error = np.where(known, error[sliding], 0.0)
+        grade = np.floor(np.log(speed[sliding]) / SPEED_GRADE)
+        new = np.column_stack([grade, known, error**2, error])
         sums = np.concatenate([self._sums, new])
         sums = sums[sums[:, 0] >= sums[:, 0].max() + math.log(FULL_SPEED) / SPEED_GRADE]
         sums = sums[sums[:, 0].argsort()]
@@ -143,7 +153,8 @@ class _Errors:
 
 class _Durations:
     def __init__(self) -> None:
-        self._counts, self._longest = np.zeros(len(DURATIONS), np.int64), math.nan
+        self._counts = np.zeros(len(DURATIONS), np.int64)
+        self._longest = math.nan
 
     def add(self, seconds: Array) -> None:
         seconds = seconds[np.isfinite(seconds)]

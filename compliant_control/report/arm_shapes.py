@@ -9,16 +9,20 @@ import numpy as np
 import pinocchio as pin
 import trimesh
 
-from compliant_control.kernels import Array
+from compliant_control.kernels import Array, Matrix
 from compliant_control.model.arm import Arm, joint_of
 from compliant_control.model.shape_files import find_mesh, numbers, origin_of
 from compliant_control.model.urdf import Tree
 from compliant_control.report.scene import Colour, Shape, shape_of
 from compliant_control.scenario import Scenario
 
-GREY, BLUE, DARK = (184, 191, 204), (41, 97, 173), (50, 58, 70)
+GREY = (184, 191, 204)
+BLUE = (41, 97, 173)
+DARK = (50, 58, 70)
 SIDES = 40
+"""Of a cylinder, enough to look round."""
 CREASE = np.radians(35)
+"""Radians. A sharper edge is shaded as an edge, and a gentler one smoothly."""
 
 
 def arm_shapes(arm: Arm, scenario: Scenario) -> tuple[list[Shape], int]:
@@ -29,7 +33,8 @@ def arm_shapes(arm: Arm, scenario: Scenario) -> tuple[list[Shape], int]:
     urdf = None if scenario.description else scenario.robot.urdf
     tree = Tree(arm.description, "The URDF")
     palette = _palette(arm.description)
-    shapes, missing, incomplete = [], 0, set()
+    shapes = []
+    missing = []
     for name, link in tree.links.items():
         frame = arm.model.frames[arm.model.getFrameId(name, pin.FrameType.BODY)]
         for visual in link.findall("visual"):
@@ -38,14 +43,20 @@ def arm_shapes(arm: Arm, scenario: Scenario) -> tuple[list[Shape], int]:
                 mesh.apply_transform(frame.placement.homogeneous @ origin_of(visual))
                 shapes.append(_shape(mesh, _colour(visual, palette), joint_of(frame)))
             except Exception:  # Mesh readers raise anything, and a stick will do.
-                missing += 1
-                incomplete.add(str(joint_of(frame)))
-    drawn = {shape.body for shape in shapes} - incomplete
+                missing.append(str(joint_of(frame)))
+    drawn = {shape.body for shape in shapes} - set(missing)
     for body in range(arm.size + 1):
         if str(body) not in drawn:
             shapes += _stick(arm, body)
     tip = _ball(max(arm.tool_radius, 0.003), arm.tool_in_joint.translation)
-    return [*shapes, _shape(tip, DARK, arm.size)], missing
+    return [*shapes, _shape(tip, DARK, arm.size)], len(missing)
+
+
+def body_poses(model: Any, q: Array) -> dict[str, Matrix]:
+    """The 4 × 4 pose of each body that `arm_shapes` names, for joints in chain order."""
+    data = model.createData()
+    pin.forwardKinematics(model, data, q)
+    return {str(body): np.array(pose.homogeneous) for body, pose in enumerate(data.oMi)}
 
 
 def _shape(mesh: Any, colour: Colour, body: int) -> Shape:

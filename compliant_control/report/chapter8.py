@@ -28,6 +28,8 @@ ROUNDING = (
 
 @dataclass(frozen=True)
 class Quantity:
+    """A field of `Signals`, each of whose columns is one figure."""
+
     field: str
     subject: str
     symbols: tuple[str, ...]
@@ -46,7 +48,7 @@ QUANTITIES = (
 
 
 def page(result: Chapter8) -> str:
-    first, second = result.open_loop, result.feedback
+    """The whole page, as HTML."""
     return frame.document(
         "Chapter 8, reproduced",
         SOURCE,
@@ -56,21 +58,23 @@ def page(result: Chapter8) -> str:
         _drift(result),
         frame.section(
             "Without feedback: figures 8.1 to 8.14",
-            f"From a start on the path, at {_count(first.rate)} steps a second. The multipliers "
-            "equal λ* by assumption, as in chapter 7.",
-            frame.columns(*_figures(1, QUANTITIES, first, result.single_precision)),
+            f"From a start on the path, at {_count(result.open_loop.rate)} steps a second. "
+            "The multipliers equal λ* by assumption, as in chapter 7.",
+            frame.columns(*_figures(1, QUANTITIES, result.open_loop, result.single_precision)),
         ),
         frame.section(
             "With feedback: figures 8.15 to 8.26",
-            f"From rest at q = (0.1, 0, 0.1), with kₚ = kᵢ = 5, at {second.rate} steps a second. "
+            "From rest at q = (0.1, 0, 0.1), with kₚ = kᵢ = 5, "
+            f"at {result.feedback.rate} steps a second. "
             "These controls act on q̇ directly, so q̇ and M⁻¹p differ until the error is gone. "
             "Click on q̇ in a legend to draw it.",
-            frame.columns(*_figures(15, QUANTITIES[:-1], second)),
+            frame.columns(*_figures(15, QUANTITIES[:-1], result.feedback)),
         ),
     )
 
 
 def verdict(result: Chapter8) -> str:
+    """A sentence that names the check values that disagree, if any do."""
     if wrong := [check.name for check in result.checks if not check.agrees]:
         return f"These differ from their check values: {'; '.join(wrong)}."
     return f"Both simulations ran, and all {len(result.checks)} check values agree."
@@ -78,12 +82,16 @@ def verdict(result: Chapter8) -> str:
 
 def headline(result: Chapter8) -> list[tuple[str, str, str]]:
     """Each a label, a value and a remark."""
-    first, single = result.open_loop, result.single_precision
+    first = result.open_loop
     return [
         ("Force control û₁", f"{first.force_control[0, 0]:.5f} N·m", "at t = 0, on the path"),
         ("Final error", f"{result.feedback.position_errors[-1]:.1e} rad", "with feedback"),
         ("Drift", f"{first.position_errors.max():.1e} rad", "without feedback"),
-        ("Drift in 32 bits", f"{single.position_errors.max():.1e} rad", "the state rounded"),
+        (
+            "Drift in 32 bits",
+            f"{result.single_precision.position_errors.max():.1e} rad",
+            "the state rounded",
+        ),
     ]
 
 
@@ -147,7 +155,9 @@ def _figures(
 
 
 def _chart(quantity: Quantity, i: int, run: Signals, single: Signals | None) -> Spec:
-    field, time, symbol = quantity.field, run.time, quantity.symbols[i]
+    field = quantity.field
+    time = run.time
+    symbol = quantity.symbols[i]
     is_velocity = field == "momentum_velocities"
     name = "M⁻¹p" if is_velocity else symbol
     lines = [charts.line(name, time, getattr(run, field)[:, i], BLUE, width=2)]
@@ -161,7 +171,8 @@ def _chart(quantity: Quantity, i: int, run: Signals, single: Signals | None) -> 
     if field in desired:
         lines.append(charts.line("desired", time, desired[field][:, i], GREY, dash="dash"))
     values = np.concatenate([line["y"] for line in lines])
-    middle, half = (values.min() + values.max()) / 2, quantity.least_span / 2
+    middle = (values.min() + values.max()) / 2
+    half = quantity.least_span / 2
     if is_velocity:
         lines.append(charts.line("q̇", time, run.velocities[:, i], GREEN))
         lines[-1]["visible"] = "legendonly"

@@ -7,13 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from compliant_control.kernels import Array
+from compliant_control.kernels import Array, Matrix
 from compliant_control.report.thinning import keep_peaks
 
 Spec = dict[str, Any]
 
-INK, GREY, GRID = "#1c2733", "#8795a4", "#e7ebf0"
-BLUE, SKY, ORANGE, GREEN, RED = "#1565c0", "#8fc1f0", "#e8820c", "#159a73", "#c62828"
+INK = "#1c2733"
+GREY = "#8795a4"
+GRID = "#e7ebf0"
+BLUE = "#1565c0"
+SKY = "#8fc1f0"
+ORANGE = "#e8820c"
+GREEN = "#159a73"
+RED = "#c62828"
 FONT = {"family": "system-ui, sans-serif", "size": 12, "color": INK}
 POINTS = 6000
 """The most samples in a line."""
@@ -35,6 +41,7 @@ def numbers(values: Any, decimals: int | None = None) -> list[float | None]:
 
 
 def line(name: str, x: Array, y: Array, colour: str, most: int = POINTS, **style: Any) -> Spec:
+    """A line of at most `most` samples, with its peaks kept. `style` is plotly's, such as dash."""
     kept = keep_peaks(y, most)
     return {
         "type": "scatter",
@@ -60,10 +67,12 @@ def band(start: float, end: float, colour: str) -> Spec:
 
 
 def axis(title: str, **more: Any) -> Spec:
+    """An axis with a title and the usual grid."""
     return {"title": {"text": label(title)}, "gridcolor": GRID, "zerolinecolor": "#ccd4dd", **more}
 
 
 def chart(traces: Sequence[Spec], height: int = 260, **layout: Any) -> Spec:
+    """A plot of the traces, `height` pixels high. `layout` goes over the usual one."""
     usual = {
         "height": height,
         "font": FONT,
@@ -74,6 +83,18 @@ def chart(traces: Sequence[Spec], height: int = 260, **layout: Any) -> Spec:
         "hoverlabel": {"namelength": -1},
     }
     return {"data": list(traces), "layout": usual | layout}
+
+
+def xyz(points: Matrix) -> Spec:
+    """Points as the coordinates of a 3D trace, to 10 µm."""
+    return {name: numbers(points[:, i], 5) for i, name in enumerate("xyz")}
+
+
+def chart_3d(traces: Sequence[Spec], height: int, camera: Spec, **layout: Any) -> Spec:
+    """A plot in space, in metres and to scale."""
+    axes = {f"{name}axis": axis(f"{name} (m)", nticks=5) for name in "xyz"}
+    scene = {**axes, "aspectmode": "data", "camera": camera}
+    return chart(traces, height, scene=scene, margin={"l": 0, "r": 0, "t": 24, "b": 0}, **layout)
 
 
 def extent(*series: Array) -> list[float]:

@@ -18,9 +18,11 @@ from compliant_control.report.frame import Html
 JOINT_COLOURS = (BLUE, ORANGE, GREEN, INK, SKY, "#8e44ad", GREY)
 SHADES = [[0, "#e57373"], [0.499, "#e57373"], [0.5, "#fde9d9"], [1, "#ffffff"]]
 CLEARANCE_SAMPLES = 60
+"""Poses along the path at which the clearance, which is slow to find, is plotted."""
 
 
 def write_check_page(check: Check, verdict: Verdict, headline: str, folder: Path) -> Path:
+    """Write check.html, numbered if that is taken, and return its path."""
     blocks = [
         frame.banner(headline, good=verdict.feasible),
         *(frame.banner(f"{p.kind}: {p.message}", good=False) for p in verdict.problems),
@@ -52,7 +54,9 @@ def _slices(check: Check, stations: list[Station], tightest: Station) -> Html:
 
 
 def _slice(check: Check, poses: Array, at: Array, joints: tuple[int, int]) -> Html:
-    arm, (i, j), most = check.arm, joints, 1e3 * WITHIN
+    arm = check.arm
+    i, j = joints
+    most = 1e3 * WITHIN
     plane = cut(check.collision, arm, poses, at, joints)
     shading = {
         "type": "contour",
@@ -79,20 +83,20 @@ def _slice(check: Check, poses: Array, at: Array, joints: tuple[int, int]) -> Ht
 
 
 def _limits(check: Check, demands: Demands, along: Array, gaps: Array) -> Html:
-    arm, s = check.arm, _distances(demands.stations)
+    s = _distances(demands.stations)
 
     def by_joint(shares: Array) -> list[Spec]:
         lines = [
             charts.line(name, s, 100 * shares[:, i], JOINT_COLOURS[i % len(JOINT_COLOURS)])
-            for i, name in enumerate(arm.chain)
+            for i, name in enumerate(check.arm.chain)
         ]
         return [*lines, charts.level("usable", s, [100 * USABLE])]
 
     kappa = charts.line("κ(J)", s, conditions(demands.stations), BLUE)
     room = charts.line(f"clearance, up to {1e3 * WITHIN:.0f} mm", along, 1e3 * gaps, BLUE)
     figures = {
-        "Torque (% of limit)": by_joint(demands.torques / arm.torque_limit),
-        "Speed (% of limit)": by_joint(np.abs(demands.velocities) / arm.speed_limit),
+        "Torque (% of limit)": by_joint(demands.torques / check.arm.torque_limit),
+        "Speed (% of limit)": by_joint(np.abs(demands.velocities) / check.arm.speed_limit),
         "Condition number": [kappa, charts.level("warning", s, [ILL_CONDITIONED], ORANGE)],
         "Beyond the margin (mm)": [room, charts.level("margin", s, [0], RED)],
     }

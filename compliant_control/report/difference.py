@@ -10,9 +10,11 @@ from compliant_control.report.frame import Html
 
 TITLE = "Difference from the recording"
 POINTS = 2000
+"""The most samples in a line, as there is one for each joint."""
 
 
 def difference_sentence(difference: Difference, joint_names: Sequence[str]) -> str:
+    """Whether the commands came back exactly, or else where they differ most."""
     if not difference.compared:
         return "The bag holds no commands to compare with."
     if difference.first is None:
@@ -30,7 +32,8 @@ def difference_section(difference: Difference, joint_names: Sequence[str], start
     if difference.first is None:
         return frame.section(TITLE, lead)
     time, replayed, recorded = difference.series()
-    time, worst = time - start, int(difference.largest.argmax())
+    time = time - start
+    worst = int(difference.largest.argmax())
     colours = cycle((BLUE, ORANGE, GREEN, RED, INK, SKY, GREY))
     gaps = [
         line(name, time, gap, next(colours), POINTS)

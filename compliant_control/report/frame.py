@@ -33,14 +33,17 @@ def tag(name: str, *children: str, **attributes: str) -> Html:
 
 
 def section(title: str, lead: str, *blocks: Html) -> Html:
+    """A heading and a lead paragraph over some blocks."""
     return tag("section", tag("h2", title), tag("p", lead, class_="lead"), *blocks)
 
 
 def banner(text: str, *, good: bool) -> Html:
+    """An outcome, green if it is good and red if not."""
     return tag("p", text, class_="banner good" if good else "banner bad")
 
 
 def note(text: str) -> Html:
+    """A remark, set off like a banner."""
     return tag("p", text, class_="banner note")
 
 
@@ -54,10 +57,12 @@ def cards(figures: Iterable[tuple[str, str, str]]) -> Html:
 
 
 def columns(*blocks: Html) -> Html:
+    """Blocks side by side, as many as fit."""
     return tag("div", *blocks, class_="columns")
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
+    """A table of text, with a row of headings."""
     head = tag("tr", *(tag("th", text) for text in heads))
     body = (tag("tr", *(tag("td", text) for text in row)) for row in rows)
     return tag("table", tag("thead", head), tag("tbody", *body))
@@ -80,6 +85,7 @@ def plot(name: str, spec: Spec, caption: str = "", linked: str = "") -> Html:
 
 
 def document(title: str, subtitle: str, *blocks: Html) -> str:
+    """The whole page, with plotly.js in it, so that it opens offline."""
     folder = Path(__file__).parent
     head = tag(
         "head",

@@ -1,7 +1,7 @@
 """A run in a sentence and a few figures, the same on the terminal and on the page."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,6 +53,21 @@ def caption(run: Run) -> str:
 def shown(value: float | None, unit: str, scale: float = 1.0, decimals: int = 3) -> str:
     """A figure of the summary with its unit, or a dash if it has no value."""
     return NONE if value is None else f"{value * scale:.{decimals}f} {unit}"
+
+
+def error_figures(summary: dict[str, Any], force: str, scored: str, why_none: str) -> list[Figure]:
+    """The RMS and largest errors of the force, under that name, and of the path."""
+
+    def figure(label: str, key: str, unit: str, scale: float) -> Figure:
+        if summary[f"{key}_rms_error"] is None:
+            return Figure(label, NONE, why_none)
+        remark = f"at most {shown(summary[f'{key}_max_error'], unit, scale)} {scored}"
+        return Figure(label, shown(summary[f"{key}_rms_error"], unit, scale), remark.rstrip())
+
+    return [
+        figure(f"{force} error, RMS", "force", "N", 1.0),
+        figure("Path error, RMS", "path", "mm", 1e3),
+    ]
 
 
 def plain_verdict(run: Run) -> str:

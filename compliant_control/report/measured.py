@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from compliant_control.report import frame
-from compliant_control.report.charts import BLUE, GREEN, INK, ORANGE, POINTS, RED, axis, line
+from compliant_control.report.charts import BLUE, GREEN, INK, ORANGE, POINTS, RED, axis
 from compliant_control.report.frame import Html
 from compliant_control.report.timeline import Timeline
 
 COLOURS = (BLUE, ORANGE, GREEN, RED, "#7b4bb7", "#0097a7", "#8d6e63", "#d0479a", INK)
 WRENCH_POINTS = 2500
+"""The most samples in each of the wrench's seven lines."""
 JOINT_POINTS = 42_000
 """Samples that the lines of all joints share in one plot."""
 JOINT_PLOTS = {
@@ -21,14 +22,15 @@ JOINT_PLOTS = {
 
 
 def wrench_section(timeline: Timeline) -> Html:
-    time, wrench = timeline.time, timeline.run.telemetry["wrench"]
+    """The force and the moment, as the sensor reported them."""
+    wrench = timeline.run.telemetry["wrench"]
     if not np.isfinite(wrench).any():
         return frame.section("Wrench", "None was recorded.")
     lines = [
-        line(name, time, values, colour, WRENCH_POINTS)
+        timeline.line(name, values, colour, WRENCH_POINTS)
         for name, values, colour in zip("xyzxyz", wrench.T, 2 * (RED, GREEN, BLUE), strict=True)
     ]
-    size = line("magnitude", time, np.linalg.norm(wrench[:, :3], axis=1), INK, WRENCH_POINTS)
+    size = timeline.line("magnitude", np.linalg.norm(wrench[:, :3], axis=1), INK, WRENCH_POINTS)
     return frame.section(
         "Wrench",
         "As the sensor reported it, in its own frame. Drag to zoom, and double-click to go back.",
@@ -38,13 +40,14 @@ def wrench_section(timeline: Timeline) -> Html:
 
 
 def joints_section(timeline: Timeline, names: Sequence[str]) -> Html:
+    """A plot for each of effort, position and velocity that was recorded."""
     plots = []
     for column, title in JOINT_PLOTS.items():
         values = timeline.run.telemetry[column]
         if np.isfinite(values).any():
             most = min(JOINT_POINTS // values.shape[1], POINTS)
             traces = [
-                line(name[:80], timeline.time, values[:, i], COLOURS[i % len(COLOURS)], most)
+                timeline.line(name[:80], values[:, i], COLOURS[i % len(COLOURS)], most)
                 for i, name in enumerate(names)
             ]
             plots.append(timeline.plot(f"joint-{column}", traces, axis(title), height=300))

@@ -11,6 +11,7 @@ RED = (204, 64, 51)
 
 
 def obstacle_shapes(scenario: Scenario) -> list[Shape]:
+    """A translucent shape for each of the scenario's obstacles, in the root frame."""
     shapes = []
     for name, obstacle in (scenario.obstacles or {}).items():
         if isinstance(obstacle, obstacles.Box):

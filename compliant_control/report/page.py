@@ -21,6 +21,7 @@ from compliant_control.report.timeline import Timeline
 from compliant_control.scenario import to_dict
 
 MOST_FAULTS = 100
+"""The most would-be faults that the page lists."""
 NO_SCENARIO = (
     "With --scenario, a file that describes the arm and the task, this would also show the force "
     "along the surface's normal and its error, the path, and the torques against their limits."

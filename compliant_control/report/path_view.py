@@ -2,52 +2,43 @@
 
 import numpy as np
 
-from compliant_control.control.phases import PHASES
+from compliant_control.control.phases import SLIDE
 from compliant_control.kernels import Array, Matrix
 from compliant_control.recording.tally import path_error
 from compliant_control.report import frame, metrics
-from compliant_control.report.charts import GREY, ORANGE, Spec, axis, chart, numbers
+from compliant_control.report.charts import GREY, ORANGE, Spec, chart_3d, numbers, xyz
 from compliant_control.report.frame import Html
 from compliant_control.report.sections import error_plot
 from compliant_control.report.thinning import keep_peaks
-from compliant_control.report.timeline import Timeline
+from compliant_control.report.timeline import Timeline, actual_rows
 from compliant_control.scenario import Scenario
 from compliant_control.task.outline import path_points, surface_mesh
 from compliant_control.task.path import make_path
 from compliant_control.task.surface import make_surface
 
 MARKERS = 4000
+"""The most points that are coloured by force, so that the plot turns smoothly."""
 LEAST_COLOUR_RANGE = 0.02
 """As a share of the force, so that a steady force shows as one colour and not as noise."""
 
 
 def path_section(timeline: Timeline, scenario: Scenario) -> Html:
+    """The tip's trace on the surface in 3D, and its error against time."""
     run = timeline.run
-    actual = run.telemetry if run.truth is None else run.truth
-    radius = scenario.robot.tool_radius
-    tip = actual["position"] - radius * actual["normal"]
+    actual = actual_rows(run)
+    tip = actual["position"] - scenario.robot.tool_radius * actual["normal"]
     known = np.isfinite(tip).all(axis=1)
     if not known.any():
         return frame.section("Path", "The tool's position was never known.")
-    sliding = known & (
-        (run.telemetry["phase"] == PHASES.index("slide")) | metrics.at_full_speed(run)
-    )
+    sliding = known & ((run.telemetry["phase"] == SLIDE) | metrics.at_full_speed(run))
     shown = sliding if sliding.any() else known
     traces = [
         *_workpiece(scenario),
         _line("the tip's whole way", tip[known], GREY),
     ]
-    if (felt := shown & np.isfinite(actual["force"])).any():
-        traces.append(_coloured(tip[felt], actual["force"][felt]))
-    scene = {f"{name}axis": axis(f"{name} (m)", nticks=5) for name in "xyz"}
-    camera = _camera(actual["normal"][shown])
-    spec = chart(
-        traces,
-        height=520,
-        scene={**scene, "aspectmode": "data", "camera": camera},
-        margin={"l": 0, "r": 0, "t": 24, "b": 0},
-        hovermode="closest",
-    )
+    if (measured := shown & np.isfinite(actual["force"])).any():
+        traces.append(_coloured(tip[measured], actual["force"][measured]))
+    spec = chart_3d(traces, 520, _camera(actual["normal"][shown]), hovermode="closest")
     return frame.section(
         "Path",
         "The tip of the tool on the described surface, in the root frame. Drag to turn it.",
@@ -58,14 +49,10 @@ def path_section(timeline: Timeline, scenario: Scenario) -> Html:
     )
 
 
-def _xyz(points: Matrix) -> Spec:
-    return {name: numbers(points[:, i], 5) for i, name in enumerate("xyz")}
-
-
 def _line(name: str, points: Matrix, colour: str) -> Spec:
     every = -(-len(points) // (2 * MARKERS))
     style = {"mode": "lines", "line": {"color": colour, "width": 2}, "hoverinfo": "skip"}
-    return {"type": "scatter3d", "name": name, **_xyz(points[::every]), **style}
+    return {"type": "scatter3d", "name": name, **xyz(points[::every]), **style}
 
 
 def _coloured(tip: Matrix, force: Array) -> Spec:
@@ -82,7 +69,7 @@ def _coloured(tip: Matrix, force: Array) -> Spec:
     }
     hover = "%{marker.color:.2f} N<br>%{x:.4f}, %{y:.4f}, %{z:.4f} m<extra></extra>"
     style = {"mode": "markers", "marker": marker, "hovertemplate": hover, "showlegend": False}
-    return {"type": "scatter3d", **_xyz(tip[kept]), **style}
+    return {"type": "scatter3d", **xyz(tip[kept]), **style}
 
 
 def _workpiece(scenario: Scenario) -> list[Spec]:
@@ -92,7 +79,7 @@ def _workpiece(scenario: Scenario) -> list[Spec]:
     vertices, triangles = surface_mesh(surface, path)
     mesh = {
         "type": "mesh3d",
-        **_xyz(vertices),
+        **xyz(vertices),
         **dict(zip("ijk", triangles.T.tolist(), strict=True)),
         "color": "#c3cfdc",
         "lighting": {"ambient": 0.75, "diffuse": 0.45, "specular": 0.05},

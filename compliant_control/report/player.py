@@ -11,7 +11,9 @@ from compliant_control.report.thinning import keep_peaks
 from compliant_control.report.viewer import Viewer
 
 FRAME_PERIOD = 1 / 30
+"""Seconds between frames."""
 PLOT_POINTS = 400
+"""The most samples in the plot, which is sent again with each frame."""
 SPEEDS = {"0.1 ×": 0.1, "0.5 ×": 0.5, "1 ×": 1.0, "2 ×": 2.0, "10 ×": 10.0}
 
 
@@ -19,7 +21,10 @@ class Player:
     """The browser only sets the controls. All drawing is done by `advance`, in one thread."""
 
     def __init__(self, viewer: Viewer, film: Film, *, playing: bool) -> None:
-        self._viewer, self._film, self._playing, self._shown = viewer, film, playing, -1
+        self._viewer = viewer
+        self._film = film
+        self._playing = playing
+        self._shown = -1
         self._end = max(float(np.ceil(film.times[-1] * 1e3) / 1e3), 1e-3)
         gui = viewer.server.gui
         self._slider = gui.add_slider("Time (s)", 0.0, self._end, 1e-3, 0.0)
@@ -48,6 +53,7 @@ class Player:
             last = now
 
     def advance(self, seconds: float) -> None:
+        """Let so much real time pass, and draw the moment that the slider then shows."""
         if self._playing and seconds:
             now = min(self._slider.value + seconds * SPEEDS[self._speed.value], self._end)
             self._slider.value = round(now, 3)

@@ -15,6 +15,8 @@ Colour = tuple[int, int, int]
 
 
 class Shape(NamedTuple):
+    """A triangle mesh in one colour."""
+
     vertices: Matrix
     triangles: Indices
     colour: Colour
@@ -29,6 +31,8 @@ def shape_of(mesh: Any, colour: Colour, body: str = "", opacity: float = 1.0) ->
 
 
 class Arrow(NamedTuple):
+    """A force, drawn from `start` to `start + vector`."""
+
     start: Array
     vector: Array
 

@@ -15,8 +15,6 @@ from compliant_control.report.charts import (
     SKY,
     axis,
     extent,
-    level,
-    line,
 )
 from compliant_control.report.frame import Html
 from compliant_control.report.headline import is_foreign
@@ -27,11 +25,12 @@ TORQUE_POINTS = 70_000
 
 
 def force_section(timeline: Timeline) -> Html:
-    run, time = timeline.run, timeline.time
-    forces = [line("measured", time, run.telemetry["force"], BLUE if run.truth is None else SKY)]
+    """The pressing force beside its target, and its error."""
+    run = timeline.run
+    forces = [timeline.line("measured", run.telemetry["force"], BLUE if run.truth is None else SKY)]
     if run.truth is not None:
-        forces.append(line("true", time, run.truth["force"], BLUE))
-    forces.append(line("target", time, run.telemetry["force_target"], INK, dash="dash", width=1))
+        forces.append(timeline.line("true", run.truth["force"], BLUE))
+    forces.append(timeline.line("target", run.telemetry["force_target"], INK, dash="dash", width=1))
     source = "measured" if run.truth is None else "simulation's true"
     scored = (
         "is in contact, against the scenario's target"
@@ -51,22 +50,23 @@ def force_section(timeline: Timeline) -> Html:
 
 def error_plot(timeline: Timeline, name: str, error: Array, title: str) -> Html:
     """An error while the tool slides, with the scored part in full colour."""
-    run, time = timeline.run, timeline.time
-    scored = metrics.at_full_speed(run)
+    time = timeline.time
+    scored = metrics.at_full_speed(timeline.run)
     sliding = np.zeros(len(time), bool)
     for span in (span for span in timeline.spans if span.phase == "slide"):
         sliding[np.searchsorted(time, span.start) : np.searchsorted(time, span.end)] = True
     if not ((sliding | scored) & np.isfinite(error)).any():
-        cause = "the bag does not tell it" if is_foreign(run) else "the tool never slid"
+        cause = "the bag does not tell it" if is_foreign(timeline.run) else "the tool never slid"
         return frame.tag("p", f"{title}: there is none, as {cause}.", class_="lead")
     traces = [
-        line("below full speed", time, np.where(sliding & ~scored, error, np.nan), SKY),
-        line("scored", time, np.where(scored, error, np.nan), BLUE),
+        timeline.line("below full speed", np.where(sliding & ~scored, error, np.nan), SKY),
+        timeline.line("scored", np.where(scored, error, np.nan), BLUE),
     ]
     return timeline.plot(name, traces, axis(title), height=220)
 
 
 def torque_section(timeline: Timeline, arm: Arm) -> Html:
+    """The load against the limits, and each joint's command with its two parts."""
     if not np.isfinite(timeline.run.telemetry["torque"]).any():
         return frame.section("Torques", "None were recorded.")
     return frame.section(
@@ -80,26 +80,25 @@ def torque_section(timeline: Timeline, arm: Arm) -> Html:
 
 def _load_plot(timeline: Timeline, arm: Arm) -> Html:
     """How near the limits the command comes. A joint's own plot shows its limit only if near."""
-    time, limits = timeline.time, arm.torque_limit[arm.order]
-    load = 100 * np.abs(timeline.run.telemetry["torque"] / limits).max(axis=1)
-    traces = [line("most loaded joint", time, load, BLUE), level("limit", time, [100.0])]
+    load = 100 * np.abs(timeline.run.telemetry["torque"] / arm.torque_limit[arm.order]).max(axis=1)
+    traces = [timeline.line("most loaded joint", load, BLUE), timeline.level("limit", [100.0])]
     y_axis = axis("Share of limit (%)", range=[0, 108])
     return timeline.plot("load", traces, y_axis, "All joints against their limits", height=230)
 
 
 def _joint_plot(timeline: Timeline, arm: Arm, joint: int) -> Html:
-    time, telemetry = timeline.time, timeline.run.telemetry
     limit = float(arm.torque_limit[arm.order[joint]])
     quantity, unit = ("Torque", "N·m") if arm.revolute[arm.order[joint]] else ("Force", "N")
     command, force, motion = (
-        telemetry[column][:, joint] for column in ("torque", "force_torque", "motion_torque")
+        timeline.run.telemetry[column][:, joint]
+        for column in ("torque", "force_torque", "motion_torque")
     )
     most = min(TORQUE_POINTS // (3 * arm.size), POINTS)
     traces = [
-        line("command", time, command, INK, most, width=2),
-        line("force part", time, force, ORANGE, most),
-        line("motion part", time, motion, GREEN, most),
-        level("limit", time, [-limit, limit]),
+        timeline.line("command", command, INK, most, width=2),
+        timeline.line("force part", force, ORANGE, most),
+        timeline.line("motion part", motion, GREEN, most),
+        timeline.level("limit", [-limit, limit]),
     ]
     traces = [trace for trace in traces if any(y is not None for y in trace["y"])]
     peak = np.abs(command[np.isfinite(command)]).max(initial=0.0)
@@ -113,7 +112,8 @@ def _joint_plot(timeline: Timeline, arm: Arm, joint: int) -> Html:
 
 
 def timing_section(timeline: Timeline) -> Html:
-    run, time = timeline.run, timeline.time
+    """The loop's period and latency, or why the run has none."""
+    run = timeline.run
     if run.timing is None:
         offline = "this run was offline, in simulated time. Run it on ROS to measure it."
         cause = "the bag does not tell it." if is_foreign(run) else offline
@@ -123,10 +123,10 @@ def timing_section(timeline: Timeline) -> Html:
     if not timed:
         return frame.section("Loop timing", "No cycle was timed.")
     colours = {"period": BLUE, "latency": ORANGE}
-    traces = [line(name, time, 1e3 * run.timing[name], colours[name], width=1) for name in timed]
+    traces = [timeline.line(name, 1e3 * run.timing[name], colours[name], width=1) for name in timed]
     lead = "The period is that of the recorded joint states."
     if run.scenario is not None and not is_foreign(run):
-        traces.append(level("nominal period", time, [1e3 / run.scenario.control.rate], INK))
+        traces.append(timeline.level("nominal period", [1e3 / run.scenario.control.rate], INK))
         lead = f"{run.missed_cycles} cycles were missed. Latency runs from a state to its command."
         if run.scenario.driver.lockstep:
             lead += " The nodes ran in lockstep, so the period does not follow the control rate."

@@ -4,13 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pinocchio as pin
 import trimesh
 
 from compliant_control.control.phases import PRESS, SLIDE
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
-from compliant_control.report.arm_shapes import arm_shapes
+from compliant_control.report.arm_shapes import arm_shapes, body_poses
 from compliant_control.report.headline import caption
 from compliant_control.report.obstacle_shapes import obstacle_shapes
 from compliant_control.report.scene import Arrow, Film, Frame, Scene, Shape, shape_of
@@ -31,12 +30,15 @@ ARROW = 0.16
 LONGEST_ARROW = 4.0
 """In lengths at the target force."""
 TRAIL_POINTS = 500
+"""The most points in a trail, which is sent again with each frame."""
 
 
 class TaskScene:
+    """The arm, the workpiece, the obstacles and the path, with an arrow for the force."""
+
     def __init__(self, scenario: Scenario) -> None:
         self._arm = arm = Arm(scenario)
-        self._data, self._target = arm.model.createData(), scenario.force.peak
+        self._target = scenario.force.peak
         surface = make_surface(scenario)
         path = make_path(scenario, surface)
         points = path_points(path, arm.tool_radius)
@@ -69,12 +71,13 @@ class TaskScene:
             "Force": _newtons(actual["force"]),
             "Target": _newtons(row["force_target"]),
         }
-        arrows = [arrow] if abs(share) > 0.02 and np.isfinite(arrow).all() else []
         if self._arm.in_joint_space:
-            arrows, trail = [], None
+            return Frame(self._poses(row), readouts=readouts)
+        arrows = [arrow] if abs(share) > 0.02 and np.isfinite(arrow).all() else []
         return Frame(self._poses(row), arrows, trail, readouts)
 
     def film(self, run: Run) -> Film:
+        """The whole run, with the trail of the tip in contact, beside a plot of the force."""
         rows = run.telemetry
         actual = actual_rows(run)
         tips = self._tip(actual)
@@ -92,13 +95,14 @@ class TaskScene:
         return actual["position"] - self._arm.tool_radius * actual["normal"]
 
     def _poses(self, row: Any) -> dict[str, Any]:
-        positions, base = row["positions"], np.eye(4)
+        base = np.eye(4)
         if self._base_moves and row["extra"][3] > 0:  # A bag from elsewhere has no such pose.
-            base[:3, 3], base[:3, :3] = row["extra"][:3], row["extra"][3:].reshape(3, 3)
-        if not np.isfinite(positions).all():
+            base[:3, 3] = row["extra"][:3]
+            base[:3, :3] = row["extra"][3:].reshape(3, 3)
+        if not np.isfinite(row["positions"]).all():
             return {}
-        pin.forwardKinematics(self._arm.model, self._data, self._arm.to_chain(positions))
-        return {str(i): base @ pose.homogeneous for i, pose in enumerate(self._data.oMi)}
+        poses = body_poses(self._arm.model, self._arm.to_chain(row["positions"]))
+        return {body: base @ pose for body, pose in poses.items()}
 
 
 def _newtons(value: float) -> str:

@@ -10,7 +10,7 @@ from compliant_control.control.phases import PHASES
 from compliant_control.kernels import Array
 from compliant_control.plant.run import Run
 from compliant_control.report import charts, frame
-from compliant_control.report.charts import Spec
+from compliant_control.report.charts import POINTS, RED, Spec
 from compliant_control.report.frame import Html
 
 SHADES = {
@@ -25,6 +25,8 @@ MOST_SPANS = 60
 
 
 class Span(NamedTuple):
+    """A stretch of time, in seconds, with one phase and one fault."""
+
     phase: str
     fault: str | None
     start: float
@@ -49,10 +51,20 @@ def phase_name(code: float) -> str:
 
 
 class Timeline:
+    """A run with its `time` from 0, and its `spans`."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self.time: Array = elapsed(run)
         self.spans = _spans(self.time, run.telemetry)
+
+    def line(self, name: str, y: Array, colour: str, most: int = POINTS, **style: Any) -> Spec:
+        """`charts.line` against time."""
+        return charts.line(name, self.time, y, colour, most, **style)
+
+    def level(self, name: str, heights: Sequence[float], colour: str = RED) -> Spec:
+        """`charts.level` across the whole run."""
+        return charts.level(name, self.time, heights, colour)
 
     def plot(
         self, name: str, traces: Sequence[Spec], y_axis: Spec, caption: str = "", **layout: Any
@@ -69,8 +81,9 @@ class Timeline:
         return frame.plot(name, spec, caption, linked="time")
 
     def phases_section(self) -> Html:
+        """The phases against time, and a table of them with their faults."""
         names = [phase.replace("_", " ") for phase in PHASES]
-        steps = charts.line("phase", self.time, self.run.telemetry["phase"], charts.INK, shape="hv")
+        steps = self.line("phase", self.run.telemetry["phase"], charts.INK, shape="hv")
         y_axis = charts.axis(
             "", tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5]
         )
@@ -98,7 +111,8 @@ class Timeline:
 
 
 def _spans(time: Array, telemetry: Any) -> list[Span]:
-    phases, faults = (*PHASES, "unknown"), (*FAULTS, "unknown")
+    phases = (*PHASES, "unknown")
+    faults = (*FAULTS, "unknown")
     phase = _codes(telemetry["phase"], len(PHASES))
     fault = _codes(np.nan_to_num(telemetry["fault"]), len(FAULTS))
     changes = (np.flatnonzero((np.diff(phase) != 0) | (np.diff(fault) != 0)) + 1).tolist()

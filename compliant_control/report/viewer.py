@@ -3,7 +3,7 @@
 import html
 import io
 import socket
-from contextlib import redirect_stdout
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,11 @@ from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Matrix
 from compliant_control.report.scene import Colour, Frame, Scene
 
-HOST, USUAL_PORT = "127.0.0.1", 8080
-PATH, TRAIL, FORCE = (70, 82, 98), (21, 101, 192), (215, 20, 0)
+HOST = "127.0.0.1"
+USUAL_PORT = 8080
+PATH = (70, 82, 98)
+TRAIL = (21, 101, 192)
+FORCE = (215, 20, 0)
 EYE = np.array([0.5, -0.85, 0.45])
 """From the scene's center to the camera, in sizes of the scene."""
 
@@ -25,7 +28,7 @@ class _LocalServer(viser.ViserServer):
         """A browser may ask viser for a public tunnel. It gets none."""
 
 
-class Viewer:
+class Viewer(AbstractContextManager["Viewer"]):
     """With no `port`, it takes the first free one from 8080."""
 
     def __init__(self, scene: Scene, title: str, port: int | None = None) -> None:
@@ -34,7 +37,8 @@ class Viewer:
         with redirect_stdout(io.StringIO()):  # Its banner.
             self.server = _LocalServer(HOST, USUAL_PORT if port is None else port, verbose=False)
         self.url = f"http://{HOST}:{self.server.get_port()}"
-        self._size, self._bodies = scene.size, dict[str, Any]()
+        self._size = scene.size
+        self._bodies: dict[str, Any] = {}
         self._set_stage(scene)
         self._add_shapes(scene)
         self._trail = self._line("/trail", np.zeros((2, 3)), TRAIL, 0.005)
@@ -43,9 +47,6 @@ class Viewer:
         for note in scene.notes:
             self.say(note)
         self._readouts = self.server.gui.add_html("")
-
-    def __enter__(self) -> "Viewer":
-        return self
 
     def __exit__(self, *_: object) -> None:
         with redirect_stdout(io.StringIO()):
@@ -59,10 +60,12 @@ class Viewer:
         )
 
     def show(self, frame: Frame) -> None:
+        """Move the bodies, arrows, trail and readouts to this moment, all at once."""
         with self.server.atomic():
             for name, pose in frame.poses.items():
                 if body := self._bodies.get(name):
-                    body.position, body.wxyz = pose[:3, 3], _wxyz(pose)
+                    body.position = pose[:3, 3]
+                    body.wxyz = _wxyz(pose)
                     body.visible = True
             self._show_arrows(frame)
             self._trail.visible = frame.trail is not None and len(frame.trail) > 1
@@ -75,12 +78,13 @@ class Viewer:
             )
 
     def _set_stage(self, scene: Scene) -> None:
-        gui, camera = self.server.gui, self.server.initial_camera
-        gui.configure_theme(
+        self.server.gui.configure_theme(
             control_layout="fixed", show_logo=False, show_share_button=False, brand_color=TRAIL
         )
-        gui.set_panel_label("compliant_control")
-        camera.position, camera.look_at = scene.center + scene.size * EYE, scene.center
+        self.server.gui.set_panel_label("compliant_control")
+        camera = self.server.initial_camera
+        camera.position = scene.center + scene.size * EYE
+        camera.look_at = scene.center
         camera.fov = np.radians(50)
         self.server.scene.configure_default_lights(cast_shadow=False)  # Spare the machine.
         light = {"cell_color": (226, 231, 237), "section_color": (205, 212, 221)}
@@ -111,12 +115,14 @@ class Viewer:
 
     def _show_arrows(self, frame: Frame) -> None:
         while len(self._arrows) < len(frame.arrows):
-            name, upright = f"/arrow{len(self._arrows)}", np.array([[[0, 0, 0], [0, 0, 1.0]]])
+            name = f"/arrow{len(self._arrows)}"
+            upright = np.array([[[0, 0, 0], [0, 0, 1.0]]])
             look = {"shaft_radius": 0.055, "head_radius": 0.14, "head_length": 0.3}
             self._arrows.append(self.server.scene.add_arrows(name, upright, FORCE, **look))
         for handle, (start, vector) in zip(self._arrows, frame.arrows, strict=False):
             turn = pin.Quaternion.FromTwoVectors(np.array([0, 0, 1.0]), vector)
-            handle.position, handle.wxyz = start, np.roll(turn.coeffs(), 1)
+            handle.position = start
+            handle.wxyz = np.roll(turn.coeffs(), 1)
             handle.scale = float(np.linalg.norm(vector))
         for number, handle in enumerate(self._arrows):
             handle.visible = number < len(frame.arrows)

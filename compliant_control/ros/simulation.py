@@ -29,6 +29,7 @@ Watch = Callable[[Any], None]
 """Takes the newest row of telemetry. It runs in this process, apart from the nodes."""
 
 POLL_PERIOD = 0.05
+"""Seconds between looks at the nodes, and so between frames of a live view."""
 DISCOVERY_TIMEOUT = 30.0
 """Seconds that both nodes may be up without a first command."""
 
@@ -52,25 +53,26 @@ def run_nodes(
 
 class _Simulation:
     def __init__(self, scenario: Scenario, sandbox: Sandbox) -> None:
-        self._scenario, self._sandbox = scenario, sandbox
+        self._scenario = scenario
+        self._sandbox = sandbox
         self._file = _save(scenario, sandbox.folder)
         self._telemetry = sandbox.folder / "controller.trace"
         self._truth = sandbox.folder / "plant.trace"
 
     def run(self, progress: Progress | None, watch: Watch | None, record: Path | None) -> Run:
-        sandbox, shared = self._sandbox, {"scenario": str(self._file)}
+        shared = {"scenario": str(self._file)}
         if record:
             shared["record"] = str(record.absolute())
         with ExitStack() as stack:  # The controller stops first: it needs the plant to do so.
-            plant = sandbox.start("plant_node", {**shared, "trace": str(self._truth)})
+            plant = self._sandbox.start("plant_node", {**shared, "trace": str(self._truth)})
             stack.callback(plant.stop)
             own = {"trace": str(self._telemetry), "autostart": True, "exit_when_done": True}
-            controller = sandbox.start("controller_node", shared | own)
+            controller = self._sandbox.start("controller_node", shared | own)
             stack.callback(controller.stop)
             self._watch(plant, controller, progress, watch)
             first_to_end = controller if plant.running else plant
         for child in (plant, controller):
-            sandbox.relay(child)
+            self._sandbox.relay(child)
             if child.refusal:
                 message = child.refusal.replace(str(self._file), self._scenario.source)
                 raise CompliantControlError(message)
@@ -99,7 +101,8 @@ class _Simulation:
                 )
 
     def _assemble(self, first_to_end: Child, *, early: bool) -> Run:
-        cycles, truth = read_trace(self._telemetry), read_trace(self._truth)
+        cycles = read_trace(self._telemetry)
+        truth = read_trace(self._truth)
         advice = "Its messages, if any, are above. --offline runs without the nodes."
         if cycles is None or truth is None:
             raise CompliantControlError(f"{first_to_end.ending} before the first cycle. {advice}")
@@ -107,13 +110,11 @@ class _Simulation:
         if outcome is None or early:
             message = f"{first_to_end.ending} in the middle of the run. {advice}"
             outcome = Outcome(False, "node_died", message, int(cycles["missed"][-1]))
-        timing = np.empty(len(cycles), TIMING_DTYPE)
-        timing["period"], timing["latency"] = cycles["period"], cycles["latency"]
         return Run(
             scenario=self._scenario,
             telemetry=cycles["row"].copy(),
             truth=align(truth, cycles),
-            timing=timing,
+            timing=cycles[["period", "latency"]].astype(TIMING_DTYPE),
             **vars(outcome),
         )
 

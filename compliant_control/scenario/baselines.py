@@ -77,18 +77,6 @@ def gains_of(law: str, settings: Any, geared: bool) -> dict[str, Any]:
     return {**(GEARED_GAINS if geared else RIGID_GAINS)[law], **given}
 
 
-def _motion() -> Any:
-    return setting(Real(1, 1000), None, "1/s", "ω, of the position loop on a rigid arm.")
-
-
-def _damping() -> Any:
-    return setting(Real(0, 5000), None, "1/s", "kᵥ: damping across it, over the arm's mass.")
-
-
-def _stiffness() -> Any:
-    return setting(Real(0, 1e5), None, "N/m", "K, of the spring across the surface.")
-
-
 def _force() -> Any:
     return setting(Real(0.01, 100), None, "", "1 + kₚ, of the force error. 1 feeds none back.")
 
@@ -102,22 +90,29 @@ def _derivative() -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Spring:
-    """The generalized spring. The defaults are in comparison.md."""
+class _Damped:
+    """What every baseline has: a position loop along the surface, and damping across it."""
 
-    motion_bandwidth: float | None = _motion()
-    damping: float | None = _damping()
-    stiffness: float | None = _stiffness()
+    motion_bandwidth: float | None = setting(
+        Real(1, 1000), None, "1/s", "ω, of the position loop on a rigid arm."
+    )
+    damping: float | None = setting(
+        Real(0, 5000), None, "1/s", "kᵥ: damping across it, over the arm's mass."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ForceLoop(_Damped):
+    """The same, with PI feedback of the force."""
+
     force_gain: float | None = _force()
     force_integral: float | None = _integral()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Damper:
+class Damper(_Damped):
     """The generalized damper. The defaults are in comparison.md."""
 
-    motion_bandwidth: float | None = _motion()
-    damping: float | None = _damping()
     accommodation: float | None = setting(Real(1e-3, 100), None, "", "m kᵥ / B, for a damper B.")
     velocity_integral: float | None = setting(
         Real(0, 2000), None, "1/s", "kᵢ, of the velocity loop."
@@ -125,47 +120,41 @@ class Damper:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Impedance:
+class Impedance(_Damped):
     """Impedance control. The defaults are in comparison.md."""
 
-    motion_bandwidth: float | None = _motion()
-    damping: float | None = _damping()
-    stiffness: float | None = _stiffness()
+    stiffness: float | None = setting(
+        Real(0, 1e5), None, "N/m", "K, of the spring across the surface."
+    )
     force_gain: float | None = _force()
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExplicitForce:
+class Spring(Impedance):
+    """The generalized spring. The defaults are in comparison.md."""
+
+    force_integral: float | None = _integral()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplicitForce(_ForceLoop):
     """Explicit force control. The defaults are in comparison.md."""
 
-    motion_bandwidth: float | None = _motion()
-    damping: float | None = _damping()
-    force_gain: float | None = _force()
-    force_integral: float | None = _integral()
     force_derivative: float | None = _derivative()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hybrid:
+class Hybrid(_ForceLoop):
     """Raibert and Craig's hybrid position/force control. The defaults are in comparison.md."""
 
-    motion_bandwidth: float | None = _motion()
-    damping: float | None = _damping()
-    force_gain: float | None = _force()
-    force_integral: float | None = _integral()
     motion_integral: float | None = setting(
         Real(0, 1000), None, "1/s", "ωᵢ, of that position loop."
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Unified:
+class Unified(Spring):
     """Unified force-impedance control, with an energy tank. The defaults are in comparison.md."""
 
-    motion_bandwidth: float | None = _motion()
-    damping: float | None = _damping()
-    stiffness: float | None = _stiffness()
-    force_gain: float | None = _force()
-    force_integral: float | None = _integral()
     force_derivative: float | None = _derivative()
     tank_energy: float = setting(Real(0, 1e4), 10.0, "J", "What the tank holds at touchdown.")

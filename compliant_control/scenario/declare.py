@@ -12,6 +12,8 @@ REQUIRED: Any = MISSING
 
 @dataclass(frozen=True)
 class Setting:
+    """The declaration of one value, from which its check and its reference entry come."""
+
     kind: Kind
     unit: str
     meaning: str
@@ -21,6 +23,8 @@ class Setting:
 
 @dataclass(frozen=True)
 class Section:
+    """The declaration of a group of settings."""
+
     variants: Mapping[str, type]
     """The dataclass for each value of the section's `type`; the key is "" where there is none."""
 

@@ -16,6 +16,7 @@ from compliant_control.scenario.settings import Scenario
 from compliant_control.share import share_directory
 
 MAX_FILES = 32
+"""The most files that `extends` takes in, as a list of them at each level could multiply."""
 
 
 def load_scenario(
@@ -150,8 +151,8 @@ def _merge(tree: Mapping, newer: Mapping, cls: type | None) -> None:
 
 
 def _changes_type(older: Mapping, newer: Mapping) -> bool:
-    old, new = older.get("type"), newer.get("type")
-    return None not in (old, new) and str(old).lower() != str(new).lower()
+    types = (older.get("type"), newer.get("type"))
+    return None not in types and str(types[0]).lower() != str(types[1]).lower()
 
 
 def _finish(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> Scenario:
@@ -184,11 +185,11 @@ def _build(cls: Any, tree: Mapping, prefix: str, **settled: Any) -> Any:
             hint = _hint(key, declared)
             raise ScenarioError(f"{tree.origins[key].place}: unknown key {prefix}{key}. {hint}")
     values = {}
-    for field in (field for field in fields(cls) if field.name in declared):
-        name, what = field.name, declared[field.name]
+    required = {f.name for f in fields(cls) if f.default is f.default_factory is MISSING}
+    for name, what in declared.items():
         if tree.get(name) is not None:
             values[name] = _value(what, tree[name], tree.origins[name], prefix + name)
-        elif name not in settled and field.default is MISSING and field.default_factory is MISSING:
+        elif name in required and name not in settled:
             raise ScenarioError(f"{tree.origin.place}: {prefix}{name} is missing. {_wanted(what)}")
     try:
         return cls(**values | settled)

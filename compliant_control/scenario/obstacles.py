@@ -10,16 +10,21 @@ from compliant_control.scenario.kinds import POINT, Choice, Direction, Kind, Lis
 from compliant_control.scenario.task import LENGTH, UP, Point
 
 MOST_OBSTACLES = 200
+"""Each cycle measures the arm against every one."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Obstacle:
+    """A solid that stands still in the root frame."""
+
     type: ClassVar[str]
     center: Point = setting(POINT, REQUIRED, "m", "The centre, in the root frame.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Box(Obstacle):
+    """A box about its centre."""
+
     type = "box"
     size: Point = setting(ListOf(LENGTH, "[x, y, z]", 3, 3), REQUIRED, "m", "Its three sides.")
     rpy: Point = setting(POINT, (0.0, 0.0, 0.0), "rad", "Its axes: roll, pitch, yaw.")
@@ -27,12 +32,16 @@ class Box(Obstacle):
 
 @dataclass(frozen=True, kw_only=True)
 class Sphere(Obstacle):
+    """A solid ball."""
+
     type = "sphere"
     radius: float = setting(LENGTH, REQUIRED, "m", "The radius.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Cylinder(Obstacle):
+    """A cylinder with flat ends, about its centre."""
+
     type = "cylinder"
     radius: float = setting(LENGTH, REQUIRED, "m", "The radius.")
     length: float = setting(LENGTH, REQUIRED, "m", "From end to end.")
@@ -60,7 +69,8 @@ class Obstacles(Kind):
 def _obstacle(name: str, keys: Any, folder: Path) -> Obstacle:
     if not isinstance(keys, dict) or keys.get("type") is None:
         raise ValueError(f"has {name} without a type. Write {name}: {{type: box, …}}.")
-    key, values = "type", {}
+    key = "type"
+    values = {}
     try:
         shape = SHAPES[Choice(*SHAPES).parse(keys[key], folder)]
         for key, value in keys.items():

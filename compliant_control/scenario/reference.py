@@ -49,6 +49,7 @@ one; for an unknown one, waves through the path's first point. The type `waves` 
 
 
 def render() -> str:
+    """The whole page, as Markdown."""
     parts = [LEAD, _table(Scenario, "", _settings(Scenario))]
     for name, declared in declarations(Scenario).items():
         if isinstance(declared, Section) and declared.variants:

@@ -32,6 +32,8 @@ class SurfaceSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Plane(SurfaceSettings):
+    """An unbounded plane."""
+
     type = "plane"
     point: Point = setting(POINT, REQUIRED, "m", "A point of the plane.")
     normal: Point = setting(Direction(), UP, "", "Points out of the material.")
@@ -39,6 +41,8 @@ class Plane(SurfaceSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Round(SurfaceSettings):
+    """What the surfaces with a centre and a radius share."""
+
     center: Point = setting(
         POINT, REQUIRED, "m", "The centre; for a cylinder, a point of the axis."
     )
@@ -48,17 +52,23 @@ class Round(SurfaceSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Sphere(Round):
+    """A ball, or a bowl if it is concave."""
+
     type = "sphere"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Cylinder(Round):
+    """A cylinder without ends."""
+
     type = "cylinder"
     axis: Point = setting(Direction(), REQUIRED, "", "The direction of the axis.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Torus(Round):
+    """A tube bent into a ring."""
+
     type = "torus"
     tube_radius: float = setting(LENGTH, REQUIRED, "m", "The radius of the tube.")
     axis: Point = setting(Direction(), UP, "", "The axis of the ring.")
@@ -70,6 +80,8 @@ class Torus(Round):
 
 @dataclass(frozen=True, kw_only=True)
 class Mesh(SurfaceSettings):
+    """A triangle mesh, from a file or packed in a recording."""
+
     type = "mesh"
     file: Path | None = setting(File(), None, "", "An STL, OBJ or PLY file. See surfaces.md.")
     scale: float = setting(Real(1e-9, 1e3), 1.0, "m", "The file's unit: 0.001 for millimetres.")
@@ -90,6 +102,8 @@ class Mesh(SurfaceSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Unknown(SurfaceSettings):
+    """A surface that is not described: the tool finds it, and estimates its normal."""
+
     type = "unknown"
     approach: Point = setting(
         Direction(), (0.0, 0.0, -1.0), "", "The direction in which the tool looks for it."
@@ -101,6 +115,8 @@ class Unknown(SurfaceSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Waves(SurfaceSettings):
+    """A wavy plane, for the simulated truth only."""
+
     type = "waves"
     point: Point = setting(POINT, REQUIRED, "m", "A point at mean height, where it is steepest.")
     normal: Point = setting(Direction(), UP, "", "Of the mean plane, out of the material.")
@@ -136,6 +152,8 @@ class PathSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Line(PathSettings):
+    """A straight line between two points."""
+
     type = "line"
     start: Point = setting(POINT, REQUIRED, "m", "The first point.")
     end: Point = setting(POINT, REQUIRED, "m", "The last point.")
@@ -143,6 +161,8 @@ class Line(PathSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Circle(PathSettings):
+    """A circle; one lap is one turn."""
+
     type = "circle"
     center: Point = setting(POINT, REQUIRED, "m", "The centre.")
     radius: float = setting(LENGTH, REQUIRED, "m", "The radius.")
@@ -153,6 +173,8 @@ class Circle(PathSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Raster(PathSettings):
+    """Parallel strokes, back and forth, that cover a rectangle."""
+
     type = "raster"
     center: Point = setting(POINT, REQUIRED, "m", "The centre of the rectangle.")
     length: float = setting(LENGTH, REQUIRED, "m", "The length of a stroke.")
@@ -164,6 +186,8 @@ class Raster(PathSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Waypoints(PathSettings):
+    """What the paths through given points share."""
+
     waypoints: tuple[Point, ...] = setting(
         ListOf(POINT, "two or more [x, y, z]", 2), (), "m", "The points to pass through."
     )
@@ -183,11 +207,15 @@ class Waypoints(PathSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class Spline(Waypoints):
+    """A smooth curve through the points."""
+
     type = "spline"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Polyline(Waypoints):
+    """A path through the points that keeps their sharp corners."""
+
     type = "polyline"
     corner: float = setting(
         Real(0, 1), 0.35, "rad", "A sharper turn is kept as a corner. Gentler ones are smoothed."
@@ -216,4 +244,5 @@ class ForceSettings:
 
     @property
     def peak(self) -> float:
+        """The highest force that is asked for, in N."""
         return max(force for _, force in self.rows)

@@ -4,7 +4,7 @@
     impact    ḃ⁺ = ḃ + n j / m,      j = (1 + e) nᵀ(u − ḃ) / (1/m + Aₙ)
 
 e is the restitution, m the ball's mass, u the velocity of the paddle where it is hit, and Aₙ the
-inverse of the mass that is felt there. With Aₙ = 0 and n = ẑ:  ḃ⁺ = −e ḃ + (1 + e) u.
+inverse of the effective mass there. With Aₙ = 0 and n = ẑ:  ḃ⁺ = −e ḃ + (1 + e) u.
 """
 
 import math
@@ -22,6 +22,7 @@ class Ball(NamedTuple):
     velocity: Vec
 
     def after(self, time: float, gravity: float) -> "Ball":
+        """The ball after `time` seconds of free flight."""
         (x, y, z), (vx, vy, vz) = self
         rise = time * (vz - gravity * time / 2)
         return Ball(Vec(x + time * vx, y + time * vy, z + rise), Vec(vx, vy, vz - gravity * time))
@@ -49,6 +50,7 @@ class Paddle(NamedTuple):
         return dot(self.normal, ball.position - self.position)
 
     def off_center(self, ball: Ball) -> float:
+        """The distance along the face from its middle to the ball."""
         return norm(tangent(ball.position - self.position, self.normal))
 
     def closing_speed(self, ball: Ball) -> float:

@@ -26,6 +26,7 @@ MOST_CORRECTION = 0.12
 SHORTEST_FLIGHT = 0.3
 """Seconds. The tilt treats lower bounces as this long, and so balances a ball that lies still."""
 STEEPEST = 0.2
+"""The largest slope of the paddle, so that a stray ball asks for no violent tilt."""
 
 
 def mirror_ratio(restitution: float) -> float:

@@ -1,7 +1,6 @@
 """The simulated arm, ball and camera, advanced one control period at a time."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,13 +12,14 @@ from compliant_control.kernels import norm
 from compliant_control.model.arm import Arm
 from compliant_control.plant.abstract import AbstractPlant
 from compliant_control.plant.drive import adds_gravity, make_drive, pass_on
-from compliant_control.plant.truth import NORMAL, POSITION, SPEED, TIME, TRUTH_DTYPE
+from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.scenario import Scenario
 
 LONGEST_STEP = 0.002
+"""Seconds. A longer control period is integrated in several steps."""
 
 
-def joint_names(scenario: Scenario) -> Sequence[str]:
+def joint_names(scenario: Scenario) -> tuple[str, ...]:
     """Those of the arm."""
     return Arm(scenario).joint_names
 
@@ -35,15 +35,16 @@ class Plant(AbstractPlant):
             )
         arm = self._arm = Arm(scenario)
         settings = self._settings = settings_of(scenario)
-        plant, start = scenario.plant, ready_pose(scenario, arm)
-        if plant.start is not None:
-            start = arm.per_joint(plant.start, "plant.start")
+        start = ready_pose(scenario, arm)
+        if scenario.plant.start is not None:
+            start = arm.per_joint(scenario.plant.start, "plant.start")
         self.world = World(scenario, settings, arm, start)
         self._adds_gravity = adds_gravity(scenario)
-        holding = (plant.mass_scale - self._adds_gravity) * arm.gravity_torque(start)
-        self._drive, self._torque = make_drive(scenario, arm.order, holding), np.zeros(arm.size)
+        holding = (scenario.plant.mass_scale - self._adds_gravity) * arm.gravity_torque(start)
+        self._drive = make_drive(scenario, arm.order, holding)
+        self._torque = np.zeros(arm.size)
         super().__init__(scenario, arm.joint_names, self._drive)
-        self._extra = self.truth.view(TRUTH_DTYPE)["extra"][0]
+        self._row = self.truth.view(TRUTH_DTYPE)[0]
         self._noise = settings.ball_noise if settings.plant.noise is None else settings.plant.noise
         self._frame = -1
         self._read_out()
@@ -57,18 +58,21 @@ class Plant(AbstractPlant):
             self.world.step(self._torque, self.period / steps)
 
     def _read_out(self) -> None:
-        world, order, truth, extra = self.world, self._arm.order, self.truth, self._extra
-        self.positions[:], self.velocities[:] = world.q[order], world.v[order]
+        world = self.world
+        row = self._row
+        self.positions[:] = world.q[self._arm.order]
+        self.velocities[:] = world.v[self._arm.order]
         if self._velocity_noise:
-            self.velocities += self._random.normal(0.0, self._velocity_noise, len(order))
+            self.velocities += self._random.normal(0.0, self._velocity_noise, self._arm.size)
         self._photograph()
-        truth[TIME], truth[SPEED] = self.time, norm(world.paddle.velocity)
-        truth[POSITION : POSITION + 3] = world.paddle.position
-        truth[NORMAL : NORMAL + 3] = world.paddle.normal
-        extra[columns.BALL], extra[columns.BALL_VELOCITY] = world.ball
+        row["time"] = self.time
+        row["speed"] = norm(world.paddle.velocity)
+        row["position"] = world.paddle.position
+        row["normal"] = world.paddle.normal
+        row["extra"][columns.BALL], row["extra"][columns.BALL_VELOCITY] = world.ball
         plane = self._settings.center[2] + self._settings.ball_radius
-        extra[columns.APEX] = world.ball.apex(world.gravity) - plane
-        extra[columns.BOUNCES] = world.bounces
+        row["extra"][columns.APEX] = world.ball.apex(world.gravity) - plane
+        row["extra"][columns.BOUNCES] = world.bounces
 
     def _photograph(self) -> None:
         camera = self._settings.plant

@@ -9,7 +9,7 @@ from compliant_control.applications.juggling.pose import settings_of
 from compliant_control.kernels import Array
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
-from compliant_control.report.charts import BLUE, GREEN, INK, ORANGE, SKY, axis, line
+from compliant_control.report.charts import BLUE, GREEN, INK, ORANGE, SKY, axis
 from compliant_control.report.frame import Html
 from compliant_control.report.headline import NONE, Figure, plain_description, plain_verdict, shown
 from compliant_control.report.timeline import Timeline, actual_rows
@@ -24,12 +24,13 @@ verdict = plain_verdict
 
 def figures(run: Run) -> dict[str, Any]:
     """`apex_error` is the worst of the scored flights, as a fraction of the height."""
-    ball, juggling = actual_rows(run)["extra"], run.telemetry["extra"][:, columns.JUGGLING] == 1
-    errors, scored = _apex_errors(run), _scored(run)
+    ball = actual_rows(run)["extra"]
+    juggling = run.telemetry["extra"][:, columns.JUGGLING] == 1
+    scored = _scored(run)
     offsets = ball[scored, :2] - settings_of(run.scenario).center[:2]
     return {
         "bounces": int(np.nanmax(ball[juggling, columns.BOUNCES], initial=0)),
-        "apex_error": float(np.abs(errors[scored]).max()) if scored.any() else None,
+        "apex_error": float(np.abs(_apex_errors(run)[scored]).max()) if scored.any() else None,
         "center_error": float(np.hypot(*offsets.T).max()) if scored.any() else None,
     }
 
@@ -51,29 +52,34 @@ def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
 
 def sections(timeline: Timeline) -> list[Html]:
     """The ball's height, and how it is kept over the centre."""
-    run, time = timeline.run, timeline.time
-    settings, actual, told = settings_of(run.scenario), actual_rows(run), run.telemetry["extra"]
-    ball, z = actual["extra"][:, columns.BALL] - settings.center, settings.center[2]
+    run = timeline.run
+    settings = settings_of(run.scenario)
+    actual = actual_rows(run)
+    told = run.telemetry["extra"]
+    ball = actual["extra"][:, columns.BALL] - settings.center
     heights = [
-        line("ball", time, ball[:, 2] - settings.ball_radius, ORANGE),
-        line("paddle", time, actual["position"][:, 2] - z, BLUE),
-        line("target", time, told[:, columns.HEIGHT], INK, dash="dash", width=1),
+        timeline.line("ball", ball[:, 2] - settings.ball_radius, ORANGE),
+        timeline.line("paddle", actual["position"][:, 2] - settings.center[2], BLUE),
+        timeline.line("target", told[:, columns.HEIGHT], INK, dash="dash", width=1),
     ]
     error = np.where(_scored(run), 100 * _apex_errors(run), np.nan)
-    offsets = [line("x", time, 1e3 * ball[:, 0], BLUE), line("y", time, 1e3 * ball[:, 1], GREEN)]
+    offsets = [
+        timeline.line("x", 1e3 * ball[:, 0], BLUE),
+        timeline.line("y", 1e3 * ball[:, 1], GREEN),
+    ]
     tilt = np.degrees(actual["normal"])
-    tilts = [line("to x", time, tilt[:, 0], BLUE), line("to y", time, tilt[:, 1], GREEN)]
-    learnt = [line("estimated", time, told[:, columns.RESTITUTION], BLUE)]
+    tilts = [timeline.line("to x", tilt[:, 0], BLUE), timeline.line("to y", tilt[:, 1], GREEN)]
+    learnt = [timeline.line("estimated", told[:, columns.RESTITUTION], BLUE)]
     if run.truth is not None:
-        true = np.full(len(time), settings.plant.restitution or settings.restitution)
-        learnt.append(line("true", time, true, SKY, dash="dash"))
+        true = np.full(len(told), settings.plant.restitution or settings.restitution)
+        learnt.append(timeline.line("true", true, SKY, dash="dash"))
     return [
         frame.section(
             "Height",
             f"The ball's underside and the paddle, above the plane of impact. {SETTLING} bounces "
             "after the start, and after each new height, are not scored.",
             timeline.plot("height", heights, axis("Height (m)"), height=330),
-            timeline.plot("apex", [line("scored", time, error, BLUE)], axis("Apex error (%)")),
+            timeline.plot("apex", [timeline.line("scored", error, BLUE)], axis("Apex error (%)")),
             timeline.plot("restitution", learnt, axis("Restitution"), LEARNT, height=220),
         ),
         frame.section(
@@ -92,7 +98,8 @@ def _apex_errors(run: Run) -> Array:
 
 def _scored(run: Run) -> Any:
     """The rows in which the ball has had time to settle at its height."""
-    told, bounces = run.telemetry["extra"], actual_rows(run)["extra"][:, columns.BOUNCES]
+    told = run.telemetry["extra"]
+    bounces = actual_rows(run)["extra"][:, columns.BOUNCES]
     juggling = (told[:, columns.JUGGLING] == 1) & np.isfinite(bounces)
     changed = np.zeros(len(told), bool)
     changed[juggling] = np.diff(told[juggling, columns.HEIGHT], prepend=0.0) != 0

@@ -11,7 +11,7 @@ from compliant_control.applications.juggling.pose import settings_of
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
 from compliant_control.report import scene
-from compliant_control.report.arm_shapes import arm_shapes
+from compliant_control.report.arm_shapes import arm_shapes, body_poses
 from compliant_control.report.headline import caption
 from compliant_control.report.timeline import actual_rows, elapsed
 from compliant_control.scenario import Scenario
@@ -29,8 +29,7 @@ class Scene:
 
     def __init__(self, scenario: Scenario) -> None:
         self._arm = arm = Arm(scenario)
-        self._data = arm.model.createData()
-        settings = settings_of(scenario)
+        self._settings = settings = settings_of(scenario)
         shapes, _ = arm_shapes(arm, scenario)
         paddle = trimesh.creation.cylinder(settings.paddle_radius, THICKNESS, sections=48)
         paddle.apply_translation([0, 0, -THICKNESS / 2])
@@ -46,10 +45,10 @@ class Scene:
 
     def frame(self, row: Any, actual: Any | None = None, trail: Any | None = None) -> scene.Frame:
         """A row of telemetry. The ball is that of `actual`, a row of the truth, if given."""
-        extra, poses = (row if actual is None else actual)["extra"], {}
+        extra = (row if actual is None else actual)["extra"]
+        poses = {}
         if np.isfinite(row["positions"]).all():
-            pin.forwardKinematics(self._arm.model, self._data, self._arm.to_chain(row["positions"]))
-            poses = {str(i): np.array(pose.homogeneous) for i, pose in enumerate(self._data.oMi)}
+            poses = body_poses(self._arm.model, self._arm.to_chain(row["positions"]))
         if np.isfinite(extra[columns.BALL]).all():
             poses["ball"] = pin.SE3(np.eye(3), np.array(extra[columns.BALL])).homogeneous
         readouts = {
@@ -61,12 +60,13 @@ class Scene:
 
     def film(self, run: Run) -> scene.Film:
         """The whole run, beside a plot of the ball's height."""
-        actual, times, settings = actual_rows(run), elapsed(run), settings_of(run.scenario)
+        actual = actual_rows(run)
+        times = elapsed(run)
         ball = actual["extra"][:, columns.BALL]
 
         def moment(index: int) -> scene.Frame:
             trail = ball[np.searchsorted(times, times[index] - TRAIL_SECONDS) : index + 1]
             return self.frame(run.telemetry[index], actual[index], trail[np.isfinite(trail[:, 0])])
 
-        height = ball[:, 2] - settings.center[2] - settings.ball_radius
+        height = ball[:, 2] - self._settings.center[2] - self._settings.ball_radius
         return scene.Film(times, moment, "Height (m)", height, caption(run))

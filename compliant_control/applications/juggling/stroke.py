@@ -1,8 +1,8 @@
 """The paddle's reference: x, y, z and the two slopes of its normal.
 
 A mirror law reverses the paddle's velocity at each impact, which no arm can do. So the reference
-takes the minimum-jerk way to where the law wants it a moment ahead, and joins the law before the
-ball lands.
+takes a minimum-jerk trajectory to where the law wants it a moment ahead, and joins the law before
+the ball lands.
 """
 
 import math
@@ -14,25 +14,32 @@ from compliant_control.applications.juggling.laws import slopes, stroke_ratio
 from compliant_control.applications.juggling.settings import Juggling
 from compliant_control.kernels import Matrix, Vec, as_vec, clip
 
-NEAREST, FARTHEST = 0.08, 0.3
-"""Seconds, the range of how far the reference looks ahead."""
+NEAREST = 0.08
+"""Seconds, the least that the reference looks ahead. Less would ask for too sharp a stroke."""
+FARTHEST = 0.3
+"""Seconds, the most that it looks ahead while a ball is in flight."""
 EARLY = 0.03
 """Seconds before the impact at which it means to have joined the law."""
 CALM = 0.8
 """Seconds to look ahead when there is no ball to meet."""
 CENTERING = 0.6
+"""The share of the ball's offset from the centre that each bounce is tilted to remove."""
 LOW_BOUNCE = 0.04
 """Metres. The catch lets a lower bounce die out on a paddle that stands still."""
 
 
 class Stroke:
+    """The paddle's reference. `wait` and `meet` each move it on by one cycle."""
+
     def __init__(self, settings: Juggling, gravity: float) -> None:
-        self._center, self._gravity = as_vec(settings.center), gravity
+        self._center = as_vec(settings.center)
+        self._gravity = gravity
         self._plane = self._center.z + settings.ball_radius
         self.state = np.zeros((3, 5))
         """The five coordinates, their rates and their accelerations."""
 
     def start(self, position: Vec, normal: Vec) -> None:
+        """Begin at rest, from the paddle's present pose."""
         upward = max(normal.z, 0.2)
         self.state[:] = 0.0
         self.state[0] = *position, normal.x / upward, normal.y / upward
@@ -42,6 +49,7 @@ class Stroke:
         return max(ball.apex(self._gravity) - self._plane, 0.0)
 
     def landing(self, ball: Ball) -> tuple[float, Ball]:
+        """The seconds until the ball reaches the plane of impact, and its state there."""
         wait = max(ball.time_to_fall_to(self._plane, self._gravity), 0.0)
         return wait, ball.after(wait, self._gravity)
 
@@ -55,14 +63,18 @@ class Stroke:
     def meet(
         self, ball: Ball, law: str, height: float, restitution: float, gain: float, dt: float
     ) -> None:
-        g, rise = self._gravity, self.rise(ball)
+        """Go to strike the ball as `law` asks, for a rise of `height`."""
+        g = self._gravity
+        rise = self.rise(ball)
         wait, landing = self.landing(ball)
         speed = math.sqrt(2 * g * rise)
         ratio = stroke_ratio(law, speed, math.sqrt(2 * g * height), restitution, gain)
         ahead = clip(wait - EARLY, NEAREST, FARTHEST)
         place = landing.position
         if law == "catch" and rise < LOW_BOUNCE:
-            ratio, ahead, place = 0.0, FARTHEST, self._center
+            ratio = 0.0
+            ahead = FARTHEST
+            place = self._center
         rising = (restitution + (1 + restitution) * ratio) * speed
         tilt = slopes(landing, self._center, rising, g, CENTERING)
         if law == "impact":

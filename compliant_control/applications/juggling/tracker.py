@@ -22,17 +22,21 @@ MOST_OUTLIERS = 3
 LEAST_BOUNCE = 0.4
 """m/s. A slower impact is not counted, and teaches nothing."""
 LEAST_LEARNING = 0.2
+"""The least weight of the newest bounce in the restitution, so that it follows a change."""
 LEAST_SIGHTINGS = 5
+"""Positions that it takes to know the ball's velocity."""
 
 
 class Tracker:
+    """A Kalman filter on the ball. Call `predict` each cycle, and `correct` at each sighting."""
+
     def __init__(self, settings: Juggling, gravity: float) -> None:
-        self._settings, self._gravity = settings, gravity
+        self._settings = settings
+        self._gravity = gravity
         self._noise = max(settings.ball_noise, 2e-4) ** 2
         self.ball = Ball(ZERO, ZERO)
         self.restitution = settings.restitution
-        self.bounces = 0
-        self.sightings = 0
+        self.bounces = self.sightings = 0
         self.unseen = 0.0
         """Seconds since the last position that was believed."""
         self._covariance = (0.0, 0.0, 0.0)  # Of position, of both, of velocity.
@@ -42,9 +46,11 @@ class Tracker:
 
     @property
     def ready(self) -> bool:
+        """Whether the ball has been seen often enough to act on its estimate."""
         return self.sightings >= LEAST_SIGHTINGS
 
     def predict(self, paddle: Paddle, dt: float) -> None:
+        """Fly on by `dt`, and rebound if the ball has entered the paddle."""
         self.unseen += dt
         if not self.sightings:
             return
@@ -58,22 +64,33 @@ class Tracker:
             self._bounce(paddle, depth)
 
     def correct(self, position: Vec) -> None:
+        """Take in a measured position. An outlier is skipped, unless many come in a row."""
         pp, pv, vv = self._covariance
-        surprise, spread = position - self.ball.position, pp + self._noise
-        if self.sightings and norm(surprise) < GATE * spread**0.5:
-            near, fast = pp / spread, pv / spread
+        innovation = position - self.ball.position
+        spread = pp + self._noise
+        if self.sightings and norm(innovation) < GATE * spread**0.5:
+            position_gain = pp / spread
+            velocity_gain = pv / spread
             self.ball = Ball(
-                self.ball.position + near * surprise, self.ball.velocity + fast * surprise
+                self.ball.position + position_gain * innovation,
+                self.ball.velocity + velocity_gain * innovation,
             )
-            self._covariance = (pp - near * pp, pv - near * pv, vv - fast * pv)
+            self._covariance = (
+                pp - position_gain * pp,
+                pv - position_gain * pv,
+                vv - velocity_gain * pv,
+            )
             self.sightings += 1
         elif self.sightings and self._outliers < MOST_OUTLIERS:
             self._outliers += 1
             return
         else:
-            self.ball, self.sightings, self._impact = Ball(position, ZERO), 1, None
+            self.ball = Ball(position, ZERO)
+            self.sightings = 1
+            self._impact = None
             self._covariance = (self._noise, 0.0, UNKNOWN_SPEED**2)
-        self._outliers, self.unseen = 0, 0.0
+        self._outliers = 0
+        self.unseen = 0.0
 
     def _bounce(self, paddle: Paddle, depth: float) -> None:
         closing = paddle.closing_speed(self.ball)
@@ -84,11 +101,13 @@ class Tracker:
             self._learn()
             before = self.ball.after(-late, self._gravity)
             self.ball = rebound(before, paddle, self.restitution).after(late, self._gravity)
-            self._impact, self._flight = (before, paddle), late
+            self._impact = (before, paddle)
+            self._flight = late
             self.bounces += 1
         else:
             lifted = Ball(self.ball.position + depth * paddle.normal, self.ball.velocity)
-            self.ball, self._impact = rebound(lifted, paddle, self.restitution), None
+            self.ball = rebound(lifted, paddle, self.restitution)
+            self._impact = None
         pp, pv, vv = self._covariance
         doubt = IMPACT_DOUBT * (1 + self.restitution) * closing
         self._covariance = (pp + self._noise * min(closing, 1.0) ** 2, pv, vv + doubt**2)

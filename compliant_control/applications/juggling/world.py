@@ -23,8 +23,11 @@ COUNTED = 0.4
 
 
 class World:
+    """The true state of arm, paddle and ball. Joints are in chain order."""
+
     def __init__(self, scenario: Scenario, settings: Juggling, arm: Arm, start: Array) -> None:
-        self._arm, self._settings = arm, settings
+        self._arm = arm
+        self._settings = settings
         self._model = true_model(scenario, arm)
         self._data = self._model.createData()
         self._rotors = np.diag(arm.rotor_inertia)
@@ -32,17 +35,22 @@ class World:
         self._friction = make_friction(friction) if friction.any() else None
         self._restitution = settings.plant.restitution or settings.restitution
         self.gravity = -scenario.robot.gravity[2]
-        self.q, self.v = start.copy(), np.zeros(arm.size)
-        self._acceleration, self._inverse_mass = np.zeros(arm.size), np.eye(arm.size)
+        self.q = start.copy()
+        self.v, self._acceleration = np.zeros((2, arm.size))
+        self._inverse_mass = np.eye(arm.size)
         first = as_vec(np.add(settings.center, settings.plant.drop))
         self.ball = Ball(first + Vec(0.0, 0.0, settings.ball_radius), as_vec(settings.plant.throw))
         self.paddle = self._paddle_after(0.0)[0]
-        self.time, self.bounces, self.last_impact = 0.0, 0, np.nan
+        self.time = 0.0
+        self.bounces = 0
+        self.last_impact = np.nan
 
     def step(self, torque: Array, dt: float) -> None:
+        """Hold the torque for `dt` seconds, through an impact if there is one."""
         self._accelerate(torque, dt)
         radius = self._settings.ball_radius
-        paddle, ball = self._paddle_after(dt)[0], self.ball.after(dt, self.gravity)
+        paddle = self._paddle_after(dt)[0]
+        ball = self.ball.after(dt, self.gravity)
         was_above = self.paddle.distance(self.ball) > radius / 2
         over = was_above and paddle.off_center(ball) <= self._settings.paddle_radius
         if not over or paddle.distance(ball) >= radius:
@@ -91,12 +99,16 @@ class World:
         self.time += t
 
     def _collide(self) -> None:
-        (paddle, jacobian), ball, mass = self._paddle_after(0), self.ball, self._settings.plant.mass
+        paddle, jacobian = self._paddle_after(0)
+        ball = self.ball
+        mass = self._settings.plant.mass
         lever = cross(ball.position - paddle.position, paddle.normal)
         row = np.array([*paddle.normal, *lever]) @ jacobian
-        response, closing = self._inverse_mass @ row, paddle.closing_speed(ball)
+        response = self._inverse_mass @ row
+        closing = paddle.closing_speed(ball)
         restitution = self._restitution if closing > RESTING else 0.0
         self.ball = rebound(ball, paddle, restitution, mass * float(row @ response))
         self.v -= mass * np.dot(self.ball.velocity - ball.velocity, paddle.normal) * response
         if closing > COUNTED:
-            self.bounces, self.last_impact = self.bounces + 1, self.time
+            self.bounces += 1
+            self.last_impact = self.time

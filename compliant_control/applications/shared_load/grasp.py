@@ -23,10 +23,11 @@ from compliant_control.model.dynamics import derive, make_dynamics
 from compliant_control.scenario import Scenario
 
 JAW_MASS = 5.0
-"""kg: the fingers and their geared motor, as felt at the opening."""
-JAW_FORCE, JAW_SPEED = 3.0, 1.0
-"""The jaw's limits: in peak targets, and in m/s."""
-
+"""kg: the fingers and their geared motor, reflected to the opening."""
+JAW_FORCE = 3.0
+"""The jaw's force limit, in peak targets."""
+JAW_SPEED = 1.0
+"""m/s, the jaw's speed limit."""
 
 settings_of = SharedLoad.of
 
@@ -54,7 +55,9 @@ class Grasp(ABC):
     turn_share = 0.0  # The load's inertia against turning, as a share of its mass at a finger.
 
     def __init__(self, arm: Arm, bases: list[Any], grip_gap: float, mass_scale: float) -> None:
-        self.arm, self.bases, self.joint_names = arm, bases, names_of(arm, len(bases))
+        self.arm = arm
+        self.bases = bases
+        self.joint_names = names_of(arm, len(bases))
         size = self.size = len(self.joint_names)
         self.grip_gap = grip_gap
         """The gap that the load fills."""
@@ -67,24 +70,29 @@ class Grasp(ABC):
         self._parts = [slice(i * arm.size, (i + 1) * arm.size) for i in range(len(bases))]
         self.g = np.array(arm.model.gravity.linear)
         self.arm_mass = JAW_MASS * np.eye(size)
-        self.arm_bias, self.arm_gravity = np.zeros(size), np.zeros(size)
+        self.arm_bias, self.arm_gravity = np.zeros((2, size))
 
     def per_joint(self, of_arm: Array, of_jaw: float) -> Array:
         """One arm's values, for all joints."""
         return np.append(of_arm, of_arm if len(self.bases) > 1 else of_jaw)
 
     def update(self, q: Array, v: Array) -> None:
+        """Evaluate the arms' dynamics and the load's kinematics at this state."""
         for d, (evaluate, complete), part in zip(self.arms, self._calls, self._parts, strict=True):
-            d.q[:], d.v[:] = q[part], v[part]
+            d.q[:] = q[part]
+            d.v[:] = v[part]
             evaluate()
             complete()
             self.arm_mass[part, part] = d.mass
-            self.arm_bias[part], self.arm_gravity[part] = d.bias, d.gravity
+            self.arm_bias[part] = d.bias
+            self.arm_gravity[part] = d.gravity
         self._locate_load(q)
 
     def with_load(self, mass: float) -> tuple[Matrix, Array]:
         """M and h, for a load of that mass."""
-        move, turn, turning = self.center_jacobian, self.turn_jacobian, self.turn_share * mass
+        move = self.center_jacobian
+        turn = self.turn_jacobian
+        turning = self.turn_share * mass
         inertia = self.arm_mass + mass * (move.T @ move) + turning * (turn.T @ turn)
         carried = mass * (self.center_drift - self.g) @ move + turning * self.turn_drift @ turn
         return inertia, self.arm_bias + carried
@@ -112,16 +120,19 @@ class OneArm(Grasp):
 
     def __init__(self, arm: Arm, settings: SharedLoad, mass_scale: float) -> None:
         super().__init__(arm, [pin.SE3.Identity()], settings.width, mass_scale)
-        size = self.size
-        self.center_jacobian, self.gap_jacobian = np.zeros((3, size)), np.eye(size)[-1]
-        self.across, self.turn_jacobian = np.zeros((0, 3)), np.zeros((0, size))
+        self.center_jacobian = np.zeros((3, self.size))
+        self.gap_jacobian = np.eye(self.size)[-1]
+        self.across = np.zeros((0, 3))
+        self.turn_jacobian = np.zeros((0, self.size))
         self.turn_drift = np.zeros(0)
 
     def _locate_load(self, q: Array) -> None:
         (d,) = self.arms
-        self.center, self.center_drift = np.array(d.position), np.array(d.bias_acceleration)
+        self.center = np.array(d.position)
+        self.center_drift = np.array(d.bias_acceleration)
         self.center_jacobian[:, :-1] = d.jacobian[:3]
-        self.axis, self.gap = d.rotation[:, 1].copy(), float(q[-1])
+        self.axis = d.rotation[:, 1].copy()
+        self.gap = float(q[-1])
 
 
 class TwoArms(Grasp):
@@ -150,7 +161,8 @@ class TwoArms(Grasp):
         span, span_rate, span_drift = ends[1::2] - ends[::2]
         both = np.concatenate([a.jacobian[:3], b.jacobian[:3]], axis=1)
         span_jacobian = both * self._signs
-        self.center, self.center_drift = (ends[0] + ends[1]) / 2, (ends[4] + ends[5]) / 2
+        self.center = (ends[0] + ends[1]) / 2
+        self.center_drift = (ends[4] + ends[5]) / 2
         self.center_jacobian = both / 2
         self.gap = max(float(span @ span) ** 0.5, 1e-9)
         self.axis = span / self.gap
@@ -160,12 +172,14 @@ class TwoArms(Grasp):
         sideways = self.across @ span_rate
         self.gap_jacobian = self.axis @ span_jacobian
         self.gap_drift = float(self.axis @ span_drift + sideways @ sideways / self.gap)
-        self.turn_jacobian, self.turn_drift = self.across @ span_jacobian, self.across @ span_drift
+        self.turn_jacobian = self.across @ span_jacobian
+        self.turn_drift = self.across @ span_drift
 
 
 def make_grasp(scenario: Scenario, mass_scale: float = 1.0) -> Grasp:
-    arm, settings = Arm(scenario), settings_of(scenario)
-    return (OneArm if settings.arms == 1 else TwoArms)(arm, settings, mass_scale)
+    """The grasp of one arm or of two, with the links' masses times `mass_scale`."""
+    settings = settings_of(scenario)
+    return (OneArm if settings.arms == 1 else TwoArms)(Arm(scenario), settings, mass_scale)
 
 
 def _placed(arm: Arm, base: Any, mass_scale: float) -> Any:

@@ -5,9 +5,9 @@
     τ_motion = M a + h           τ_force = −Aᵀs*
 
 P is the dynamically consistent projection onto the motions that keep the grip. J holds the load's
-position and, with two arms, the direction of its axis; ẍ is their critically damped way to the
-reference, and a₀ the spare joints' to their posture. As A a + Ȧv = 0, the closed loop has v̇ = a
-and s = s*.
+position and, with two arms, the direction of its axis; ẍ takes them to the reference, critically
+damped, and a₀ does the same for the posture in the null space. As A a + Ȧv = 0, the closed loop has
+v̇ = a and s = s*.
 """
 
 from typing import NamedTuple
@@ -19,13 +19,15 @@ from compliant_control.kernels import Array, Matrix
 
 POSTURE_SHARE = 0.25
 """The posture's bandwidth over the load's."""
-LEAST_MOBILITY = 1e-5
+LEAST_INVERSE_INERTIA = 1e-5
 """1/kg. It keeps Λ finite at a singular pose."""
 LEAST_LEVER = 0.02
 """Metres. It does the same for the posture."""
 
 
 class Goal(NamedTuple):
+    """The reference: the motion of the load's centre, its axis, and the joints' posture."""
+
     position: Array
     velocity: Array
     acceleration: Array
@@ -35,9 +37,10 @@ class Goal(NamedTuple):
 
 def acceleration(grasp: Grasp, mass: Matrix, q: Array, v: Array, goal: Goal, omega: float) -> Array:
     """a, for the bandwidth ω."""
-    inverse, row = np.linalg.inv(mass), grasp.gap_jacobian
+    inverse = np.linalg.inv(mass)
+    row = grasp.gap_jacobian
     pushed = inverse @ row
-    row_inverse = pushed / max(row @ pushed, LEAST_MOBILITY)
+    row_inverse = pushed / max(row @ pushed, LEAST_INVERSE_INERTIA)
     jacobian = np.concatenate([grasp.center_jacobian, grasp.turn_jacobian])
     posture = _posture(np.concatenate([jacobian, row[None]]), q, v, goal, POSTURE_SHARE * omega)
     allowed = posture - row_inverse * (row @ posture + grasp.gap_drift)
@@ -48,15 +51,15 @@ def acceleration(grasp: Grasp, mass: Matrix, q: Array, v: Array, goal: Goal, ome
     wanted -= jacobian @ (2 * omega * v + allowed)
 
     weighted = (inverse - row_inverse[:, None] * pushed) @ jacobian.T
-    mobility = jacobian @ weighted
-    mobility.flat[:: len(mobility) + 1] += LEAST_MOBILITY
-    return np.array(allowed + weighted @ np.linalg.solve(mobility, wanted))
+    inverse_inertia = jacobian @ weighted
+    inverse_inertia.flat[:: len(inverse_inertia) + 1] += LEAST_INVERSE_INERTIA
+    return np.array(allowed + weighted @ np.linalg.solve(inverse_inertia, wanted))
 
 
 def squeeze_of(grasp: Grasp, mass: Matrix, torque: Array) -> float:
     """−Āᵀτ: the squeeze that a torque on the joints amounts to."""
     pushed = np.linalg.solve(mass, grasp.gap_jacobian)
-    return -float(pushed @ torque / max(pushed @ grasp.gap_jacobian, LEAST_MOBILITY))
+    return -float(pushed @ torque / max(pushed @ grasp.gap_jacobian, LEAST_INVERSE_INERTIA))
 
 
 def _posture(jacobian: Matrix, q: Array, v: Array, goal: Goal, omega: float) -> Array:

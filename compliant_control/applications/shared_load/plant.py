@@ -7,8 +7,6 @@ Each period solves this once, at its predicted middle. A finger cannot pull, and
 than its friction: if it would have to, the load falls and the arms are free.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from compliant_control.applications.shared_load.grasp import make_grasp, names_of, settings_of
@@ -29,7 +27,7 @@ CREEP = 1e-3
 """rad/s, below which a joint's friction is viscous."""
 
 
-def joint_names(scenario: Scenario) -> Sequence[str]:
+def joint_names(scenario: Scenario) -> list[str]:
     """Those of both arms, or of one arm and its jaw."""
     return names_of(Arm(scenario), settings_of(scenario).arms)
 
@@ -39,31 +37,36 @@ class Plant(AbstractPlant):
 
     def __init__(self, scenario: Scenario) -> None:
         refuse_impossible(scenario)
-        plant, settings = scenario.plant, settings_of(scenario)
-        grasp = self.grasp = make_grasp(scenario, plant.mass_scale)
+        settings = settings_of(scenario)
+        grasp = self.grasp = make_grasp(scenario, scenario.plant.mass_scale)
         self.mass = settings.mass * settings.plant.mass_scale
-        self.friction, self.held = settings.plant.friction, True
+        self.friction = settings.plant.friction
+        self.held = True
         self.q = start_positions(scenario, grasp)
         self.v, self._a, self._torque = np.zeros((3, grasp.size))
         self._sensor = make_force_sensor(scenario, grasp.arm)
-        friction = grasp.arm.per_joint(plant.joint_friction, "plant.joint_friction")
+        friction = grasp.arm.per_joint(scenario.plant.joint_friction, "plant.joint_friction")
         self._joint_friction = grasp.per_joint(friction, 0.0)
         self._efficiency = grasp.per_joint(np.ones(grasp.arm.size), settings.plant.jaw_efficiency)
         self._adds_gravity = adds_gravity(scenario)
 
         grasp.update(self.q, self.v)
-        self._gap, squeeze = grasp.gap, scenario.force.rows[0][1]
+        self._gap = grasp.gap
+        squeeze = scenario.force.rows[0][1]
         holding = grasp.holding_torque(self.mass, squeeze) - self._adds_gravity * grasp.arm_gravity
         drive = make_drive(scenario, grasp.order, holding / self._efficiency)
         super().__init__(scenario, grasp.joint_names, drive)
         self._row = self.truth.view(TRUTH_DTYPE)[0]
         self._pass_on = bind(pass_on, drive, self._torque)
-        self._center, self._velocity = grasp.center, np.zeros(3)
-        self._force, self._squeeze = self._grip(squeeze), squeeze
+        self._center = grasp.center
+        self._velocity = np.zeros(3)
+        self._force = self._grip(squeeze)
+        self._squeeze = squeeze
         self._read_out()
 
     def _run_period(self) -> None:
-        grasp, dt = self.grasp, self.period
+        grasp = self.grasp
+        dt = self.period
         self._pass_on()
         middle = self.v + dt / 2 * self._a
         grasp.update(self.q + dt / 4 * (self.v + middle), middle)
@@ -83,7 +86,8 @@ class Plant(AbstractPlant):
 
     def _solve(self, middle: Array) -> float:
         """Write v̇, and return s. Joint friction is implicit, so that it can stick."""
-        grasp, row = self.grasp, self.grasp.gap_jacobian
+        grasp = self.grasp
+        row = grasp.gap_jacobian
         mass, bias = grasp.with_load(self.mass * self.held)
         drag = self._joint_friction / np.maximum(np.abs(self.v), CREEP)
         mass.flat[:: grasp.size + 1] += self.period * drag
@@ -106,13 +110,20 @@ class Plant(AbstractPlant):
         return np.array(-forces[0])
 
     def _read_out(self) -> None:
-        grasp, sensor, row = self.grasp, self._sensor, self._row
-        noise, rotation = self._random.standard_normal(6 + grasp.size), grasp.arms[0].rotation
-        sensor.inputs[:3], sensor.inputs[6:] = self._force @ rotation, grasp.g @ rotation
+        grasp = self.grasp
+        sensor = self._sensor
+        row = self._row
+        noise = self._random.standard_normal(6 + grasp.size)
+        rotation = grasp.arms[0].rotation
+        sensor.inputs[:3] = self._force @ rotation
+        sensor.inputs[6:] = grasp.g @ rotation
         self.wrench[:] = sensor.response @ sensor.inputs + sensor.bias + sensor.noise * noise[:6]
         self.positions[:] = self.q[grasp.order]
         self.velocities[:] = self.v[grasp.order] + self._velocity_noise * noise[6:]
-        row["time"], row["force"], row["peak_force"] = self.time, self._squeeze, self._squeeze
-        row["position"], row["normal"] = self._center, grasp.axis
+        row["time"] = self.time
+        row["force"] = row["peak_force"] = self._squeeze
+        row["position"] = self._center
+        row["normal"] = grasp.axis
         row["speed"] = (self._velocity @ self._velocity) ** 0.5
-        row["extra"][HELD], row["extra"][GAP_ERROR] = self.held, grasp.gap - self._gap
+        row["extra"][HELD] = self.held
+        row["extra"][GAP_ERROR] = grasp.gap - self._gap

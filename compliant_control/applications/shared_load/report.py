@@ -9,10 +9,19 @@ from compliant_control.applications.shared_load.grasp import settings_of
 from compliant_control.kernels import Array
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
-from compliant_control.report.charts import BLUE, GREEN, INK, ORANGE, SKY, axis, level, line
+from compliant_control.report.charts import BLUE, GREEN, INK, SKY, axis
 from compliant_control.report.frame import Html
-from compliant_control.report.headline import NONE, Figure, plain_description, plain_verdict, shown
+from compliant_control.report.headline import (
+    NONE,
+    Figure,
+    error_figures,
+    plain_description,
+    plain_verdict,
+)
+from compliant_control.report.measured import COLOURS
 from compliant_control.report.timeline import Timeline, actual_rows
+
+FATES = {True: "dropped", False: "held", None: NONE}
 
 description = plain_description
 verdict = plain_verdict
@@ -20,7 +29,8 @@ verdict = plain_verdict
 
 def figures(run: Run) -> dict[str, Any]:
     """Errors count from the moment that the load sets off along its path until it stops."""
-    rows, result = run.telemetry, dict[str, Any]()
+    rows = run.telemetry
+    result: dict[str, Any] = {}
     moving = rows["speed"] > 0
     for name, error in zip(("force", "path"), _errors(run), strict=True):
         scored = np.abs(error[moving & np.isfinite(error)])
@@ -36,40 +46,35 @@ def figures(run: Run) -> dict[str, Any]:
 
 def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
     """The errors of squeeze and path, and whether the load was held."""
-
-    def error(label: str, name: str, unit: str, scale: float) -> Figure:
-        if summary[f"{name}_rms_error"] is None:
-            return Figure(label, NONE, "the load never set off")
-        worst = shown(summary[f"{name}_max_error"], unit, scale)
-        return Figure(label, shown(summary[f"{name}_rms_error"], unit, scale), f"at most {worst}")
-
-    mass, fate = summary["load_mass"], {True: "dropped", False: "held", None: NONE}
+    mass = summary["load_mass"]
     return [
-        error("Squeeze error, RMS", "force", "N", 1.0),
-        error("Path error, RMS", "path", "mm", 1e3),
-        Figure("Load", fate[summary["dropped"]], f"estimated at {mass:.2f} kg" if mass else ""),
+        *error_figures(summary, "Squeeze", scored="", why_none="the load never set off"),
+        Figure("Load", FATES[summary["dropped"]], f"estimated at {mass:.2f} kg" if mass else ""),
         Figure("Cycles", str(summary["cycles"])),
     ]
 
 
 def sections(timeline: Timeline) -> list[Html]:
     """The squeeze, the path, and the friction that the grip used."""
-    run, time, rows = timeline.run, timeline.time, timeline.run.telemetry
-    settings, (force_error, path_error) = settings_of(run.scenario), _errors(run)
-    squeeze = [line("measured", time, rows["force"], SKY)]
-    friction = [line("measured", time, rows["extra"][:, controller.FRICTION_USED].clip(0, 2), SKY)]
-    mass = [line("estimated", time, rows["extra"][:, controller.MASS], BLUE)]
+    run = timeline.run
+    rows = run.telemetry
+    settings = settings_of(run.scenario)
+    force_error, path_error = _errors(run)
+    squeeze = [timeline.line("measured", rows["force"], SKY)]
+    friction = [
+        timeline.line("measured", rows["extra"][:, controller.FRICTION_USED].clip(0, 2), SKY)
+    ]
+    mass = [timeline.line("estimated", rows["extra"][:, controller.MASS], BLUE)]
     if run.truth is not None:
-        squeeze.append(line("true", time, run.truth["force"], BLUE))
+        squeeze.append(timeline.line("true", run.truth["force"], BLUE))
         used = run.truth["extra"][:, plant.FRICTION_USED].clip(0, 2)
-        friction.append(line("true", time, used, BLUE))
-        mass.append(level("true", time, [settings.mass * settings.plant.mass_scale], GREEN))
-    squeeze.append(line("target", time, rows["force_target"], INK, dash="dash", width=1))
-    friction.append(level("counted on", time, [settings.friction]))
-    mass.append(level("given", time, [settings.mass], INK))
+        friction.append(timeline.line("true", used, BLUE))
+        mass.append(timeline.level("true", [settings.mass * settings.plant.mass_scale], GREEN))
+    squeeze.append(timeline.line("target", rows["force_target"], INK, dash="dash", width=1))
+    friction.append(timeline.level("counted on", [settings.friction]))
+    mass.append(timeline.level("given", [settings.mass], INK))
     moved = 1e3 * (actual_rows(run)["position"] - rows["position_target"][0])
-    colours = (BLUE, ORANGE, GREEN)
-    position = [line(name, time, moved[:, i], colours[i]) for i, name in enumerate("xyz")]
+    position = [timeline.line(name, moved[:, i], COLOURS[i]) for i, name in enumerate("xyz")]
 
     def plot(name: str, traces: list[Any], title: str) -> Html:
         return timeline.plot(name, traces, axis(title), height=240)
@@ -79,13 +84,13 @@ def sections(timeline: Timeline) -> list[Html]:
             "Squeeze",
             "The part of the fingers' forces that does not move the load.",
             plot("squeeze", squeeze, "Squeeze (N)"),
-            plot("squeeze-error", [line("error", time, force_error, BLUE)], "Error (N)"),
+            plot("squeeze-error", [timeline.line("error", force_error, BLUE)], "Error (N)"),
         ),
         frame.section(
             "Path",
             "The error is the distance from the load's centre to where it should be at that time.",
             plot("position", position, "From the start (mm)"),
-            plot("path-error", [line("error", time, 1e3 * path_error, BLUE)], "Error (mm)"),
+            plot("path-error", [timeline.line("error", 1e3 * path_error, BLUE)], "Error (mm)"),
         ),
         frame.section(
             "Grip",
@@ -97,6 +102,6 @@ def sections(timeline: Timeline) -> list[Html]:
 
 
 def _errors(run: Run) -> tuple[Array, Array]:
-    rows, actual = run.telemetry, actual_rows(run)
-    distance = np.linalg.norm(actual["position"] - rows["position_target"], axis=1)
-    return actual["force"] - rows["force_target"], distance
+    actual = actual_rows(run)
+    distance = np.linalg.norm(actual["position"] - run.telemetry["position_target"], axis=1)
+    return actual["force"] - run.telemetry["force_target"], distance

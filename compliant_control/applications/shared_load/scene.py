@@ -11,7 +11,7 @@ from compliant_control.applications.shared_load.task import load_path
 from compliant_control.kernels import Array
 from compliant_control.plant.run import Run
 from compliant_control.report import scene
-from compliant_control.report.arm_shapes import DARK, arm_shapes
+from compliant_control.report.arm_shapes import DARK, arm_shapes, body_poses
 from compliant_control.report.headline import caption
 from compliant_control.report.task_scene import TRAIL_POINTS, WORKPIECE
 from compliant_control.report.timeline import actual_rows, elapsed, phase_name
@@ -27,9 +27,9 @@ class Scene:
 
     def __init__(self, scenario: Scenario) -> None:
         grasp = self._grasp = make_grasp(scenario)
-        width, reach = settings_of(scenario).width, grasp.arm.reach
-        self._radius, self._arrow = width / 2, 0.4 * width / scenario.force.peak
-        self._data = [model.createData() for model in grasp.models]
+        width = settings_of(scenario).width
+        self._radius = width / 2
+        self._arrow = 0.4 * width / scenario.force.peak
         one, _ = arm_shapes(grasp.arm, scenario)
         shapes = [s._replace(body=f"{i}.{s.body}") for i in range(len(grasp.arms)) for s in one]
         shapes.append(
@@ -43,9 +43,11 @@ class Scene:
             shapes += [scene.shape_of(finger, DARK, f"finger {side}") for side in (-1, 1)]
             shapes.append(scene.shape_of(palm, DARK, "finger 0"))
         points = path_points(load_path(scenario), 0.0)
-        size = max(reach, 1.1 * float(np.linalg.norm(grasp.bases[-1].translation)))
+        size = max(grasp.arm.reach, 1.1 * float(np.linalg.norm(grasp.bases[-1].translation)))
         center = np.mean([points.mean(axis=0), *(b.translation for b in grasp.bases)], axis=0)
-        self.scene = scene.Scene(shapes, [points], np.add(center, [0, 0, 0.2 * reach]), size)
+        self.scene = scene.Scene(
+            shapes, [points], np.add(center, [0, 0, 0.2 * grasp.arm.reach]), size
+        )
 
     def frame(self, row: Any, actual: Any | None = None, trail: Any | None = None) -> scene.Frame:
         """A row of telemetry. The load is that of `actual`, a row of the truth, if given."""
@@ -76,14 +78,14 @@ class Scene:
         return scene.Film(elapsed(run), at, "Squeeze (N)", actual["force"], caption(run))
 
     def _poses(self, positions: Array) -> dict[str, Any]:
-        grasp, poses, n = self._grasp, dict[str, Any](), self._grasp.arm.size
+        grasp = self._grasp
+        poses: dict[str, Any] = {}
         q = positions[np.argsort(grasp.order)]
-        for i, (model, data) in enumerate(zip(grasp.models, self._data, strict=True)):
-            pin.forwardKinematics(model, data, q[i * n : (i + 1) * n])
-            placed = [grasp.bases[i], *list(data.oMi)[1:]]
-            poses |= {f"{i}.{body}": np.array(pose.homogeneous) for body, pose in enumerate(placed)}
+        for i, model in enumerate(grasp.models):
+            bodies = body_poses(model, q[i * model.nq : (i + 1) * model.nq])
+            bodies["0"] = grasp.bases[i].homogeneous
+            poses |= {f"{i}.{body}": pose for body, pose in bodies.items()}
         for side in (-1, 0, 1) if len(grasp.arms) == 1 else ():
             shift = pin.SE3(np.eye(3), np.array([0, side * (q[-1] + FINGER) / 2, 0]))
-            tool = self._data[0].oMi[n] * grasp.arm.tool_in_joint
-            poses[f"finger {side}"] = np.array((tool * shift).homogeneous)
+            poses[f"finger {side}"] = (grasp.arm.tool_pose(q[:-1]) * shift).homogeneous
         return poses

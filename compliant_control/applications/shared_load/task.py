@@ -19,7 +19,8 @@ def load_path(scenario: Scenario) -> Path:
 
 def objection(scenario: Scenario) -> str | None:
     """Why the task cannot be done, if the settings alone tell."""
-    settings, least = settings_of(scenario), min(force for _, force in scenario.force.rows)
+    settings = settings_of(scenario)
+    least = min(force for _, force in scenario.force.rows)
     needed = settings.mass * np.linalg.norm(scenario.robot.gravity) / (2 * settings.friction)
     if least <= needed:
         return (
@@ -37,28 +38,30 @@ def objection(scenario: Scenario) -> str | None:
 
 
 def refuse_impossible(scenario: Scenario) -> None:
+    """Raise the `objection`, if there is one."""
     if problem := objection(scenario):
         raise ScenarioError(f"{scenario.source}: {problem}")
 
 
 def start_positions(scenario: Scenario, grasp: Grasp) -> Array:
     """Poses that grip the load: at the path's start, or where `plant.start` has the first arm."""
-    arm, start = grasp.arm, scenario.plant.start
+    start = scenario.plant.start
     points = [np.array(point) for point, _ in waypoints_of(load_path(scenario))]
     if len(grasp.bases) == 1:
-        axes, offsets = [np.array([0.0, 0.0, -1.0])], [np.zeros(3)]
+        axes = [np.array([0.0, 0.0, -1.0])]
+        offsets = [np.zeros(3)]
     else:
         across = grasp.bases[1].translation * [1, 1, 0]
         axes = [side * across / np.linalg.norm(across) for side in (1, -1)]
         offsets = [-grasp.grip_gap / 2 * axis for axis in axes]
-    poses = [] if start is None else [arm.per_joint(start, "plant.start")]
+    poses = [] if start is None else [grasp.arm.per_joint(start, "plant.start")]
     if poses:
-        points.insert(0, arm.tool_pose(poses[0]).translation - offsets[0])
+        points.insert(0, grasp.arm.tool_pose(poses[0]).translation - offsets[0])
     for i in range(len(poses), len(axes)):
         to_arm = grasp.bases[i].inverse()
         axis = as_vec(to_arm.rotation @ axes[i])
         waypoints = [(as_vec(to_arm.act(point + offsets[i])), axis) for point in points]
-        found = best_branch(arm, Surface(kind=PLANE, center=ZERO), waypoints)
+        found = best_branch(grasp.arm, Surface(kind=PLANE, center=ZERO), waypoints)
         if len(found) < len(points):
             raise ScenarioError(
                 f"{scenario.source}: arm {i + 1} cannot hold the load at "

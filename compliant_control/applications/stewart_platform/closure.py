@@ -26,6 +26,8 @@ LEGS = 6
 
 
 class Closure(Struct):
+    """The geometry, the top's state, and what follows from them for the legs."""
+
     feet: Matrix  # a, in the base's frame.
     balls: Matrix  # b, in the top's frame.
     length: float  # l at zero stroke.
@@ -42,17 +44,22 @@ class Closure(Struct):
 
 @kernel
 def close_loops(c: Closure) -> None:
+    """Write θ, θ̇, S and c for the top's pose and twist."""
     origin = Vec(c.pose[0, 3], c.pose[1, 3], c.pose[2, 3])
-    linear, angular = load(c.twist, 0), load(c.twist, 3)
+    linear = load(c.twist, 0)
+    angular = load(c.twist, 3)
     for leg in range(LEGS):
-        at, ball = 3 * leg, load(c.balls[leg], 0)
+        at = 3 * leg
+        ball = load(c.balls[leg], 0)
         r = origin + rotate(c.pose, ball) - load(c.feet[leg], 0)
-        length, across = norm(r), math.hypot(r.y, r.z)
-        angles = math.atan2(-r.y, r.z), math.atan2(r.x, across)
-        store(c.positions, at, Vec(angles[0], angles[1], length - c.length))
+        length = norm(r)
+        across = math.hypot(r.y, r.z)
+        joints = Vec(math.atan2(-r.y, r.z), math.atan2(r.x, across), length - c.length)
+        store(c.positions, at, joints)
 
         # The columns of ∂r/∂θ are orthogonal, so each row of its inverse is a scaled column.
-        roll_axis, pitch_axis = Vec(1.0, 0.0, 0.0), Vec(0.0, r.z, -r.y) / across
+        roll_axis = Vec(1.0, 0.0, 0.0)
+        pitch_axis = Vec(0.0, r.z, -r.y) / across
         along = r / length
         rows = (cross(roll_axis, r) / across**2, cross(pitch_axis, r) / length**2, along)
         velocity = linear + cross(angular, ball)

@@ -22,11 +22,13 @@ from compliant_control.applications.stewart_platform.mechanism import (
 from compliant_control.kernels import Array, Matrix
 from compliant_control.scenario import Scenario
 
-BASE, TOP = 1, 2
+BASE, TOP = range(1, 3)
 """Joints of the tree. The legs' follow."""
 
 
 class BaseMotion(NamedTuple):
+    """The base's pose, twist and acceleration."""
+
     pose: Any  # In the world, as a pinocchio SE3.
     twist: Array  # In the base's axes: linear, then angular.
     acceleration: Array  # The twist's rate of change.
@@ -46,7 +48,8 @@ class PlatformDynamics:
         self.damping = settings_of(scenario).leg_damping
         self.rotors = np.concatenate([np.zeros(12), np.tile(mechanism.leg.rotor_inertia, 6)])
         self._data = self.model.createData()
-        self._q, self._v, self._a = pin.neutral(self.model), np.zeros(30), np.zeros(30)
+        self._q = pin.neutral(self.model)
+        self._v, self._a = np.zeros((2, 30))
         self._basis = np.eye(30, 6, -6)
 
     def forces(self, base: BaseMotion, stroke_accelerations: Array) -> Array:
@@ -63,7 +66,7 @@ class PlatformDynamics:
         return np.asarray(np.linalg.solve(self._mass(), wrench), float)
 
     def leg_mass(self) -> Matrix:
-        """The mass matrix that the strokes feel, in kg."""
+        """The mass matrix reflected to the strokes, in kg."""
         self._set_state(STILL)
         inverse = np.linalg.inv(self.mechanism.jacobian)
         return np.asarray(inverse.T @ self._mass() @ inverse)
@@ -80,10 +83,10 @@ class PlatformDynamics:
         return self._tree_forces(base, acceleration)[:6]
 
     def _set_state(self, base: BaseMotion) -> None:
-        m, q, v = self.mechanism, self._q, self._v
-        q[:7], q[7:14] = pin.SE3ToXYZQUAT(base.pose), pin.SE3ToXYZQUAT(m.pose)
-        q[14:] = m.closure.positions
-        v[:6], v[6:12], v[12:] = base.twist, m.twist, m.closure.velocities
+        m = self.mechanism
+        poses = (pin.SE3ToXYZQUAT(base.pose), pin.SE3ToXYZQUAT(m.pose))
+        np.concatenate((*poses, m.closure.positions), out=self._q)
+        np.concatenate((base.twist, m.twist, m.closure.velocities), out=self._v)
         self._basis[12:] = m.closure.basis
 
     def _tree_forces(self, base: BaseMotion, acceleration: Array) -> Array:
@@ -102,7 +105,9 @@ class PlatformDynamics:
 
 
 def _tree(scenario: Scenario, mechanism: Mechanism, mass_scale: float, payload_scale: float) -> Any:
-    settings, leg, here = settings_of(scenario), mechanism.leg.model, pin.SE3.Identity()
+    settings = settings_of(scenario)
+    leg = mechanism.leg.model
+    here = pin.SE3.Identity()
     model = pin.Model()
     model.gravity.linear = np.array(scenario.robot.gravity)
 
@@ -116,7 +121,8 @@ def _tree(scenario: Scenario, mechanism: Mechanism, mass_scale: float, payload_s
     payload = pin.Inertia.FromBox(settings.payload_mass, *[settings.payload_size] * 3)
     weigh(TOP, payload, payload_scale, pin.SE3(np.eye(3), np.array(settings.payload_center)))
     for number, foot in enumerate(mechanism.closure.feet):
-        parent, mount = BASE, pin.SE3(np.eye(3), foot)
+        parent = BASE
+        mount = pin.SE3(np.eye(3), foot)
         for i in range(1, STROKE + 2):
             placement = mount * leg.jointPlacements[i]
             parent = model.addJoint(parent, leg.joints[i], placement, f"{leg.names[i]}_{number}")

@@ -30,6 +30,8 @@ from compliant_control.scenario import Scenario
 
 
 class Reference(NamedTuple):
+    """The strokes that are wanted, in metres, and their first two derivatives."""
+
     strokes: Array
     rates: Array
     accelerations: Array
@@ -45,20 +47,23 @@ def still_top(mechanism: Mechanism, top: pin.SE3, base: BaseMotion) -> Reference
 
 
 class Law:
+    """Inverse dynamics if it `uses_dynamics`, or else inverse kinematics, with its own tuning."""
+
     def __init__(self, scenario: Scenario, dynamics: PlatformDynamics, uses_dynamics: bool) -> None:
-        settings, self.dynamics = settings_of(scenario), dynamics
+        self.dynamics = dynamics
         self.weight = dynamics.forces(STILL, np.zeros(6))
         self._uses_dynamics = uses_dynamics
-        masses, damping = [1.0], 0.0
-        if not uses_dynamics:
-            masses, damping = np.linalg.eigvalsh(dynamics.leg_mass()).tolist(), dynamics.damping
-        self.gains = tune(masses, damping, latency(scenario), settings.peak_sensitivity)
+        masses = [1.0] if uses_dynamics else np.linalg.eigvalsh(dynamics.leg_mass()).tolist()
+        damping = 0.0 if uses_dynamics else dynamics.damping
+        peak = settings_of(scenario).peak_sensitivity
+        self.gains = tune(masses, damping, latency(scenario), peak)
         self._limit = float(dynamics.mechanism.leg.torque_limit[STROKE])
         self._integral = np.zeros(6)
 
     def forces(self, reference: Reference, base: BaseMotion, dt: float) -> Array:
         """The forces for the state that `dynamics.mechanism` has."""
-        now, (kp, ki, kd) = self.dynamics.mechanism, self.gains
+        now = self.dynamics.mechanism
+        kp, ki, kd = self.gains
         error = reference.strokes - now.strokes
         feedback = kp * error + kd * (reference.rates - now.rates) + self._integral
         if self._uses_dynamics:

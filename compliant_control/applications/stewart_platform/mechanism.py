@@ -16,9 +16,11 @@ JOINT_NAMES = tuple(f"leg_{number}" for number in range(1, LEGS + 1))
 STROKE = 2
 """Which of a leg's joints is driven."""
 WORST_CONDITION = 100.0
+"""Of the scaled Jacobian at home. Beyond it the geometry is refused as singular."""
 NEWTON_STEPS = 20
+"""The most that forward kinematics takes. From a near guess it needs a few."""
 SOLVED = 1e-10
-"""Metres of stroke."""
+"""Metres of error in the strokes, at which it stops."""
 
 settings_of = StewartPlatform.of
 
@@ -41,7 +43,8 @@ class Mechanism:
                 "plant.engine. Remove the key."
             )
         self.leg = leg = Arm(scenario)
-        self.lower, self.upper = float(leg.lower[STROKE]), float(leg.upper[STROKE])
+        self.lower = float(leg.lower[STROKE])
+        self.upper = float(leg.upper[STROKE])
         self.closure = closure = Closure(
             feet=_ring(settings.base_radius, settings.base_gap),
             balls=_ring(settings.top_radius, 2 * np.pi / 3 - settings.top_gap),
@@ -53,11 +56,8 @@ class Mechanism:
             basis=np.zeros((3 * LEGS, 6)),
             drift=np.zeros(3 * LEGS),
         )
-        self._close, self._pose, self.twist = (
-            bind(close_loops, closure),
-            closure.pose,
-            closure.twist,
-        )
+        self._close = bind(close_loops, closure)
+        self.twist = closure.twist
         self.strokes = closure.positions[STROKE::3]
         self.rates = closure.velocities[STROKE::3]
         self.jacobian = closure.basis[STROKE::3]
@@ -76,7 +76,8 @@ class Mechanism:
     def place(self, pose: Any, twist: Array | float = 0.0) -> Array:
         """Inverse kinematics: the strokes that put the top at `pose`."""
         self.pose = pose
-        self._pose[:], self.twist[:] = pose.homogeneous, twist
+        self.closure.pose[:] = pose.homogeneous
+        self.twist[:] = twist
         self._close()
         return self.strokes
 

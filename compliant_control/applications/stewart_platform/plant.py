@@ -1,7 +1,5 @@
 """The simulated platform on its swell, with its drives and sensors."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pinocchio as pin
 
@@ -18,7 +16,7 @@ from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.scenario import Scenario
 
 
-def joint_names(scenario: Scenario) -> Sequence[str]:
+def joint_names(scenario: Scenario) -> tuple[str, ...]:
     """The six strokes."""
     return JOINT_NAMES
 
@@ -27,10 +25,12 @@ class Plant(AbstractPlant):
     """Positions are strokes, and torques axial forces."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self._physics, self._swell = Physics(scenario), Swell(scenario)
+        self._physics = Physics(scenario)
+        self._swell = Swell(scenario)
         drive = make_drive(scenario, np.arange(LEGS), self._physics.weight)
         super().__init__(scenario, JOINT_NAMES, drive)
-        self._row, self._forces = self.truth.view(TRUTH_DTYPE)[0], np.zeros(LEGS)
+        self._row = self.truth.view(TRUTH_DTYPE)[0]
+        self._forces = np.zeros(LEGS)
         self._pass_on = bind(pass_on, drive, self._forces)
         self._read_out()
 
@@ -42,7 +42,8 @@ class Plant(AbstractPlant):
         return in_base_axes(self._swell.at(time))
 
     def _read_out(self) -> None:
-        mechanism, state = self._physics.mechanism, self._swell.at(self.time)
+        mechanism = self._physics.mechanism
+        state = self._swell.at(self.time)
         self._swell.measure(self.cycle, self.motion, state)
         self.positions[:] = mechanism.strokes
         self.velocities[:] = self._random.normal(mechanism.rates, self._velocity_noise)

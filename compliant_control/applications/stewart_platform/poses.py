@@ -1,4 +1,7 @@
-"""The top's and the base's poses in the world, as a row's `extra` holds them."""
+"""The top's and the base's poses in the world, as a row's `extra` holds them.
+
+Each is a position, then a rotation vector.
+"""
 
 from typing import Any
 
@@ -7,11 +10,12 @@ import pinocchio as pin
 
 from compliant_control.kernels import Array
 
-TOP, BASE = slice(0, 6), slice(6, 12)
-"""Each is a position, then a rotation vector."""
+TOP = slice(0, 6)
+BASE = slice(6, 12)
 
 
 def write_poses(row: Any, base: Any, top_in_base: Any) -> None:
+    """Write both poses to the row's `extra`, and the top's place to its `position`."""
     top = base * top_in_base
     row["position"] = top.translation
     parts = (top.translation, pin.log3(top.rotation), base.translation, pin.log3(base.rotation))
@@ -19,4 +23,5 @@ def write_poses(row: Any, base: Any, top_in_base: Any) -> None:
 
 
 def read_pose(numbers: Array) -> Any:
+    """The pinocchio SE3 of a position and a rotation vector."""
     return pin.SE3(pin.exp3(np.array(numbers[3:])), np.array(numbers[:3]))

@@ -17,7 +17,7 @@ from compliant_control.control.phases import WORK
 from compliant_control.kernels import Array, Matrix
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
-from compliant_control.report.charts import BLUE, GREEN, GREY, INK, ORANGE, SKY, axis, level, line
+from compliant_control.report.charts import BLUE, GREEN, GREY, INK, ORANGE, SKY, axis, line
 from compliant_control.report.frame import Html
 from compliant_control.report.headline import Figure, plain_description, plain_verdict, shown
 from compliant_control.report.timeline import Timeline, actual_rows, elapsed
@@ -47,12 +47,14 @@ def motion(run: Run | None) -> Motion | None:
     """A turn counts as the arc that it makes at the top's radius."""
     if run is None or run.truth is None or run.scenario is None:
         return None
-    time, working = elapsed(run), run.telemetry["phase"] == WORK
+    time = elapsed(run)
+    working = run.telemetry["phase"] == WORK
     scored = working & (time >= time[working].min(initial=np.inf) + ENGAGE)
     scored &= np.isfinite(run.truth["extra"]).all(axis=1)
     if scored.sum() < 10:
         return None
-    time, lever = time[scored], np.repeat([1.0, settings_of(run.scenario).top_radius], 3)
+    time = time[scored]
+    lever = np.repeat([1.0, settings_of(run.scenario).top_radius], 3)
 
     def distance(poses: Matrix) -> Array:
         return np.asarray(np.linalg.norm(lever * (poses - _mean(time, poses)), axis=1))
@@ -85,7 +87,8 @@ def baseline(run: Run) -> Run | None:
 
 def figures(run: Run) -> dict[str, Any]:
     """The top's motion, that under the baseline, and the share of the stroke that was used."""
-    moved, used = motion(run), None
+    moved = motion(run)
+    used = None
     strokes = run.telemetry["positions"][np.isfinite(run.telemetry["positions"])]
     if run.scenario is not None and len(strokes):
         legs = Mechanism(run.scenario)
@@ -123,7 +126,8 @@ def sections(timeline: Timeline) -> list[Html]:
 
 
 def _motion_section(timeline: Timeline) -> Html:
-    run, time, plots = timeline.run, timeline.time, []
+    run = timeline.run
+    plots = []
     poses = actual_rows(run)["extra"]
     other = baseline(run)
     runs = (("baseline", None if other is run else other, ORANGE), ("this run", run, BLUE))
@@ -131,25 +135,26 @@ def _motion_section(timeline: Timeline) -> Html:
     if traces:
         plots.append(timeline.plot("residual", traces, axis("Top from its mean pose (mm)")))
     for name, first, scale in (("Shift (mm)", 0, 1e3), ("Turn (°)", 3, 180 / np.pi)):
-        moved, traces = scale * (poses - poses[0]), []
+        moved = scale * (poses - poses[0])
+        traces = []
         for i, (letter, colour) in enumerate(zip("xyz", COLOURS, strict=False), first):
-            traces.append(line(f"base {letter}", time, moved[:, BASE][:, i], colour, dash="dot"))
-            traces.append(line(f"top {letter}", time, moved[:, TOP][:, i], colour))
+            traces.append(timeline.line(f"base {letter}", moved[:, BASE][:, i], colour, dash="dot"))
+            traces.append(timeline.line(f"top {letter}", moved[:, TOP][:, i], colour))
         plots.append(timeline.plot(f"motion-{first}", traces, axis(name)))
     source = "The controller's estimates" if run.truth is None else "The simulation's true poses"
     return frame.section("Base and top", f"{source}, in the world.", *plots)
 
 
 def _legs_section(timeline: Timeline) -> Html:
-    time, rows = timeline.time, timeline.run.telemetry
+    rows = timeline.run.telemetry
 
     def lines(values: Matrix) -> list[Any]:
-        return [line(n, time, values[:, i], COLOURS[i], 3000) for i, n in enumerate(JOINT_NAMES)]
+        return [timeline.line(n, values[:, i], COLOURS[i], 3000) for i, n in enumerate(JOINT_NAMES)]
 
     strokes = lines(1e3 * rows["positions"])
     if timeline.run.scenario is not None:
         legs = Mechanism(timeline.run.scenario)
-        strokes.append(level("ends", time, [1e3 * legs.lower, 1e3 * legs.upper]))
+        strokes.append(timeline.level("ends", [1e3 * legs.lower, 1e3 * legs.upper]))
     return frame.section(
         "Legs",
         "Strokes as measured, and axial forces as commanded. Both are positive in extension.",

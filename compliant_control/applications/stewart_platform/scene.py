@@ -10,7 +10,7 @@ from compliant_control.applications.stewart_platform.mechanism import Mechanism,
 from compliant_control.applications.stewart_platform.poses import BASE, TOP, read_pose
 from compliant_control.plant.run import Run
 from compliant_control.report import scene
-from compliant_control.report.arm_shapes import DARK, GREY, arm_shapes
+from compliant_control.report.arm_shapes import DARK, GREY, arm_shapes, body_poses
 from compliant_control.report.headline import caption
 from compliant_control.report.scene import Colour, Film, Frame, Shape
 from compliant_control.report.task_scene import WORKPIECE
@@ -22,10 +22,11 @@ class Scene:
     """The platform on its swaying base."""
 
     def __init__(self, scenario: Scenario) -> None:
-        settings, self._mechanism = settings_of(scenario), Mechanism(scenario)
-        leg, height = self._mechanism.leg, self._mechanism.home.translation[2]
-        self._data, thickness = leg.model.createData(), 0.04 * height
-        parts, _ = arm_shapes(leg, scenario)
+        settings = settings_of(scenario)
+        self._mechanism = Mechanism(scenario)
+        height = self._mechanism.home.translation[2]
+        thickness = 0.04 * height
+        parts, _ = arm_shapes(self._mechanism.leg, scenario)
         shapes = [part._replace(body=f"leg{k}_{part.body}") for k in range(6) for part in parts]
         payload = trimesh.creation.box([settings.payload_size] * 3)
         shapes += [
@@ -40,24 +41,23 @@ class Scene:
     def frame(self, row: Any, actual: Any | None = None) -> Frame:
         """A row of telemetry. The poses are those of `actual`, a row of the truth, if given."""
         extra = (row if actual is None else actual)["extra"]
-        top, base = read_pose(extra[TOP]), read_pose(extra[BASE])
         if not np.isfinite(extra[: BASE.stop]).all() or not extra[TOP].any():
             return Frame({})
+        base = read_pose(extra[BASE])
+        top = read_pose(extra[TOP])
         self._mechanism.place(base.actInv(top))
-        closure, poses = self._mechanism.closure, {"base": base, "top": top}
-        for k, q in enumerate(closure.positions.reshape(6, 3)):
-            pin.forwardKinematics(self._mechanism.leg.model, self._data, q)
-            foot = base * pin.SE3(np.eye(3), closure.feet[k])
-            poses |= {f"leg{k}_{i}": foot * pose for i, pose in enumerate(self._data.oMi)}
+        poses = {"base": base.homogeneous, "top": top.homogeneous}
+        for k, q in enumerate(self._mechanism.closure.positions.reshape(6, 3)):
+            foot = (base * pin.SE3(np.eye(3), self._mechanism.closure.feet[k])).homogeneous
+            bodies = body_poses(self._mechanism.leg.model, q)
+            poses |= {f"leg{k}_{body}": foot @ pose for body, pose in bodies.items()}
         readouts = {
             "Phase": phase_name(row["phase"]),
             "Base's tilt": f"{np.degrees(np.hypot(*extra[BASE][3:5])):.2f}°",
             "Top's tilt": f"{np.degrees(np.hypot(*extra[TOP][3:5])):.3f}°",
             "Largest force": f"{abs(row['torque']).max():.0f} N",
         }
-        return Frame(
-            {k: np.array(pose.homogeneous) for k, pose in poses.items()}, readouts=readouts
-        )
+        return Frame(poses, readouts=readouts)
 
     def film(self, run: Run) -> Film:
         """The whole run, beside a plot of how far the top has moved."""

@@ -24,8 +24,11 @@ def stopping(strokes: Array, rates: Array, elapsed: float) -> Reference:
 
 
 class StrokeGuard:
+    """Tells when a leg must brake to stay off its end stop, with the force that is left for it."""
+
     def __init__(self, law: Law, latency: float) -> None:
-        mechanism, limit = law.dynamics.mechanism, law.dynamics.mechanism.leg.torque_limit[STROKE]
+        mechanism = law.dynamics.mechanism
+        limit = mechanism.leg.torque_limit[STROKE]
         weight = abs(law.weight).max()
         if weight >= 0.9 * limit:
             raise ScenarioError(
@@ -34,7 +37,8 @@ class StrokeGuard:
             )
         self._braking = (limit - weight) / np.linalg.eigvalsh(law.dynamics.leg_mass())[-1]
         self._middle = (mechanism.upper + mechanism.lower) / 2
-        self._stroke, self._ahead = mechanism.upper - mechanism.lower, DECAY + latency
+        self._stroke = mechanism.upper - mechanism.lower
+        self._ahead = DECAY + latency
 
     def running_out(self, strokes: Array, rates: Array) -> int:
         """The number of a leg that could only just stop in time, or 0."""

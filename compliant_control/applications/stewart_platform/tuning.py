@@ -11,10 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 GRID = 24
+"""Values tried of the derivative gain and of the corner frequency."""
 SWELL = 2j * np.pi * np.geomspace(0.1, 1.0, 5)
+"""s = jω, in 1/s, at the frequencies of a swell."""
 
 
 class Pid(NamedTuple):
+    """kₚ, kᵢ and k_d."""
+
     proportional: float
     integral: float
     derivative: float
@@ -22,7 +26,8 @@ class Pid(NamedTuple):
 
 def tune(masses: Sequence[float], damping: float, latency: float, peak: float) -> Pid:
     """The gains for modes of these masses, under a delay of `latency` seconds."""
-    lightest, heaviest = min(masses), max(masses)
+    lightest = min(masses)
+    heaviest = max(masses)
     s = 1j * np.geomspace(0.002, 4, 100) / latency
     slowest = 0.02 * lightest / heaviest
     kd, corner, lag = np.meshgrid(

@@ -1,7 +1,5 @@
 """The simulated arm on its surface."""
 
-from collections.abc import Sequence
-
 from compliant_control.model.arm import Arm
 from compliant_control.plant.plant import Plant
 from compliant_control.scenario import Scenario
@@ -9,6 +7,6 @@ from compliant_control.scenario import Scenario
 __all__ = ["Plant", "joint_names"]
 
 
-def joint_names(scenario: Scenario) -> Sequence[str]:
+def joint_names(scenario: Scenario) -> tuple[str, ...]:
     """Those of the arm."""
     return Arm(scenario).joint_names

@@ -6,7 +6,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
 from compliant_control.report.estimated import estimated_section
 from compliant_control.report.frame import Html
-from compliant_control.report.headline import NONE, Figure, is_foreign, shown
+from compliant_control.report.headline import Figure, error_figures, is_foreign, shown
 from compliant_control.report.measured import joints_section, wrench_section
 from compliant_control.report.path_view import path_section
 from compliant_control.report.sections import force_section, torque_section
@@ -42,14 +42,6 @@ def figures(run: Run) -> dict[str, Any]:
 def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
     """The errors of force and path, the touchdown and the cycles."""
     foreign = is_foreign(run)
-
-    def error(label: str, name: str, unit: str, scale: float) -> Figure:
-        if summary[f"{name}_rms_error"] is None:
-            return Figure(label, NONE, "not in the bag" if foreign else "it never slid")
-        worst = shown(summary[f"{name}_max_error"], unit, scale)
-        remark = f"at most {worst} {'in contact' if foreign else 'at full speed'}"
-        return Figure(label, shown(summary[f"{name}_rms_error"], unit, scale), remark)
-
     peak = shown(summary["peak_force"], "N", decimals=1)
     missed = "offline" if run.timing is None else f"{summary['missed_cycles']} missed"
     duration = shown(summary["duration"], "s", decimals=1)
@@ -59,8 +51,12 @@ def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
     impact = "no contact" if summary["overshoot"] is None else f"{peak} peak in the run"
     rise = shown(summary["time_to_full_force"], "s", decimals=2)
     return [
-        error("Force error, RMS", "force", "N", 1.0),
-        error("Path error, RMS", "path", "mm", 1e3),
+        *error_figures(
+            summary,
+            "Force",
+            scored="in contact" if foreign else "at full speed",
+            why_none="not in the bag" if foreign else "it never slid",
+        ),
         Figure("Overshoot", shown(summary["overshoot"], "%", 100, 1), impact),
         Figure("Time to full force", rise, "from the start"),
         cycles,

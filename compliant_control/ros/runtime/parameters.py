@@ -31,12 +31,14 @@ class Parameters(Generic[Options]):
     def __init__(self, node: Node, cls: type[Options], used: tuple[str, ...]) -> None:
         self.on_change: Callable[[dict[str, Any]], None] = refuse_changes
         """Puts new values of settings into effect, all or none, or raises the reason."""
-        self._node, self._used = node, used
+        self._node = node
+        self._used = used
         self._shown: dict[str, Any] = {}
         self._showing = False
         given = _take_overrides(node, declarations(cls))
         own = {name: given.pop(name) for name in declarations(cls) if name in given}
-        self.options, self._overrides = _options(cls, own), given
+        self.options = _options(cls, own)
+        self._overrides = given
         self._fixed = flatten(self.options)
         self._declare(self.options, self._fixed)
         self.reload()
@@ -53,23 +55,27 @@ class Parameters(Generic[Options]):
         self._show()
 
     def is_live(self, name: str) -> bool:
+        """Whether the parameter is a setting that may change while the controller runs."""
         try:
             return name in self._shown and declaration(self.scenario, name).live
         except KeyError:  # A section's type, or a setting of a path that has been replaced.
             return False
 
     def _show(self) -> None:
-        node, shown = self._node, self._shown
+        shown = self._shown
         now = {k: v for k, v in flatten(self.scenario).items() if k.startswith(self._used)}
         self._showing = True
         try:
             for key in shown.keys() - now.keys():
-                node.undeclare_parameter(key)
+                self._node.undeclare_parameter(key)
             self._declare(self.scenario, {k: v for k, v in now.items() if k not in shown})
             different = [key for key, value in now.items() if shown.get(key, value) != value]
-            node.set_parameters([Parameter(key, value=to_parameter(now[key])) for key in different])
+            self._node.set_parameters(
+                [Parameter(key, value=to_parameter(now[key])) for key in different]
+            )
         finally:
-            self._showing, self._shown = False, now
+            self._showing = False
+            self._shown = now
 
     def _declare(self, group: Any, values: Mapping[str, Any]) -> None:
         declared = [_parameter(group, *item) for item in values.items()]
@@ -92,9 +98,11 @@ class Parameters(Generic[Options]):
 
     def _changes(self, parameters: list[Parameter]) -> dict[str, Any]:
         """What differs from the present values, so that a dump of them can be loaded again."""
-        changes, present = {}, self._fixed | self._shown
+        changes = {}
+        present = self._fixed | self._shown
         for parameter in parameters:
-            name, value = parameter.name, parameter.value
+            name = parameter.name
+            value = parameter.value
             if value is None:
                 raise Refused(f'{name} cannot be deleted. For its default, set it to "null".')
             value = from_parameter(name, value.tolist() if isinstance(value, array) else value)
@@ -120,6 +128,7 @@ def configure(node: Node, cls: type[Options], used: tuple[str, ...]) -> tuple[Op
 
 
 def refuse_changes(changes: Mapping[str, Any]) -> None:
+    """The `on_change` of a node that can change no setting while it runs."""
     for name in changes:
         raise Refused(f"{name} is read at start-up. Restart the node with -p {name}:=VALUE.")
 
@@ -141,7 +150,8 @@ def from_parameter(name: str, value: Any) -> Any:
 
 def _take_overrides(node: Node, options: Iterable[str]) -> dict[str, Any]:
     """Undeclare the overrides that are ours, and return them. A shared file may hold others."""
-    ours, given = [*options, *declarations(Scenario)], {}
+    ours = [*options, *declarations(Scenario)]
+    given = {}
     for name, parameter in node.get_parameters_by_prefix("").items():
         if name in ours or ("." in name and not name.startswith(OWNED_BY_ROS)):
             given[name] = from_parameter(name, parameter.value)
