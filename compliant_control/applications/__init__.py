@@ -61,6 +61,6 @@ def lazy_exports(package: str, **homes: str) -> Callable[[str], Any]:
     def export(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(import_module(f"{package}.{homes[name]}"), name)
+        return getattr(import_module(homes[name], package), name)
 
     return export

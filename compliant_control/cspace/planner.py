@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from compliant_control.cspace.direct import DirectPlanner, hover_point
+from compliant_control.control.planning import JointTrajectory, Plan, PlanRequest
 from compliant_control.control.reference.joint_trajectory import MAX_WAYPOINTS
 from compliant_control.control.supervision.margin import Margin
-from compliant_control.control.planning import JointTrajectory, Plan, PlanRequest
 from compliant_control.cspace.branches import distinct, usable_range
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.cover import Cover
+from compliant_control.cspace.direct import DirectPlanner, hover_point
 from compliant_control.cspace.room import Room
 from compliant_control.cspace.search import search
 from compliant_control.kernels import Array
