@@ -17,7 +17,7 @@ from typing import Any
 from conditions import CASES, FULL_FORCE_WITHIN, Case, MissingArm
 
 from compliant_control.errors import CompliantControlError, suggest
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed, parse_assignments
 

@@ -18,7 +18,7 @@ from support.random_tasks import random_task
 from compliant_control import load_scenario
 from compliant_control.cspace.check import Check
 from compliant_control.errors import CompliantControlError
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.share import share_directory
 
 LONGEST = 2.0

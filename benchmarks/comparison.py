@@ -15,7 +15,7 @@ import numpy as np
 from conditions import CASES, CLASSES, Case
 from geared import DRAWS, measure, print_row, select
 
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed
 from compliant_control.scenario.baselines import BASELINES, LAWS, OWN_LAW

@@ -20,7 +20,7 @@ import numpy as np
 from conditions import CLASSES, SANDER, SIDES, MissingArm, geared, score, told
 
 from compliant_control.errors import CompliantControlError, suggest
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.scenario import Scenario, changed, parse_assignments
 
 ROWS = {

@@ -8,7 +8,7 @@ from typing import Any
 
 from compliant_control import load_scenario
 from compliant_control.applications.juggling.report import figures
-from compliant_control.applications.offline import simulate
+from compliant_control.offline import run_offline
 
 TOLD = {"application.learns_restitution": False}
 CASES: dict[str, dict[str, Any]] = {
@@ -25,7 +25,7 @@ CASES: dict[str, dict[str, Any]] = {
 
 
 def row(name: str, bounces: int, settings: dict[str, Any]) -> str:
-    run = simulate(load_scenario("juggling", settings | {"application.bounces": bounces}))
+    run = run_offline(load_scenario("juggling", settings | {"application.bounces": bounces}))
     found = figures(run)
     errors = "– | –"
     if found["apex_error"] is not None:

@@ -13,7 +13,7 @@ from conditions import score
 from geared import print_row
 
 from compliant_control import load_scenario
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.ros.simulation import run_nodes
 from compliant_control.scenario import Scenario
 

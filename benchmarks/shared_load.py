@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 from compliant_control import load_scenario
-from compliant_control.applications.offline import simulate
+from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 
 CONDITIONS: dict[str, dict[str, Any]] = {
@@ -24,7 +24,7 @@ CONDITIONS: dict[str, dict[str, Any]] = {
 
 def measure(name: str, settings: dict[str, Any]) -> tuple[str, bool]:
     scenario = load_scenario(name, settings)
-    summary = summarize(simulate(scenario))
+    summary = summarize(run_offline(scenario))
     if not summary["completed"]:
         return str(summary["fault"]), False
     path, force = summary["path_rms_error"], summary["force_rms_error"] / scenario.force.peak

@@ -23,7 +23,7 @@ from loop_driver import FaultError, Timing, driven
 from step_time import step_times
 
 from compliant_control import load_scenario, machine
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 
 ROUNDS, SECONDS = 3, 5.0
 """Each node and the bare loop take turns, so that a slow spell of the machine falls on all."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from compliant_control import Controller
 from compliant_control.control.phases import SLIDE
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.scenario import Scenario
 
 TURNS = 100

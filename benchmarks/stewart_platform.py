@@ -9,9 +9,9 @@ import sys
 from typing import Any
 
 from compliant_control import load_scenario
-from compliant_control.applications.offline import simulate
 from compliant_control.applications.stewart_platform import Mechanism
 from compliant_control.applications.stewart_platform.report import baseline, residual
+from compliant_control.offline import run_offline
 from compliant_control.plant.run import Run
 
 HELD: dict[str, dict[str, Any]] = {
@@ -27,7 +27,7 @@ SHOWN: dict[str, dict[str, Any]] = {
 
 
 def run(settings: dict[str, Any]) -> Run:
-    return simulate(load_scenario("stewart_platform", settings))
+    return run_offline(load_scenario("stewart_platform", settings))
 
 
 def compare(name: str, settings: dict[str, Any]) -> bool:

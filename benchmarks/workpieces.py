@@ -25,7 +25,7 @@ from freeform import write_panel
 
 from compliant_control import Controller
 from compliant_control.control.phases import SLIDE
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.plant.plant import Plant
 from compliant_control.report.metrics import at_full_speed, summarize
 from compliant_control.scenario import Scenario, changed

@@ -80,7 +80,7 @@ def _tune(scenario: "Scenario", budget: int, progress: Progress) -> Gains:
 
 
 def _run(scenario: "Scenario", tuned: Gains, progress: Progress) -> "dict[str, Run]":
-    from compliant_control.plant.offline import run_offline
+    from compliant_control.offline import run_offline
     from compliant_control.scenario import changed
     from compliant_control.scenario.baselines import LAWS
 

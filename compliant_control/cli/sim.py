@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_port_argument(parser)
 
 
-def simulate(arguments: Namespace) -> Outcome:
+def run_offline(arguments: Namespace) -> Outcome:
     """Check the task, run it and report. It succeeds if the task was completed."""
     scenario = chosen_scenario(arguments)
     if arguments.port is not None and not arguments.view:
@@ -110,14 +110,14 @@ def _run(scenario: "Scenario", offline: bool, view: View | None, recording: Path
 
             return record_offline(scenario, recording, progress)
         if offline:
-            from compliant_control.applications.offline import simulate
+            from compliant_control.offline import run_offline
 
-            return simulate(scenario, progress)
+            return run_offline(scenario, progress)
         from compliant_control.ros.simulation import run_nodes
 
         return run_nodes(scenario, progress, watch=view.watch if view else None, record=recording)
 
 
 VERB = Verb(
-    "sim", "Run the plant and controller nodes on a task, and report.", add_arguments, simulate
+    "sim", "Run the plant and controller nodes on a task, and report.", add_arguments, run_offline
 )

@@ -62,7 +62,7 @@ def page(title: str, runs: Mapping[str, Run], summaries: Summaries, gains: str) 
         ),
         frame.section(
             "Touchdown",
-            "All laws share the approach, and take over once the force is felt.",
+            "All laws share the approach, and take over once the tool touches.",
             _plot("touchdown", runs, _touchdown, "Time since contact (s)", "Pressing force (N)"),
         ),
     )

@@ -13,7 +13,7 @@ from compliant_control.control.phases import RETRACT
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.kernels import Array, Matrix
 from compliant_control.model.arm import Arm
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.recording.tally import Tally
 from compliant_control.scenario import Scenario

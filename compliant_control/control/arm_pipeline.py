@@ -173,7 +173,7 @@ def _estimation(
         base=make_base(arm.model, scenario.robot.base_moves),
         wrench=Wrench(present=scenario.sensor.present),
         contact=Contact(),
-        vibration=e.sensor.vibration.shiver,
+        vibration=e.sensor.vibration.in_joints,
         friction=e.friction.level,
         friction_change=e.friction.learnt,
         slow_v=e.friction.velocity,

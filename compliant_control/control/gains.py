@@ -69,7 +69,8 @@ def make_gains(scenario: Scenario) -> Gains:
     control = scenario.control
     defaults = default_gains(scenario)
     for name, highest in HIGHEST.items():
-        gain, most = getattr(control, name), highest / latency(scenario)
+        gain = getattr(control, name)
+        most = highest / latency(scenario)
         if gain is not None and gain > most * (1 + 1e-9):
             raise ScenarioError(
                 f"{scenario.source}: control.{name} is {gain:g}, which this control.rate and "

@@ -1,7 +1,7 @@
-"""Finds a route from wherever the arm is to the hover point above the start of the path.
+"""Plans from wherever the arm is to the hover point above the start of the path.
 
-The route is straight in joint space, so singular poses on the way do no harm, and bends only to
-keep the tool off the surface. The work is spread over cycles, while the arm holds.
+The trajectory is straight in joint space, so singular poses on the way do no harm, and bends only
+to keep the tool off the surface. The work is spread over cycles, while the arm holds.
 """
 
 from dataclasses import dataclass
@@ -15,14 +15,22 @@ from compliant_control.model.inverse_kinematics import Work, seeds, solve
 from compliant_control.scenario import Scenario
 from compliant_control.task.path import Path, sample
 from compliant_control.task.surface import Surface, probe
+from compliant_control.task.tool import Tool, make_tool
 
 SEEDS = 12
+"""Poses from which the inverse kinematics is tried."""
 SAMPLES = 24
+"""Poses along a leg at which the tool's height and speed are taken."""
 MOST_BENDS = 4
 """Levels of splitting a leg in two."""
-SPEED_SHARE, TORQUE_SHARE = 0.3, 0.15
-PEAK_RATE, PEAK_BEND = 1.875, 5.774
-"""The largest first and second derivatives of a minimum-jerk step of one, in one second."""
+SPEED_SHARE = 0.3
+"""Of a joint's limit. The rest is left for feedback."""
+TORQUE_SHARE = 0.15
+"""Likewise, and for gravity."""
+PEAK_RATE = 1.875
+"""The largest first derivative of a minimum-jerk step of one, in one second."""
+PEAK_BEND = 5.774
+"""Its largest second derivative."""
 
 
 def hover_point(surface: Surface, path: Path, clearance: float) -> tuple[Vec, Vec]:
@@ -33,15 +41,19 @@ def hover_point(surface: Surface, path: Path, clearance: float) -> tuple[Vec, Ve
 
 @dataclass(frozen=True)
 class DirectPlanner:
+    """The planner where there are no obstacles."""
+
     arm: Arm
+    tool: Tool
     surface: Surface
     clearance: float
     speed: float
 
     @staticmethod
     def of(scenario: Scenario, arm: Arm, surface: Surface) -> "DirectPlanner":
+        """With the scenario's tool, clearance and speed."""
         speed = min(scenario.control.move_speed, scenario.limits.speed / 2)
-        return DirectPlanner(arm, surface, scenario.control.clearance, speed)
+        return DirectPlanner(arm, make_tool(scenario), surface, scenario.control.clearance, speed)
 
     def plan(self, start: Array, path: Path) -> Work[tuple[list[Array], list[float]] | None]:
         """The waypoints from `start`, and the seconds between them. None if there is no way."""
@@ -78,7 +90,8 @@ class DirectPlanner:
 
     def _join(self, a: Array, b: Array, bends: int) -> Work[list[Array] | None]:
         """The waypoints after `a` that lead to `b` with the tool clear."""
-        gaps, between = [], np.linspace(a, b, SAMPLES)
+        gaps = []
+        between = np.linspace(a, b, SAMPLES)
         for q in between:
             gaps.append(self.gap(q))
             yield
@@ -101,9 +114,10 @@ class DirectPlanner:
         return lifted if lifted is not None else (yield from solve(self.arm, above, None, q))
 
     def duration(self, a: Array, b: Array) -> Work[float]:
+        """Seconds for a leg, within the limits on speed and torque."""
         points = []
         for q in np.linspace(a, b, SAMPLES):
-            points.append(self._position(q))
+            points.append(self.arm.tool_pose(q).translation.copy())
             yield
         sweep = np.linalg.norm(np.diff(points, axis=0), axis=1).max() * (SAMPLES - 1)
         turn = np.max(np.abs(b - a) / (SPEED_SHARE * self.arm.speed_limit))
@@ -113,8 +127,8 @@ class DirectPlanner:
             max(0.4, PEAK_RATE * max(sweep / self.speed, turn), (PEAK_BEND * effort) ** 0.5)
         )
 
-    def _position(self, q: Array) -> Vec:
-        return as_vec(self.arm.tool_pose(q).translation)
-
     def gap(self, q: Array) -> float:
-        return probe(self.surface, self._position(q))[0] - self.arm.tool_radius
+        """Metres from the tool's tip out to the surface."""
+        pose = self.arm.tool_pose(q)
+        distance, normal = probe(self.surface, as_vec(pose.translation))
+        return distance - self.tool.extent(as_vec(pose.rotation[:, 2]), normal)

@@ -41,9 +41,11 @@ class ObstaclePlanner:
         self._cover = Cover(scenario, arm)
 
     def margin(self, obstacles: dict[str, Obstacle]) -> Margin:
+        """What the supervisor needs to watch these obstacles. Any thread may ask."""
         return self._cover.margin(obstacles)
 
     def plan(self, request: PlanRequest) -> Plan:
+        """Slow. The same request always gets the same answer."""
         start = request.start
         path = Path(**request.path)
         collision = Collision(self._scenario, self._arm, self._direct.surface, path, {})

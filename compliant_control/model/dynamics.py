@@ -145,6 +145,12 @@ def derive(d: Dynamics) -> None:
 
 
 @kernel
+def tool_axis(d: Dynamics) -> Vec:
+    """The direction of the tool's +z."""
+    return load(d.rotation.T[2], 0)
+
+
+@kernel
 def joint_torque(d: Dynamics, force: Vec, moment: Vec) -> Array:
     """JᵀW, for a wrench in root axes about the tool's origin."""
     wrench = np.empty(6)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from compliant_control.applications import make_plant
 from compliant_control.controller import Controller
-from compliant_control.plant.offline import Progress, run_loop
+from compliant_control.offline import Progress, run_loop
 from compliant_control.plant.run import Run
 from compliant_control.recording.format import Manifest, Outcome
 from compliant_control.recording.writer import Recorder

@@ -71,7 +71,7 @@ class Vibration(Struct):
     smooth: Array
     tone: Array
     joint_notches: Matrix
-    shiver: Array  # The part of each joint's velocity that is the vibration.
+    in_joints: Array  # The part of each joint's velocity that is the vibration.
 
 
 def make_vibration(joints: int) -> Vibration:
@@ -83,7 +83,7 @@ def make_vibration(joints: int) -> Vibration:
         smooth=np.zeros(6),
         tone=np.zeros(3),
         joint_notches=np.zeros((joints, 2)),
-        shiver=np.zeros(joints),
+        in_joints=np.zeros(joints),
     )
 
 
@@ -120,13 +120,15 @@ def quieten(v: Vibration, wrench: Array, period: float) -> None:
 
 
 @kernel
-def find_shiver(v: Vibration, velocities: Array) -> None:
-    """Take in the joints' velocities, after `quieten`, and set `shiver`."""
+def find_joint_vibration(v: Vibration, velocities: Array) -> None:
+    """Take in the joints' velocities, after `quieten`, and set `in_joints`."""
     for i in range(len(velocities)):
         if v.mix > 0:
-            v.shiver[i] = v.mix * split(v.joint_notches[i], velocities[i], v.warp, JOINT_WIDTH)[0]
+            v.in_joints[i] = (
+                v.mix * split(v.joint_notches[i], velocities[i], v.warp, JOINT_WIDTH)[0]
+            )
         else:
-            v.shiver[i] = v.joint_notches[i, 0] = 0.0
+            v.in_joints[i] = v.joint_notches[i, 0] = 0.0
             v.joint_notches[i, 1] = velocities[i]
 
 

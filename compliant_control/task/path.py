@@ -26,6 +26,7 @@ from compliant_control.scenario import Scenario, task
 from compliant_control.task.curves import Curve, direction, make_curve
 from compliant_control.task.speed_limit import BEND_SHARE, speed_limits
 from compliant_control.task.surface import MESH, Surface, probe
+from compliant_control.task.tool import Tool, make_tool
 
 STEP = 0.0005
 """Metres between rows: short enough that the B-spline rounds a corner by only 0.1 mm."""
@@ -64,7 +65,7 @@ def make_path(scenario: Scenario, surface: Surface) -> Path:
         raise ScenarioError(f"{scenario.source}: {error}") from None
     rows = np.empty((len(points), 9))
     toward = direction(settings.tilt_toward)
-    run(_place_tool, surface, points, scenario.robot.tool_radius, settings.tilt, toward, rows)
+    run(_place_tool, surface, points, make_tool(scenario), settings.tilt, toward, rows)
     _check_tool_fits(scenario, rows, points)
     if surface.kind == MESH:
         rows[:, AXIS:] = _steadied(rows[:, AXIS:], AXIS_BLUR / step, curve.closed)
@@ -190,11 +191,12 @@ def _project(surface: Surface, points: Matrix) -> None:
 
 @kernel
 def _place_tool(
-    surface: Surface, points: Matrix, radius: float, tilt: float, toward: Vec, rows: Matrix
+    surface: Surface, points: Matrix, tool: Tool, tilt: float, toward: Vec, rows: Matrix
 ) -> None:
     for i in range(len(points)):
         normal = probe(surface, load(points[i], 0))[1]
         lean = unit(tangent(toward, normal), perpendicular(normal))
-        store(rows[i], POSITION, load(points[i], 0) + radius * normal)
+        axis = math.sin(tilt) * lean - math.cos(tilt) * normal
+        store(rows[i], POSITION, load(points[i], 0) - tool.contact_point(axis, normal))
         store(rows[i], NORMAL, normal)
-        store(rows[i], AXIS, math.sin(tilt) * lean - math.cos(tilt) * normal)
+        store(rows[i], AXIS, axis)

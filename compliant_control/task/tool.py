@@ -2,17 +2,17 @@
 
 from typing import Protocol
 
-from compliant_control.kernels import Matrix, Struct, Vec, kernel
+from compliant_control.kernels import Struct, Vec, kernel
 from compliant_control.scenario import Scenario
 
 
 class Tool(Protocol):
-    """`rotation` has the tool's axes as columns, and `normal` points out of the surface."""
+    """A shape that is round about `axis`, the tool's +z. `normal` points out of the surface."""
 
-    def extent(self, rotation: Matrix, normal: Vec) -> float:
+    def extent(self, axis: Vec, normal: Vec) -> float:
         """Metres from the surface to the tool's origin, when the two just touch."""
 
-    def contact_point(self, rotation: Matrix, normal: Vec) -> Vec:
+    def contact_point(self, axis: Vec, normal: Vec) -> Vec:
         """Where they touch then, from the tool's origin."""
 
 
@@ -22,11 +22,11 @@ class Ball(Struct):
     radius: float
 
     @kernel
-    def extent(self, rotation: Matrix, normal: Vec) -> float:
+    def extent(self, axis: Vec, normal: Vec) -> float:
         return self.radius
 
     @kernel
-    def contact_point(self, rotation: Matrix, normal: Vec) -> Vec:
+    def contact_point(self, axis: Vec, normal: Vec) -> Vec:
         return -self.radius * normal
 
 

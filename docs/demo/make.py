@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from compliant_control import load_scenario
 from compliant_control.control.phases import APPROACH, RETRACT
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.report.charts import BLUE, GREY, GRID, INK
 from compliant_control.report.task_scene import TaskScene
 

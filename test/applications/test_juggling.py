@@ -7,8 +7,8 @@ from compliant_control.applications import make_plant
 from compliant_control.applications.juggling import columns
 from compliant_control.applications.juggling.report import figures
 from compliant_control.applications.juggling.scene import Scene
-from compliant_control.applications.offline import simulate
 from compliant_control.errors import ScenarioError
+from compliant_control.offline import run_offline
 from compliant_control.ros.simulation import run_nodes
 
 QUICK = {"control.rate": 250}
@@ -30,7 +30,7 @@ class Loop:
 
 
 def test_the_shipped_scenario_juggles_and_catches():
-    run = simulate(load_scenario("juggling"))
+    run = run_offline(load_scenario("juggling"))
     summary, last = figures(run), run.truth["extra"][-1]
     assert (run.completed, run.fault, summary["bounces"]) == (True, None, 26)
     assert summary["apex_error"] < 0.02
@@ -48,7 +48,9 @@ def test_the_impact_law_holds_a_livelier_ball_that_is_thrown_in():
         "plant.restitution": 0.88,
         "plant.throw": [0, 0.3, 1],
     }
-    run = simulate(load_scenario("juggling", {f"application.{k}": v for k, v in settings.items()}))
+    run = run_offline(
+        load_scenario("juggling", {f"application.{k}": v for k, v in settings.items()})
+    )
     assert run.completed
     assert figures(run)["apex_error"] < 0.02
 
@@ -75,7 +77,7 @@ def test_the_height_changes_while_it_runs_and_a_stop_catches_the_ball():
     ],
 )
 def test_a_lost_ball_is_a_fault_that_brings_the_arm_to_rest(settings, cause):
-    run = simulate(load_scenario("juggling", QUICK | settings))
+    run = run_offline(load_scenario("juggling", QUICK | settings))
     assert run.fault == "ball_lost"
     assert cause in run.fault_message
     assert np.abs(run.telemetry["velocities"][-1]).max() < 0.05
@@ -99,7 +101,7 @@ def test_a_setting_that_cannot_work_is_refused_by_name(key, value):
 def test_lockstep_through_the_nodes_equals_offline():
     settings = QUICK | {"driver.lockstep": True, "application.bounces": 2}
     scenario = load_scenario("juggling", settings)
-    offline, nodes = simulate(scenario), run_nodes(scenario)
+    offline, nodes = run_offline(scenario), run_nodes(scenario)
     assert nodes.completed
     assert nodes.telemetry["torque"].tobytes() == offline.telemetry["torque"].tobytes()
 

@@ -4,11 +4,11 @@ import pytest
 
 from compliant_control import Controller, load_scenario
 from compliant_control.applications import make_plant
-from compliant_control.applications.offline import simulate
 from compliant_control.applications.shared_load.report import sections
 from compliant_control.applications.shared_load.scene import Scene
 from compliant_control.errors import Refused, ScenarioError
 from compliant_control.model.arm import Arm
+from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.report.timeline import Timeline
 
@@ -36,7 +36,7 @@ class Loop:
 @pytest.mark.parametrize(("name", "scale"), [("gripped_load", 0.9), ("shared_load", 1.1)])
 def test_path_and_squeeze_hold_with_the_mass_off(name, scale):
     profile = {"force.profile": [[0, 40], [1, 50]], "application.plant.mass_scale": scale}
-    run = simulate(load_scenario(name, SHORT | profile))
+    run = run_offline(load_scenario(name, SHORT | profile))
     summary = summarize(run)
     assert (summary["completed"], summary["fault"], summary["dropped"]) == (True, None, False)
     assert summary["path_rms_error"] < 1e-3
@@ -171,6 +171,6 @@ def test_the_nodes_equal_offline():
 
     settings = {"driver.lockstep": True, "control.rate": 250, "path.laps": 0.05}
     scenario = load_scenario("shared_load", settings)
-    offline, nodes = simulate(scenario), run_nodes(scenario)
+    offline, nodes = run_offline(scenario), run_nodes(scenario)
     assert (nodes.completed, nodes.fault) == (True, None)
     assert nodes.telemetry["torque"].tobytes() == offline.telemetry["torque"].tobytes()

@@ -5,10 +5,10 @@ import pytest
 
 from compliant_control import Controller, load_scenario
 from compliant_control.applications import make_plant
-from compliant_control.applications.offline import simulate
 from compliant_control.applications.stewart_platform.report import residual, sections
 from compliant_control.applications.stewart_platform.scene import Scene
 from compliant_control.errors import ScenarioError
+from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.report.timeline import Timeline
 from compliant_control.ros.simulation import run_nodes
@@ -32,7 +32,7 @@ def drive(controller, plant, seconds, motion=lambda m: m, strokes=lambda q: q):
 
 
 def test_the_top_stays_still_and_beats_the_baseline():
-    run = simulate(platform({"application.duration": 4}))
+    run = run_offline(platform({"application.duration": 4}))
     summary = summarize(run)
     assert (summary["completed"], summary["fault"]) == (True, None)
     assert summary["base_rms_motion"] > 0.03
@@ -55,7 +55,7 @@ def test_the_top_stays_still_and_beats_the_baseline():
 @pytest.mark.parametrize("law", ["inverse_dynamics", "inverse_kinematics"])
 def test_it_faults_and_stops_before_the_stroke_runs_out(law):
     rough = {"plant.swell.translation": 0.25, "application.duration": 10, "application.law": law}
-    run = simulate(platform(rough | {"control.rate": 250}))
+    run = run_offline(platform(rough | {"control.rate": 250}))
     assert (run.completed, run.fault) == (False, "stroke_limit")
     assert 0.25 < abs(run.telemetry["positions"]).max() < 0.33
     assert abs(run.telemetry["velocities"][-1]).max() < 0.02
@@ -86,7 +86,7 @@ def test_strokes_of_no_pose_are_a_fault():
 
 def test_a_calm_sea_has_no_residual():
     calm = {"plant.swell.translation": 0, "plant.swell.rotation": 0}
-    run = simulate(platform(QUICK | calm))
+    run = run_offline(platform(QUICK | calm))
     assert (run.completed, residual(run)) == (True, None)
 
 
@@ -97,6 +97,6 @@ def test_a_payload_beyond_the_legs_is_refused():
 
 def test_the_nodes_in_lockstep_equal_offline():
     scenario = platform(QUICK | {"driver.lockstep": True})
-    offline, nodes = simulate(scenario), run_nodes(scenario)
+    offline, nodes = run_offline(scenario), run_nodes(scenario)
     assert (nodes.completed, nodes.fault) == (True, None)
     assert nodes.telemetry["torque"].tobytes() == offline.telemetry["torque"].tobytes()

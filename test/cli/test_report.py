@@ -7,7 +7,7 @@ import pytest
 from support.bags import EPOCH, MS, Messages, ramp
 
 from compliant_control.cli.main import main
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.scenario import load_scenario
 
 

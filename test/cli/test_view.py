@@ -11,7 +11,7 @@ import pytest
 from support.browser import visited
 
 from compliant_control.cli.main import main
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.scenario import load_scenario
 
 pytest.importorskip("viser")

@@ -8,7 +8,7 @@ from support.loop import Loop, rough
 
 from compliant_control import Controller, load_scenario
 from compliant_control.errors import ScenarioError
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed
 

@@ -7,7 +7,7 @@ from support.loop import Loop
 
 from compliant_control.control.laws.baselines import FADE, make_baseline
 from compliant_control.control.laws.force_law import Pressing
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed, load_scenario
 from compliant_control.scenario.baselines import BASELINES

@@ -9,7 +9,7 @@ from support.geared import CLASSES, SIDES, geared, score, told
 from support.loop import Loop, rough
 
 from compliant_control import load_scenario
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.scenario import changed
 
 UNDAMPED = {"damping_time": 0.0001, "friction": 0.1}

@@ -8,7 +8,7 @@ from support.loop import Loop, rough
 
 from compliant_control import load_scenario
 from compliant_control.control.phases import PRESS, SLIDE
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.sensing.vibration import make_vibration, quieten
 
 

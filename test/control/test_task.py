@@ -7,7 +7,7 @@ from support.loop import ROUGH, Loop
 
 from compliant_control import Controller, load_scenario
 from compliant_control.control.phases import MOVE
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed
 

@@ -5,7 +5,7 @@ import pytest
 from support.loop import Loop, rough
 
 from compliant_control.control.phases import SLIDE
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.report.page import write_report
 
 UNKNOWN = {"surface": {"type": "unknown", "approach": [0, 0, -1]}, "path.speed": 0.05}

@@ -9,7 +9,7 @@ from support.planted import PLANTED, POST, TABLE, line
 
 from compliant_control.cspace.check import Check
 from compliant_control.cspace.findings import KINDS
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.scenario import load_scenario
 from compliant_control.share import share_directory
 

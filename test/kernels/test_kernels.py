@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -103,3 +104,98 @@ def test_other_threads_go_on_during_a_slow_kernel():
 
     threading.Thread(target=answer, daemon=True).start()
     assert run(wait_for, flags)
+
+
+class Scale(Struct):
+    factor: float
+
+    @kernel
+    def apply(self, x):
+        return self.factor * x
+
+
+class Shifted(Scale):
+    offset: float = 1.0
+
+    @kernel
+    def apply(self, x):
+        return self.factor * x + self.offset
+
+
+class Holder(Struct):
+    part: object
+
+
+@kernel
+def use(holder):
+    return holder.part.apply(3.0)
+
+
+def test_a_kernel_calls_the_method_of_whichever_struct_a_field_holds(caplog):
+    parts = Scale(factor=2.0), Shifted(factor=2.0)
+    assert [bind(use, Holder(part=part))() for part in parts] == [6, 7]
+    assert "NumPy" not in caplog.text
+    with pytest.raises(TypeError, match="part"):
+        Holder(part=parts[0]).part = parts[1]
+
+
+def test_what_numba_cannot_compile_runs_in_python_with_a_warning(caplog):
+    assert bind(use, Holder(part=SimpleNamespace(apply=abs)))() == 3
+    assert "Running use on NumPy" in caplog.text
+
+
+MINE = """
+import numpy as np
+from compliant_control.kernels import Array, Struct, bind, kernel
+from my_gain import GAIN
+
+class Mine(Struct):
+    x: Array
+
+@kernel
+def scaled(mine):
+    return GAIN * mine.x[0]
+
+print(bind(scaled, Mine(x=np.array([2.0])))())
+"""
+
+
+@pytest.fixture
+def run_mine(tmp_path):
+    """Runs a user's program with a cache of its own. Returns its result and what it logged."""
+    (tmp_path / "my_gain.py").write_text("GAIN = 3")
+    (tmp_path / "mine.py").write_text(MINE)
+    places = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "PYTHONPATH": os.pathsep.join(sys.path)}
+
+    def run_mine(first=""):
+        command = [sys.executable, "-B", "-c", f"{first}\nimport mine"]
+        child = subprocess.run(
+            command, capture_output=True, text=True, env=os.environ | places, cwd=tmp_path
+        )
+        assert child.returncode == 0, child.stderr
+        return float(child.stdout), child.stderr
+
+    return run_mine
+
+
+@pytest.mark.parametrize("kept", [0, 0.5])
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_cache_file_that_was_cut_is_compiled_again(run_mine, tmp_path, suffix, kept):
+    run_mine()
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    os.truncate(file, int(kept * file.stat().st_size))
+    result, said = run_mine()
+    assert result == 6 and said.startswith("Compiling") and "NumPy" not in said
+    assert run_mine() == (6, "")
+
+
+def test_a_change_to_a_file_that_a_users_kernel_imports_is_compiled(run_mine, tmp_path):
+    assert run_mine()[0] == 6
+    (tmp_path / "my_gain.py").write_text("GAIN = 5")
+    assert run_mine()[0] == 10
+
+
+@pytest.mark.parametrize("moved", ["extending.lower_setattr_generic", "core.cgutils.pack_array"])
+def test_a_numba_whose_internals_have_moved_is_done_without(run_mine, moved):
+    result, said = run_mine(f"import numba.extending; del numba.{moved}")
+    assert result == 6 and "NumPy, far slower" in said

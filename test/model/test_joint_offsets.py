@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from compliant_control.model.arm import Arm
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import load_scenario
 

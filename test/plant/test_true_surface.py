@@ -3,7 +3,7 @@ import pytest
 from support.meshes import ball, on_mesh
 
 from compliant_control.kernels import Vec, as_vec
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.plant.world import touch, true_surface
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import load_scenario

@@ -7,7 +7,7 @@ import pytest
 from support.browser import opened
 
 from compliant_control.control.telemetry import row_dtype
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.plant.run import TIMING_DTYPE, Run
 from compliant_control.report.metrics import summarize
 from compliant_control.report.page import write_report

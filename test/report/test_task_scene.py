@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.scenario import load_scenario
 
 trimesh = pytest.importorskip("trimesh")

@@ -9,7 +9,7 @@ import pytest
 
 from compliant_control import load_scenario
 from compliant_control.errors import CompliantControlError
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.ros.children import Sandbox
 from compliant_control.ros.simulation import run_nodes
 

@@ -25,7 +25,7 @@ from compliant_control.kernels import (
     norm,
     times,
 )
-from compliant_control.model.dynamics import Dynamics
+from compliant_control.model.dynamics import Dynamics, tool_axis
 
 POSTURE = 0.25
 """The posture's bandwidth, as a share of ω."""
@@ -66,7 +66,7 @@ def _acceleration(law: PaddleLaw, d: Dynamics, state: Matrix) -> Array:
     x, v, a = state
     linear = load(a, 0) + 2 * w * (load(v, 0) - d.velocity) + w * w * (load(x, 0) - d.position)
     upward = Vec(x[3], x[4], 1.0)
-    error = cross(load(d.rotation.T[2], 0), upward / norm(upward))
+    error = cross(tool_axis(d), upward / norm(upward))
     angular = _turn(a) + 2 * w * (_turn(v) - d.angular_velocity) + w * w * error
     return task_vector(
         law.space, d, linear - d.bias_acceleration, angular - d.angular_bias_acceleration

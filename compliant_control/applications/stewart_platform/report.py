@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from compliant_control.applications.offline import simulate
 from compliant_control.applications.stewart_platform.mechanism import (
     JOINT_NAMES,
     Mechanism,
@@ -15,6 +14,7 @@ from compliant_control.applications.stewart_platform.poses import BASE, TOP
 from compliant_control.applications.stewart_platform.stages import ENGAGE
 from compliant_control.control.phases import WORK
 from compliant_control.kernels import Array, Matrix
+from compliant_control.offline import run_offline
 from compliant_control.plant.run import Run
 from compliant_control.report import frame
 from compliant_control.report.charts import BLUE, GREEN, GREY, INK, ORANGE, SKY, axis, line
@@ -81,7 +81,7 @@ def baseline(run: Run) -> Run | None:
     other = replace(settings, law="inverse_kinematics", duration=duration)
     scenario = replace(run.scenario, application=other)
     if not _last_baseline or _last_baseline[0][0] != scenario:
-        _last_baseline[:] = [(scenario, simulate(scenario))]
+        _last_baseline[:] = [(scenario, run_offline(scenario))]
     return _last_baseline[0][1]
 
 

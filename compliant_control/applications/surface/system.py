@@ -47,7 +47,7 @@ log = logging.getLogger(__name__)
 
 
 class System(system.System):
-    """`Controller` documents the requests."""
+    """The pipeline of control/arm_pipeline.py, along a path, with its planners."""
 
     def __init__(self, scenario: Scenario, shadow: bool, law: ForceLaw | None = None) -> None:
         self.scenario = scenario
@@ -95,6 +95,7 @@ class System(system.System):
         super().stop()
 
     def tare(self, at_rest: bool) -> None:
+        """Zero the sensor, unless what it reads may be a load."""
         sensor = cast(ArmEstimator, self.pipeline.estimator).sensor
         load = self.pipeline.estimate.wrench.load
         if not sensor.present:
@@ -134,6 +135,7 @@ class System(system.System):
             self._generator.force.changed = True
 
     def scenario_through(self, points: Any) -> Scenario:
+        """The scenario with one pass along the points for its path."""
         try:
             given = np.asarray(points).tolist()
             waypoints = declaration(task.Polyline, "waypoints").kind.parse(given, Folder())
@@ -144,6 +146,7 @@ class System(system.System):
         return replace(self.scenario, path=settings, source="The new path")
 
     def follow(self, path: Path) -> None:
+        """Take a new path, and go there if the task is under way."""
         self.path = path
         self.pipeline.mode.completed = False
         if self._started and self.is_running and not self.pipeline.requests.trip:

@@ -25,7 +25,7 @@ from compliant_control.kernels import (
     times,
 )
 from compliant_control.model.base import turned
-from compliant_control.model.dynamics import Dynamics
+from compliant_control.model.dynamics import Dynamics, tool_axis
 
 DAMPING = 20.0
 """Over the task space's least J Jᵀ."""
@@ -59,7 +59,7 @@ def compensate(c: BaseCompensation, estimate: ArmEstimate) -> None:
         c.damped[i, i] += DAMPING * space.least_gram[i]
     invert(c.damped, space.least_gram, c.inverse)
     place = estimate.base.position + rotate(estimate.base.rotation, d.position)
-    pointing = rotate(estimate.base.rotation, load(d.rotation.T[2], 0))
+    pointing = rotate(estimate.base.rotation, tool_axis(d))
     estimate.base_travel = max(estimate.base_travel, norm(place - d.position))
     assign(estimate.base_shift, c.shift)
     for _ in range(FIRST_STEPS if estimate.base_jumped else 1):
@@ -83,7 +83,7 @@ def _solve(c: BaseCompensation, space: TaskSpace, motion: Array) -> Array:
 def _shifted_tool(d: Dynamics, shift: Array) -> tuple[Vec, Vec]:
     """The tool's position and axis at q + shift, from the joints' present axes."""
     x = d.position
-    z = load(d.rotation.T[2], 0)
+    z = tool_axis(d)
     for i in range(len(shift) - 1, -1, -1):
         linear = load(d.jacobian.T[i], 0)
         axis = load(d.jacobian.T[i], 3)

@@ -52,7 +52,7 @@ from compliant_control.model.dynamics import derive, joint_torque
 from compliant_control.sensing.base_motion import BaseSensor, read_base
 from compliant_control.sensing.clock import tick
 from compliant_control.sensing.joints import WITHOUT_VELOCITY, Joints, read_joints
-from compliant_control.sensing.vibration import find_shiver
+from compliant_control.sensing.vibration import find_joint_vibration
 from compliant_control.sensing.wrench import Sensor, read_wrench, tare
 
 RESIDUAL_BANDWIDTH = 40.0
@@ -182,7 +182,7 @@ def _update_arm(e: ArmEstimator, mode: ArmMode, estimate: ArmEstimate) -> None:
     touching = mode.phase in (PRESS, SLIDE, RETRACT)
     vibration.normal = unrotate(d.rotation, estimate.contact.normal) if touching else ZERO
     read_wrench(sensor, d.rotation, estimate.clock.dt)
-    find_shiver(vibration, d.v)
+    find_joint_vibration(vibration, d.v)
     for i, v in enumerate(d.steady_v):
         estimate.calm_v[i] = v - estimate.vibration[i]
     estimate.blind = max(e.joints.blind, sensor.blind)

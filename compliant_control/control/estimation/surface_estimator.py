@@ -33,6 +33,7 @@ from compliant_control.kernels import (
     tangent,
     unit,
 )
+from compliant_control.model.dynamics import tool_axis
 from compliant_control.scenario import Scenario
 from compliant_control.task.surface import Surface, probe
 from compliant_control.task.tool import Tool
@@ -123,7 +124,7 @@ def locate(
     contact.normal = _normal(s)
     contact.described_normal = s.described
     contact.friction = s.drag / math.sqrt(1 - s.drag**2)
-    gap = distance - s.tool.extent(d.rotation, s.described)
+    gap = distance - s.tool.extent(tool_axis(d), s.described)
     contact.height += gap - contact.gap + dt * dot(contact.normal - s.described, d.velocity)
     contact.gap = gap
 
@@ -146,7 +147,7 @@ def _slide(s: SurfaceEstimator, estimate: ArmEstimate, force: Vec, travel: Vec) 
     contact = estimate.contact
     dt = estimate.clock.dt
     n = _normal(s)
-    lever = s.tool.contact_point(d.rotation, n)
+    lever = s.tool.contact_point(tool_axis(d), n)
     slip = travel if s.powered else d.velocity + cross(d.angular_velocity, lever)
     speed = norm(tangent(slip, n))
     if speed < SLIPPING:

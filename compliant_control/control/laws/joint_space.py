@@ -63,6 +63,6 @@ def _affordable(acceleration: Array, d: Dynamics, torque_limit: Array) -> Array:
     """The acceleration, scaled as a whole. Clipping joints one by one could turn braking around."""
     excess = 1.0
     for i, torque in enumerate(times(d.mass, acceleration)):
-        spare = torque_limit[i] - np.sign(torque) * d.gravity[i]
-        excess = max(excess, abs(torque) / max(spare, torque_limit[i] / 2))
+        headroom = torque_limit[i] - np.sign(torque) * d.gravity[i]
+        excess = max(excess, abs(torque) / max(headroom, torque_limit[i] / 2))
     return acceleration / excess

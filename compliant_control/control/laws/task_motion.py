@@ -2,8 +2,8 @@
 
 from compliant_control.control.arm_signals import ArmEstimate, JointLimits, Reference
 from compliant_control.control.task_space import joint_motion
-from compliant_control.kernels import Array, Vec, clip, cross, kernel, load
-from compliant_control.model.dynamics import Dynamics
+from compliant_control.kernels import Array, Vec, clip, cross, kernel
+from compliant_control.model.dynamics import Dynamics, tool_axis
 
 POSTURE_PULL = 1.5
 """rad of posture error beyond which the pull grows no more."""
@@ -22,7 +22,7 @@ def task_velocity(rising: float, estimate: ArmEstimate, reference: Reference) ->
 @kernel
 def tilt(d: Dynamics, reference: Reference) -> Vec:
     """The small rotation that takes the tool's axis to the reference's."""
-    return cross(load(d.rotation.T[2], 0), reference.axis)
+    return cross(tool_axis(d), reference.axis)
 
 
 @kernel

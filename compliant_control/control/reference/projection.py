@@ -13,6 +13,7 @@ from compliant_control.kernels import (
     tangent,
     unit,
 )
+from compliant_control.model.dynamics import tool_axis
 from compliant_control.task.tool import Tool
 
 LEAN_LENGTH = 0.005
@@ -42,7 +43,7 @@ def project(p: Projection, estimate: ArmEstimate, ref: Reference) -> None:
     p.lean_rate += low_pass(LEAN_BANDWIDTH, dt) * (turning - p.lean_rate)
     p.lean += dt * p.lean_rate
     slope = (n - dot(n, up) * up) / dot(n, up)
-    extent = p.tool.extent(estimate.dynamics.rotation, n)
+    extent = p.tool.extent(tool_axis(estimate.dynamics), n)
     ref.position += extent * tangent(p.lean, up)
     ref.velocity += extent * tangent(p.lean_rate, up)
     ref.position -= dot(slope, ref.position - estimate.dynamics.position) * up

@@ -83,8 +83,9 @@ def may_tare(s: Sequencer, estimate: ArmEstimate) -> bool:
 def hold(phase: int, retreat: Vec, period: float, mode: ArmMode) -> None:
     """Brake, move the tool by `retreat`, and stay there."""
     enter(mode, phase)
-    mode.retreat = retreat
-    mode.duration = lift_time(norm(retreat)) if norm(retreat) > 0 else period
+    moves = norm(retreat) > 0  # Not if it is no number.
+    mode.retreat = retreat if moves else ZERO
+    mode.duration = lift_time(norm(retreat)) if moves else period
     mode.unsteady = True
 
 

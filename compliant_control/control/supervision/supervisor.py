@@ -81,7 +81,7 @@ class ArmSupervisor(Struct):
             return False
         _clear_cues(mode)
         mode.recovers = True
-        hold(FAULT, ZERO, estimate.clock.period, mode)
+        respond(self.sequencer, estimate, mode)
         return True
 
 

@@ -3,17 +3,15 @@
 import numpy as np
 from geometry_msgs.msg import Point
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 from compliant_control.controller import Controller
 from compliant_control.kernels import Matrix
 from compliant_control.ros.runtime.ring import Cycles
-from compliant_control.ros.runtime.wire import BLANK, FormPublisher
+from compliant_control.ros.runtime.wire import BLANK, LATCHED, FormPublisher
 from compliant_control.task.outline import path_points, surface_mesh
 
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 PATH_POINTS = 250
 """Few, as a new path is drawn while the loop runs, and a message is packed in one go."""
 ARROW = 0.15

@@ -21,8 +21,7 @@ from compliant_control.controller import Controller
 from compliant_control.cspace.solids import obstacle_solid
 from compliant_control.cspace.worker import Worker
 from compliant_control.errors import CompliantControlError, Refused
-from compliant_control.ros.controller.markers import LATCHED
-from compliant_control.ros.runtime.wire import RawSubscription
+from compliant_control.ros.runtime.wire import LATCHED, RawSubscription
 from compliant_control.scenario import obstacles as shapes
 
 DEPTH = 100

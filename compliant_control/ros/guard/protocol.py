@@ -16,18 +16,17 @@ from time import monotonic_ns
 
 import numpy as np
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import QoSProfile
 from rclpy.serialization import serialize_message
 from std_msgs.msg import Bool, Float64MultiArray
 
 from compliant_control.kernels import Array
 from compliant_control.messages.cdr import CommandEncoder, decode_command
-from compliant_control.ros.runtime.wire import RawPublisher, RawSubscription, sensor_qos
+from compliant_control.ros.runtime.wire import LATCHED, RawPublisher, RawSubscription, sensor_qos
 
 ENGAGED = "guard/engaged"
 TORQUE = "guard/torque"
 RELEASE = "guard/release"
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 REQUESTS = QoSProfile(depth=8)
 
 TIMEOUT = 0.01

@@ -5,18 +5,16 @@ from dataclasses import replace
 from time import monotonic
 
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 
 from compliant_control.errors import ScenarioError
-from compliant_control.ros.runtime.wire import RawSubscription
+from compliant_control.ros.runtime.wire import LATCHED, RawSubscription
 from compliant_control.scenario import Scenario
 
 NAME = "robot_description"
 PATIENCE = 30.0
 """Seconds that the topic is waited for."""
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 log = logging.getLogger(__name__)
 

@@ -7,13 +7,15 @@ from typing import Any
 from rclpy.callback_groups import CallbackGroup
 from rclpy.impl.implementation_singleton import rclpy_implementation as bindings
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import serialize_message
 
 from compliant_control.kernels import Array
 from compliant_control.messages.cdr import BLANK as BLANK
 from compliant_control.messages.cdr import Form, restamped
 
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""A reader that joins late still gets the last message."""
 COMMAND_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 """A new command replaces one that is not yet acknowledged, so a write never waits for a reader."""
 

@@ -12,7 +12,7 @@ from compliant_control import load_scenario
 from compliant_control.control.planning import to_request
 from compliant_control.cspace.worker import Worker
 from compliant_control.errors import Refused
-from compliant_control.plant.offline import run_offline
+from compliant_control.offline import run_offline
 from compliant_control.ros.controller.markers import LATCHED
 from compliant_control.ros.controller.obstacles import from_marker, to_markers
 from compliant_control.ros.simulation import run_nodes

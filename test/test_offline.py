@@ -6,8 +6,8 @@ from support.arms import arm_scenario
 from support.bench import on_both_engines
 
 from compliant_control import Controller
+from compliant_control.offline import run_offline
 from compliant_control.plant import offline
-from compliant_control.plant.offline import run_offline
 
 SHORT = {"path.laps": 0.1}
 
