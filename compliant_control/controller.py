@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from compliant_control.applications import part
+from compliant_control.applications import part, without_truth
 from compliant_control.applications.surface.cell import Cell
 from compliant_control.applications.surface.system import System as SurfaceSystem
 from compliant_control.control.controller import SystemController
@@ -35,11 +35,12 @@ class Controller(SystemController):
         law: ForceLaw | None = None,
     ) -> None:
         kind = part(scenario, "system").System
-        if law is not None and kind is not SurfaceSystem:
+        if kind is SurfaceSystem:
+            super().__init__(SurfaceSystem(scenario, shadow, law), autostart)
+        elif law is None:
+            super().__init__(kind(without_truth(scenario), shadow), autostart)
+        else:
             raise Refused("An application has a law of its own. Leave out the argument law.")
-        super().__init__(
-            kind(scenario, shadow) if law is None else kind(scenario, shadow, law), autostart
-        )
 
     @property
     def surface(self) -> Surface:

@@ -43,7 +43,7 @@ from compliant_control.control.supervision.latch import (
 from compliant_control.control.system import System
 from compliant_control.control.telemetry import make_telemetry
 from compliant_control.errors import Refused
-from compliant_control.kernels import Array, Indices, bind
+from compliant_control.kernels import Array, Indices, Struct, assign, bind, kernel, within
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.clock import tick
 
@@ -80,32 +80,33 @@ def estimate_fields(scenario: Scenario, order: Indices) -> dict[str, Any]:
 class JointEstimator(ABC):
     """An `Estimator` that keeps q and v finite. The rest is `update`'s, once they are known."""
 
+    @staticmethod
+    @kernel
     def read(
-        self,
         measurement: Measurement,
         mode: Mode,
         demand: Demand,
         command: JointCommand,
         estimate: ApplicationEstimate,
     ) -> None:
-        tick(estimate.clock, float(measurement.time[0]))
-        if np.abs(measurement.positions).sum() + np.abs(measurement.velocities).sum() < 1e6:
-            estimate.q[estimate.order] = measurement.positions
-            estimate.v[estimate.order] = measurement.velocities
-            estimate.known = True
-            estimate.blind = 0.0
-        else:
-            estimate.blind += estimate.clock.dt
-            estimate.v *= estimate.blind <= BRIDGE
-            estimate.q += estimate.v * estimate.clock.dt
-        estimate.fresh = estimate.blind == 0 and estimate.clock.stuck == 0
-        estimate.motion[:] = measurement.motion
-        estimate.wrench[:] = measurement.wrench
+        clock = estimate.clock
+        tick(clock, measurement.time[0])
+        good = within(measurement.positions, 1e6) and within(measurement.velocities, 1e6)
+        estimate.known = estimate.known or good
+        estimate.blind = 0.0 if good else estimate.blind + clock.dt
+        estimate.fresh = good and clock.stuck == 0
         estimate.informed = measurement.informed
-        estimate.applied[estimate.order] = measurement.applied
-        estimate.last_torque[:] = (
-            estimate.applied + command.added if estimate.informed else command.total
-        )
+        for i, j in enumerate(estimate.order):
+            reckoned = estimate.v[j] * (estimate.blind <= BRIDGE)
+            estimate.v[j] = measurement.velocities[i] if good else reckoned
+            estimate.q[j] = (
+                measurement.positions[i] if good else estimate.q[j] + reckoned * clock.dt
+            )
+            estimate.applied[j] = measurement.applied[i]
+            theirs = estimate.applied[j] + command.added[j]
+            estimate.last_torque[j] = theirs if estimate.informed else command.total[j]
+        assign(estimate.motion, measurement.motion)
+        assign(estimate.wrench, measurement.wrench)
 
     def estimate(
         self, mode: Mode, reference: Any, demand: Demand, command: JointCommand, estimate: Any
@@ -121,18 +122,61 @@ class JointEstimator(ABC):
         """As `Estimator.learn`."""
 
 
+class WorkSequencer(Struct):
+    """The phases `hold`, `work` and `fault`, and the faults that every application can have."""
+
+    latch: Latch
+    last_dt: float = 0.0
+
+    @kernel
+    def begin(self, requests: Requests, estimate: Estimate, mode: Mode) -> None:
+        """Take up the requests, and check the inputs."""
+        open_cycle(mode)
+        mode.waits = not estimate.known
+        mode.elapsed += self.last_dt
+        self.last_dt = estimate.clock.dt * estimate.known
+        if mode.standing_by:
+            enter(mode, stand_by(requests, mode))
+            return
+        resume(requests, mode)
+        if requests.stop and mode.phase == WORK:
+            enter(mode, HOLD)
+        self.trip((requests.trip, 0.0), estimate, mode)
+        self.trip(check_silence(estimate, BRIDGE), estimate, mode)
+        if estimate.clock.jumped and mode.phase == WORK:
+            self.trip(time_jump(estimate.clock), estimate, mode)
+        if requests.start and estimate.known and not mode.fault:
+            enter(mode, WORK)
+        requests.start = requests.start and not estimate.known and mode.fault == NONE
+        requests.stop = False
+        requests.trip = NONE
+
+    @kernel
+    def trip(self, found: Finding, estimate: Estimate, mode: Mode) -> None:
+        """Latch a fault, if that is one."""
+        if latches(self.latch, found, estimate.clock.last, mode):
+            enter(mode, FAULT)
+
+    @kernel
+    def check_demand(self, estimate: Estimate, demand: Demand, mode: Mode) -> None:
+        """Latch a torque that is no number."""
+        if has_failed(estimate, demand, mode) and mode.phase != FAULT:
+            enter(mode, FAULT)
+
+
 class WorkSupervisor(ABC):
-    """A `Supervisor` with the phases `hold`, `work` and `fault`."""
+    """A `Supervisor` that adds an application's own faults, and its end, to a WorkSequencer."""
 
     answers_at_once = True
     """Whether the cycle in which the work ends is done again, to begin the stop."""
     still = STILL
-    _still_for = _last_dt = 0.0
+    """The speed below which its joints count as still."""
+    _still_for = 0.0
 
     @cached_property
-    def latch(self) -> Latch:
-        """What a shadow would have latched."""
-        return make_latch()
+    def sequencer(self) -> WorkSequencer:
+        """It has the latch."""
+        return WorkSequencer(latch=make_latch())
 
     @abstractmethod
     def findings(
@@ -157,37 +201,18 @@ class WorkSupervisor(ABC):
         command: JointCommand,
         mode: Any,
     ) -> None:
-        open_cycle(mode)
-        mode.waits = not estimate.known
-        mode.elapsed += self._last_dt
-        self._last_dt = estimate.clock.dt * estimate.known
-        if mode.standing_by:
-            enter(mode, stand_by(requests, mode))
-            mode.at_rest = estimate.known and self.is_still(estimate, reference, mode)
-            return
-        resume(requests, mode)
-        if requests.stop and mode.phase == WORK:
-            enter(mode, HOLD)
-        self._trip((requests.trip, 0.0), estimate, mode)
-        self._trip(check_silence(estimate, BRIDGE), estimate, mode)
-        if estimate.clock.jumped and mode.phase == WORK:
-            self._trip(time_jump(estimate.clock), estimate, mode)
-        if requests.start and estimate.known and not mode.fault:
-            enter(mode, WORK)
-        requests.start = requests.start and not (estimate.known or mode.fault)
-        requests.stop = False
-        requests.trip = NONE
+        self.sequencer.begin(requests, estimate, mode)
 
     def review(
         self, estimate: Any, reference: Any, demand: Demand, command: JointCommand, mode: Mode
     ) -> bool:
         if mode.standing_by:
+            mode.at_rest = self.is_still(estimate, reference, mode)
             return False
         worked = mode.phase == WORK
         for found in self.findings(estimate, reference, command, mode):
-            self._trip(found, estimate, mode)
-        if has_failed(estimate, demand, mode) and mode.phase != FAULT:
-            enter(mode, FAULT)
+            self.sequencer.trip(found, estimate, mode)
+        self.sequencer.check_demand(estimate, demand, mode)
         if mode.phase == WORK and self.is_done(reference, mode):
             mode.completed = True
             enter(mode, HOLD)
@@ -199,21 +224,12 @@ class WorkSupervisor(ABC):
         mode.at_rest = self._still_for >= SETTLED
         return False
 
-    def _trip(self, found: Finding, estimate: Estimate, mode: Mode) -> None:
-        if latches(self.latch, found, estimate.clock.last, mode):
-            enter(mode, FAULT)
 
-
-class Precompiled:
-    """A stage that is a struct, with one method compiled for the signals that it will be given."""
-
-    def __init__(self, stage: Any, method: str, *signals: Any) -> None:
-        self._stage = stage
-        call = bind(getattr(type(stage), method), stage, *signals)
-        setattr(self, method, lambda *_: call())
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stage, name)
+def precompile(stage: Any, name: str, *signals: Any) -> None:
+    """Compile one kernel of a cycle that is plain Python, for the signals that it will get."""
+    owner = [stage] if isinstance(stage, Struct) else []
+    call = bind(getattr(type(stage), name), *owner, *signals)
+    setattr(stage, name, lambda *_: call())
 
 
 class ApplicationSystem(System):
@@ -224,20 +240,27 @@ class ApplicationSystem(System):
     ) -> None:
         self.scenario = scenario
         self.joint_names = list(joint_names)
-        self.latch = parts["supervisor"].latch
+        sequencer = parts["supervisor"].sequencer
+        self.latch = sequencer.latch
         n = len(joint_names)
-        demand = parts.pop("demand", None) or make_demand(n)
-        command = make_command(n)
-        pipeline = Pipeline(
+        p = Pipeline(
             measurement=make_measurement(scenario, n),
             requests=Requests(),
-            demand=demand,
-            output=Precompiled(output, "send", parts["mode"], parts["estimate"], demand, command),
-            command=command,
+            demand=Demand(**zeros(n, "force_torque", "motion_torque", "sliding")),
+            output=output,
+            command=make_command(n),
             telemetry=make_telemetry(n, scenario.control.rate),
             **parts,
         )
-        super().__init__(pipeline, lambda: None, partial)
+        precompile(p.telemetry, "note_measurement", p.measurement)
+        precompile(p.estimator, "read", p.measurement, p.mode, p.demand, p.command, p.estimate)
+        precompile(sequencer, "begin", p.requests, p.estimate, p.mode)
+        precompile(sequencer, "check_demand", p.estimate, p.demand, p.mode)
+        if isinstance(p.law, Struct):
+            precompile(p.law, "act", p.mode, p.estimate, p.reference, p.command, p.demand)
+        precompile(output, "send", p.mode, p.estimate, p.demand, p.command)
+        precompile(p.telemetry, "note_outcome", p.mode, p.estimate, p.demand, p.command)
+        super().__init__(p, lambda: None, partial)
 
     @property
     def is_running(self) -> bool:
@@ -254,8 +277,3 @@ class ApplicationSystem(System):
                 f"{others[0]} has no effect on an application. Set one of {'*, '.join(live)}*."
             )
         return super().check_change(settings)
-
-
-def make_demand(joints: int) -> Demand:
-    """No torque yet."""
-    return Demand(**zeros(joints, "force_torque", "motion_torque", "sliding"))

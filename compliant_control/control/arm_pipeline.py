@@ -23,7 +23,7 @@ from compliant_control.control.estimation.momentum_observer import make_observer
 from compliant_control.control.estimation.surface_estimator import make_surface_estimator
 from compliant_control.control.estimation.weighing import make_weighing
 from compliant_control.control.gains import RIGID, driver_delay, make_gains
-from compliant_control.control.laws.baselines import make_baseline
+from compliant_control.control.laws.baselines import Baseline, make_baseline
 from compliant_control.control.laws.compensation import Compensation
 from compliant_control.control.laws.direct_force import DirectForce
 from compliant_control.control.laws.force_law import ForceLaw, Pressing
@@ -251,14 +251,15 @@ def _hamiltonian(scenario: Scenario, limits: JointLimits, surface: Surface) -> H
 def _direct_force(
     scenario: Scenario, law: ForceLaw | None, usual: Hamiltonian, force_limit: float
 ) -> Law:
+    law = law or make_baseline(scenario)
     stage = DirectForce(
-        law=law or (baseline := make_baseline(scenario)),
+        law=law,
         usual=usual,
         pressing=Pressing(most_integral=2 * force_limit),
         filter=2 * np.pi * scenario.sensor.filter,
         motion_sum=np.zeros(5),
     )
-    if law is None:
-        stage.motion_bandwidth = baseline.on_rigid.motion_bandwidth
-        stage.motion_integral = baseline.on_rigid.motion_integral
+    if isinstance(law, Baseline):
+        stage.motion_bandwidth = law.on_rigid.motion_bandwidth
+        stage.motion_integral = law.on_rigid.motion_integral
     return stage

@@ -200,6 +200,7 @@ class SystemController:
         self.trip("internal_error")
         pipeline = self.system.pipeline
         pipeline.output.fall_back(pipeline.estimate, pipeline.command)
+        pipeline.telemetry.torque[:] = self._torque
         return Command(self._torque.copy(), "fault", FAULTS[self._mode.fault] or "internal_error")
 
 

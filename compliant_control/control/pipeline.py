@@ -8,7 +8,7 @@ methods are compiled into two calls. Any others run as they are, in Python.
 from typing import Any, Protocol
 
 from compliant_control.control.signals import JointCommand, Measurement, Requests
-from compliant_control.control.telemetry import Telemetry, note_measurement, note_outcome
+from compliant_control.control.telemetry import Telemetry
 from compliant_control.kernels import Struct, kernel
 
 
@@ -90,7 +90,7 @@ class Pipeline(Struct):
 @kernel
 def sense(p: Pipeline) -> None:
     """Make a state for the model of the measurement."""
-    note_measurement(p.telemetry, p.measurement)
+    p.telemetry.note_measurement(p.measurement)
     p.estimator.read(p.measurement, p.mode, p.demand, p.command, p.estimate)
 
 
@@ -107,5 +107,5 @@ def act(p: Pipeline) -> tuple[int, int, bool]:
             break
     p.output.send(p.mode, p.estimate, p.demand, p.command)
     p.recorder.record(p.mode, p.estimate, p.reference, p.telemetry)
-    note_outcome(p.telemetry, p.mode, p.estimate, p.demand, p.command)
+    p.telemetry.note_outcome(p.mode, p.estimate, p.demand, p.command)
     return p.mode.phase, p.mode.fault, p.mode.news

@@ -45,6 +45,34 @@ class Telemetry(Struct):
     count: int = 0  # Of the rows that have gone into it.
     frozen: bool = False
 
+    @kernel
+    def note_measurement(self, measurement: Measurement) -> None:
+        """Copy a cycle's inputs into the row."""
+        self.row[TIME] = measurement.time[0]
+        assign(self.positions, measurement.positions)
+        assign(self.velocities, measurement.velocities)
+        assign(self.wrench, measurement.wrench)
+        assign(self.motion, measurement.motion)
+
+    @kernel
+    def note_outcome(
+        self, mode: Mode, estimate: Estimate, demand: Demand, command: JointCommand
+    ) -> None:
+        """Complete the row, and keep it: up to and including the first one of a fault."""
+        self.row[PHASE] = mode.phase
+        self.row[FAULT] = mode.fault
+        assign(self.torque, command.torque)
+        for i, j in enumerate(estimate.order):
+            self.force_torque[i] = demand.force_torque[j]
+            self.motion_torque[i] = demand.motion_torque[j] + command.friction[j]
+        faulted = mode.fault != 0
+        if self.frozen and not faulted:
+            self.count = 0
+        if not (self.frozen and faulted):
+            assign(self.history[self.count % len(self.history)], self.row)
+            self.count += 1
+        self.frozen = faulted
+
 
 def row_dtype(joints: int) -> np.dtype[Any]:
     """Names the numbers of a row.
@@ -89,33 +117,3 @@ def make_telemetry(joints: int, rate: float) -> Telemetry:
     named = row.view(row_dtype(joints))[0]
     parts = {name: named[name] for name in ("wrench", *PER_JOINT, "motion", "extra")}
     return Telemetry(row=row, named=named, history=np.zeros((round(rate), len(row))), **parts)
-
-
-@kernel
-def note_measurement(telemetry: Telemetry, measurement: Measurement) -> None:
-    """Copy a cycle's inputs into the row."""
-    telemetry.row[TIME] = measurement.time[0]
-    assign(telemetry.positions, measurement.positions)
-    assign(telemetry.velocities, measurement.velocities)
-    assign(telemetry.wrench, measurement.wrench)
-    assign(telemetry.motion, measurement.motion)
-
-
-@kernel
-def note_outcome(
-    telemetry: Telemetry, mode: Mode, estimate: Estimate, demand: Demand, command: JointCommand
-) -> None:
-    """Complete the row, and keep it: up to and including the first one of a fault."""
-    telemetry.row[PHASE] = mode.phase
-    telemetry.row[FAULT] = mode.fault
-    assign(telemetry.torque, command.torque)
-    for i, j in enumerate(estimate.order):
-        telemetry.force_torque[i] = demand.force_torque[j]
-        telemetry.motion_torque[i] = demand.motion_torque[j] + command.friction[j]
-    faulted = mode.fault != 0
-    if telemetry.frozen and not faulted:
-        telemetry.count = 0
-    if not (telemetry.frozen and faulted):
-        assign(telemetry.history[telemetry.count % len(telemetry.history)], telemetry.row)
-        telemetry.count += 1
-    telemetry.frozen = faulted

@@ -51,8 +51,8 @@ def _sources(modules: list[str]) -> list[bytes]:
 def _file(module: str) -> Path | None:
     """The package's own files count whether or not they have been imported yet."""
     package, *parts = module.split(".")
+    file = getattr(sys.modules.get(module), "__file__", None)
     if package == _PACKAGE.name:
         path = _PACKAGE.joinpath(*parts)
-        return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-    file = getattr(sys.modules.get(module), "__file__", None)
+        file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
     return Path(file).resolve() if file and os.path.isfile(file) else None

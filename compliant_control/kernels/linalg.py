@@ -31,6 +31,15 @@ def within(values: Array, bound: float) -> bool:
     return True
 
 
+@loops_for(lambda values, bounds: (np.abs(values) / bounds).max())
+def largest_ratio(values: Array, bounds: Array) -> float:
+    """The largest size of a value, over its bound."""
+    largest = 0.0
+    for i in range(len(values)):
+        largest = max(largest, abs(values[i]) / bounds[i])
+    return largest
+
+
 @loops_for(np.dot)
 def inner(a: Array, b: Array) -> float:
     """aᵀ b."""

@@ -1,6 +1,9 @@
 """When an application's controller falls silent, the guard holds the system as a fault would."""
 
+import os
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -68,3 +71,19 @@ def test_a_load_is_not_dropped_when_its_controller_is_killed(tmp_path):
         arm.run_for(2.0)
         truth = arm.trace("plant_node", last=100)["row"]
         assert truth["extra"][:, HELD].all() and truth["speed"].max() < 0.002
+
+
+def test_a_system_that_must_not_hold_still_is_refused_a_guard(tmp_path):
+    program = """
+import sys
+from compliant_control.applications.juggling.settings import Juggling
+from compliant_control.ros.guard_node import main
+Juggling.guarded = False
+sys.exit(main(["guard_node", "--ros-args", "-p", "scenario:=juggling"]))
+"""
+    (tmp_path / "unguarded.py").write_text(program)
+    environment = os.environ | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    command = [sys.executable, tmp_path / "unguarded.py"]
+    child = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=120)
+    assert child.returncode == 2
+    assert "cannot be guarded" in child.stderr and "Traceback" not in child.stderr

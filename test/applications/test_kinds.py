@@ -17,6 +17,7 @@ from compliant_control.scenario.live import with_live
 
 APPLICATIONS = ["juggling", "shared_load", "stewart_platform"]
 PARTS = {
+    "system": {"System"},
     "plant": {"Plant", "joint_names"},
     "report": {"description", "figures", "headline", "sections", "verdict"},
     "scene": {"Scene"},

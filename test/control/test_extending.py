@@ -1,4 +1,4 @@
-"""A law from outside the package, with no change inside it."""
+"""A law, a tool, a source and an output from outside the package, with no change inside it."""
 
 import logging
 from pathlib import Path
@@ -10,6 +10,12 @@ from support.loop import Loop, rough
 from support.viscous_law import Viscous
 
 from compliant_control import CompliantControlError, Controller, load_scenario
+from compliant_control.control.arm_pipeline import make_arm_pipeline
+from compliant_control.control.pipeline import Pipeline, act, sense
+from compliant_control.model.arm import Arm
+from compliant_control.plant.plant import Plant
+from compliant_control.task.surface import make_surface
+from compliant_control.task.tool import Ball
 
 
 @pytest.mark.parametrize(
@@ -51,3 +57,48 @@ def test_the_manual_shows_that_law():
 def test_an_application_takes_no_law():
     with pytest.raises(CompliantControlError, match="law of its own"):
         Controller(load_scenario("juggling"), law=Viscous(damping=20.0, integral=5.0))
+
+
+class Rod:
+    """It reaches 3 cm along its axis."""
+
+    def extent(self, axis, normal):
+        return 0.03 * abs(np.dot(axis, normal))
+
+
+class Halfway:
+    def move(self, mode, estimate, reference):
+        reference.progress = 0.5
+
+
+class Positions:
+    """It sends where the joints should be."""
+
+    def send(self, mode, estimate, demand, command):
+        command.torque[:] = estimate.q[estimate.order]
+
+
+def test_a_tool_a_source_and_an_output_are_each_one_small_class():
+    scenario = load_scenario("six_joint")
+    arm, plant = Arm(scenario), Plant(scenario)
+
+    def one_cycle(tool):
+        p, evaluate = make_arm_pipeline(
+            scenario, arm, make_surface(scenario), tool, Halfway(), None, False
+        )
+        p = Pipeline(
+            **{name: getattr(p, name) for name in Pipeline.__annotations__}
+            | {"output": Positions()}
+        )
+        p.measurement.positions[:] = plant.positions
+        sense(p)
+        evaluate()
+        act(p)
+        return p
+
+    point, rod = one_cycle(Ball(radius=0.0)), one_cycle(Rod())
+    pointing = abs(rod.estimate.dynamics.rotation[:, 2] @ np.array(rod.estimate.contact.normal))
+    assert pointing > 0.5
+    assert point.estimate.contact.gap - rod.estimate.contact.gap == pytest.approx(0.03 * pointing)
+    assert rod.telemetry.named["progress"] == 0.5
+    assert rod.command.torque.tolist() == plant.positions.tolist()

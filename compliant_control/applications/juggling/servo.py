@@ -10,7 +10,7 @@ from compliant_control.applications.juggling.signals import (
     JugglingReference,
     PaddleEstimate,
 )
-from compliant_control.control.signals import Demand
+from compliant_control.control.signals import Demand, JointCommand
 from compliant_control.control.task_space import TaskSpace, task_torque, task_vector, update
 from compliant_control.kernels import (
     Array,
@@ -43,7 +43,7 @@ class PaddleLaw(Struct):
         mode: JugglingMode,
         estimate: PaddleEstimate,
         reference: JugglingReference,
-        command: None,
+        command: JointCommand,
         demand: Demand,
     ) -> None:
         d = estimate.dynamics

@@ -19,9 +19,7 @@ from compliant_control.applications.juggling.supervisor import JugglingSuperviso
 from compliant_control.applications.stages import (
     ApplicationSystem,
     JointEstimator,
-    Precompiled,
     estimate_fields,
-    make_demand,
 )
 from compliant_control.control.estimation.momentum_observer import (
     Observer,
@@ -50,12 +48,9 @@ class System(ApplicationSystem):
         )
         self._supervisor = JugglingSupervisor(arm, scenario.limits)
         estimator = PaddleEstimator(scenario, arm)
-        mode = JugglingMode(shadow=shadow)
         reference = JugglingReference(
             state=np.zeros((3, 5)), posture=np.zeros(arm.size), ahead=self._generator.stroke.state
         )
-        demand = make_demand(arm.size)
-        law = PaddleLaw(space=make_task_space(arm), bandwidth=make_gains(scenario).motion)
         super().__init__(
             scenario,
             arm.joint_names,
@@ -63,11 +58,10 @@ class System(ApplicationSystem):
             estimator=estimator,
             estimate=estimator.signal,
             supervisor=self._supervisor,
-            mode=mode,
+            mode=JugglingMode(shadow=shadow),
             generator=self._generator,
             reference=reference,
-            law=Precompiled(law, "act", mode, estimator.signal, reference, None, demand),
-            demand=demand,
+            law=PaddleLaw(space=make_task_space(arm), bandwidth=make_gains(scenario).motion),
             recorder=JugglingRecorder(),
         )
 

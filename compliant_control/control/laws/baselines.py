@@ -26,7 +26,7 @@ from compliant_control.kernels import Struct, clip, kernel
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.baselines import BASELINES, gains_of
 
-SPRING, DAMPER, IMPEDANCE, EXPLICIT_FORCE, HYBRID, UNIFIED = range(len(BASELINES))
+DAMPER, IMPEDANCE, UNIFIED = map(BASELINES.index, ("damper", "impedance", "unified"))
 FADE = 0.02
 """Metres without contact over which σ falls from 1 to 0."""
 

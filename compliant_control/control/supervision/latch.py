@@ -11,7 +11,7 @@ from compliant_control.control import faults
 from compliant_control.control.faults import FAULTS, NONE, SHUTDOWN
 from compliant_control.control.phases import FAULT, HOLD
 from compliant_control.control.signals import Demand, Estimate, Mode, Requests
-from compliant_control.kernels import Array, Struct, kernel, within
+from compliant_control.kernels import Array, Struct, kernel, largest_ratio, within
 from compliant_control.sensing.clock import Clock
 
 Finding = tuple[int, float]
@@ -111,7 +111,5 @@ def time_jump(clock: Clock) -> Finding:
 @kernel
 def check_speed(speed: float, limit: float, v: Array, joint_limits: Array) -> Finding:
     """A tool, or a joint, that moves faster than its limit."""
-    ratio = speed / limit
-    for i in range(len(v)):
-        ratio = max(ratio, abs(v[i]) / joint_limits[i])
+    ratio = max(speed / limit, largest_ratio(v, joint_limits))
     return (faults.SPEED_LIMIT, ratio) if ratio > 1 else ALL_WELL
