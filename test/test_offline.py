@@ -5,9 +5,8 @@ import pytest
 from support.arms import arm_scenario
 from support.bench import on_both_engines
 
-from compliant_control import Controller
+from compliant_control import Controller, offline
 from compliant_control.offline import run_offline
-from compliant_control.plant import offline
 
 SHORT = {"path.laps": 0.1}
 
@@ -43,7 +42,7 @@ def test_a_fault_ends_the_run_with_the_arm_at_rest():
 
 def test_a_run_that_takes_too_long_is_a_fault(monkeypatch):
     class Impatient(Controller):
-        longest_run = property(lambda _: 0.3, lambda *_: None)
+        longest_run = 0.3
 
     monkeypatch.setattr(offline, "Controller", Impatient)
     run = run_offline(arm_scenario("three_joint"))
