@@ -1,7 +1,7 @@
 """What the stages of juggling pass on."""
 
+from compliant_control.applications.estimator import ApplicationEstimate
 from compliant_control.applications.juggling.impact import Ball, Paddle
-from compliant_control.applications.stages import ApplicationEstimate
 from compliant_control.control.signals import Mode
 from compliant_control.kernels import Array, Matrix, Struct
 from compliant_control.model.dynamics import Dynamics

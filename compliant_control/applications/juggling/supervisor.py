@@ -12,7 +12,7 @@ from compliant_control.applications.juggling.signals import (
     JugglingReference,
     PaddleEstimate,
 )
-from compliant_control.applications.stages import WorkSupervisor
+from compliant_control.applications.supervisor import WorkSupervisor
 from compliant_control.control.faults import BALL_LOST, JOINT_LIMIT, NONE, PATH_ERROR
 from compliant_control.control.phases import FAULT, WORK
 from compliant_control.control.signals import Demand, JointCommand, Mode, Requests

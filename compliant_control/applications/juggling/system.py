@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from compliant_control.applications.estimator import JointEstimator, estimate_fields
 from compliant_control.applications.juggling import columns
 from compliant_control.applications.juggling.generator import JugglingGenerator
 from compliant_control.applications.juggling.pose import ready_pose, settings_of
@@ -16,11 +17,7 @@ from compliant_control.applications.juggling.signals import (
     PaddleEstimate,
 )
 from compliant_control.applications.juggling.supervisor import JugglingSupervisor
-from compliant_control.applications.stages import (
-    ApplicationSystem,
-    JointEstimator,
-    estimate_fields,
-)
+from compliant_control.applications.system import ApplicationSystem
 from compliant_control.control.estimation.momentum_observer import (
     Observer,
     make_observer,

@@ -9,11 +9,11 @@ both the motion and the squeeze. Once the sensor is in doubt, the squeeze is app
 
 import numpy as np
 
+from compliant_control.applications.estimator import JointEstimator, estimate_fields
 from compliant_control.applications.shared_load.generator import MOST_SQUEEZE, SETTLING
 from compliant_control.applications.shared_load.grasp import Grasp, settings_of
 from compliant_control.applications.shared_load.law import squeeze_of
 from compliant_control.applications.shared_load.signals import LoadEstimate, LoadReference
-from compliant_control.applications.stages import JointEstimator, estimate_fields
 from compliant_control.control import faults
 from compliant_control.control.estimation.momentum_observer import (
     Observer,

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from compliant_control.applications.estimator import ApplicationEstimate
 from compliant_control.applications.shared_load.grasp import Grasp
 from compliant_control.applications.shared_load.law import Goal
-from compliant_control.applications.stages import ApplicationEstimate
 from compliant_control.control.supervision.latch import ALL_WELL, Finding
 from compliant_control.kernels import Array, Matrix
 

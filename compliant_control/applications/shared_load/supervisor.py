@@ -8,7 +8,7 @@ from compliant_control.applications.shared_load.estimator import PATIENCE
 from compliant_control.applications.shared_load.generator import BRAKING
 from compliant_control.applications.shared_load.grasp import JAW_SPEED, Grasp, settings_of
 from compliant_control.applications.shared_load.signals import LoadEstimate, LoadReference
-from compliant_control.applications.stages import WorkSupervisor
+from compliant_control.applications.supervisor import WorkSupervisor
 from compliant_control.control.faults import GRIP_LOST, JOINT_LIMIT, PATH_ERROR, SATURATION
 from compliant_control.control.phases import WORK
 from compliant_control.control.signals import JointCommand, Mode

@@ -18,7 +18,7 @@ from compliant_control.applications.shared_load.signals import (
 )
 from compliant_control.applications.shared_load.supervisor import LoadSupervisor
 from compliant_control.applications.shared_load.task import objection, refuse_impossible
-from compliant_control.applications.stages import ApplicationSystem
+from compliant_control.applications.system import ApplicationSystem
 from compliant_control.control.gains import make_gains
 from compliant_control.control.output.effort import DEFAULT_RATE, make_effort, torque_rate
 from compliant_control.control.signals import Demand, JointCommand, Mode

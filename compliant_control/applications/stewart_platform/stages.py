@@ -6,17 +6,14 @@ from typing import Any
 
 import pinocchio as pin
 
-from compliant_control.applications.stages import (
-    ApplicationEstimate,
-    JointEstimator,
-    WorkSupervisor,
-)
+from compliant_control.applications.estimator import ApplicationEstimate, JointEstimator
 from compliant_control.applications.stewart_platform.base_filter import BaseFilter
 from compliant_control.applications.stewart_platform.dynamics import STILL, BaseMotion
 from compliant_control.applications.stewart_platform.laws import Law, Reference, still_top
 from compliant_control.applications.stewart_platform.mechanism import Mechanism, Unreachable
 from compliant_control.applications.stewart_platform.poses import write_poses
 from compliant_control.applications.stewart_platform.stopping import StrokeGuard, stopping
+from compliant_control.applications.supervisor import WorkSupervisor
 from compliant_control.control.faults import STALE_INPUT, STROKE_LIMIT
 from compliant_control.control.phases import WORK
 from compliant_control.control.signals import Demand, JointCommand, Mode

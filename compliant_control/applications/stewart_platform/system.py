@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from compliant_control.applications.stages import ApplicationSystem, estimate_fields
+from compliant_control.applications.estimator import estimate_fields
 from compliant_control.applications.stewart_platform import stages
 from compliant_control.applications.stewart_platform.base_filter import BaseFilter
 from compliant_control.applications.stewart_platform.dynamics import PlatformDynamics
@@ -14,6 +14,7 @@ from compliant_control.applications.stewart_platform.mechanism import (
     settings_of,
 )
 from compliant_control.applications.stewart_platform.stopping import StrokeGuard
+from compliant_control.applications.system import ApplicationSystem
 from compliant_control.control.gains import latency
 from compliant_control.control.output.effort import make_effort, torque_rate
 from compliant_control.control.signals import Mode

@@ -1,0 +1,88 @@
+"""What the estimators of all applications share: the time, and a state that is always finite."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from compliant_control.control.signals import (
+    Demand,
+    Estimate,
+    JointCommand,
+    Measurement,
+    Mode,
+    make_clock,
+    make_measurement,
+    zeros,
+)
+from compliant_control.kernels import Array, Indices, assign, kernel, within
+from compliant_control.scenario import Scenario
+from compliant_control.sensing.clock import tick
+
+BRIDGE = 0.02
+"""Seconds for which joint states that are no numbers are bridged by dead reckoning."""
+
+
+class ApplicationEstimate(Estimate):
+    """An application adds its own fields."""
+
+    motion: Array  # As in Measurement.
+    wrench: Array
+    last_torque: Array  # What the motors really got, with gravity.
+
+
+def estimate_fields(scenario: Scenario, order: Indices) -> dict[str, Any]:
+    """Those of a new ApplicationEstimate."""
+    arrays = zeros(len(order), "q", "v", "gravity", "friction", "applied", "last_torque")
+    blank = make_measurement(scenario, len(order))
+    clock = make_clock(scenario)
+    return arrays | {
+        "clock": clock,
+        "command_period": clock.period,
+        "order": order,
+        "motion": blank.motion,
+        "wrench": blank.wrench,
+    }
+
+
+class JointEstimator(ABC):
+    """An `Estimator` that keeps q and v finite. The rest is `update`'s, once they are known."""
+
+    @staticmethod
+    @kernel
+    def read(
+        measurement: Measurement,
+        mode: Mode,
+        demand: Demand,
+        command: JointCommand,
+        estimate: ApplicationEstimate,
+    ) -> None:
+        clock = estimate.clock
+        tick(clock, measurement.time[0])
+        good = within(measurement.positions, 1e6) and within(measurement.velocities, 1e6)
+        estimate.known = estimate.known or good
+        estimate.blind = 0.0 if good else estimate.blind + clock.dt
+        estimate.fresh = good and clock.stuck == 0
+        estimate.informed = measurement.informed
+        for i, j in enumerate(estimate.order):
+            reckoned = estimate.v[j] * (estimate.blind <= BRIDGE)
+            estimate.v[j] = measurement.velocities[i] if good else reckoned
+            estimate.q[j] = (
+                measurement.positions[i] if good else estimate.q[j] + reckoned * clock.dt
+            )
+            estimate.applied[j] = measurement.applied[i]
+            theirs = estimate.applied[j] + command.added[j]
+            estimate.last_torque[j] = theirs if estimate.informed else command.total[j]
+        assign(estimate.motion, measurement.motion)
+        assign(estimate.wrench, measurement.wrench)
+
+    def estimate(
+        self, mode: Mode, reference: Any, demand: Demand, command: JointCommand, estimate: Any
+    ) -> None:
+        if estimate.known:
+            self.update(reference, estimate)
+
+    @abstractmethod
+    def update(self, reference: Any, estimate: Any) -> None:
+        """Complete the estimate, `gravity` included."""
+
+    def learn(self, mode: Mode, reference: Any, estimate: Any) -> None:  # noqa: B027 (optional)
+        """As `Estimator.learn`."""
