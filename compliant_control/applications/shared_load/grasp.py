@@ -183,7 +183,7 @@ def make_grasp(scenario: Scenario, mass_scale: float = 1.0) -> Grasp:
 
 
 def _placed(arm: Arm, base: Any, mass_scale: float) -> Any:
-    model = pin.Model(arm.model)
+    model = arm.model.copy()
     model.jointPlacements[1] = base * model.jointPlacements[1]
     for i, body in enumerate(model.inertias):
         model.inertias[i] = pin.Inertia(
