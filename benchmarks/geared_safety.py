@@ -6,6 +6,7 @@ Exit status 1 if an arm does not fault and come to rest off the surface, or a pe
 """
 
 import logging
+import math
 import sys
 from collections import Counter
 from multiprocessing import Pool
@@ -15,7 +16,9 @@ from conditions import Loop
 from geared import DRAWS, Trial, print_row, select
 
 SENSOR = {f"The sensor {name}": reads for name, (mid_slide, reads) in FAILURES.items() if mid_slide}
-TRIP, TAKEOVER = "A fault is tripped", "The guard takes over"
+TRIP = "A fault is tripped"
+TAKEOVER = "The guard takes over"
+NO_NUMBER = "The law computes NaN"
 
 
 def suffer(trial: Trial, mishap: str) -> tuple[str | None, bool, float]:
@@ -26,6 +29,8 @@ def suffer(trial: Trial, mishap: str) -> tuple[str | None, bool, float]:
         loop.controller.trip("overrun")
     elif mishap == TAKEOVER:
         loop.hand_to_guard()
+    elif mishap == NO_NUMBER:
+        loop.controller.system.pipeline.law.loop.surface_speed = math.nan
     else:
         first = loop.plant.wrench.copy()
         loop.meddle = lambda time, q, v, wrench: (time, q, v, SENSOR[mishap](wrench, first))
@@ -43,7 +48,7 @@ if __name__ == "__main__":
     print_row("In mid-slide", "Unloaded and still", "Peak over target", "Faults")
     print_row(*["---"] * 4)
     met = True
-    for mishap in (TRIP, TAKEOVER, *SENSOR):
+    for mishap in (TRIP, TAKEOVER, NO_NUMBER, *SENSOR):
         with Pool() as pool:
             runs = pool.starmap(suffer, [(trial, mishap) for trial in trials], 1)
         faults, safe, peaks = zip(*runs, strict=True)
