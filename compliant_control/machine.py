@@ -88,10 +88,11 @@ def governor(cpus: Path = Path("/sys/devices/system/cpu")) -> Finding:
 
 def lateness(rate: float, seconds: float) -> list[float]:
     """How many seconds late a bare loop wakes, in each period. Periods slept through count too."""
+    period_ns = round(1e9 / rate)
     late = []
     due_ns = monotonic_ns()
     for _ in range(round(seconds * rate)):
-        due_ns += round(1e9 / rate)
+        due_ns += period_ns
         sleep(max(due_ns - monotonic_ns(), 0) * 1e-9)
         late.append((monotonic_ns() - due_ns) * 1e-9)
     return late

@@ -84,15 +84,14 @@ def _samples(arguments: Namespace, scenario: "Scenario", arm: "Arm") -> tuple[An
 
 
 def _summary(result: "Calibration", place: Place) -> dict[str, Any]:
+    has_moments = math.isfinite(result.moment_residual)
     return {
         "tool_mass": round(result.tool_mass, 4),
         "tool_center": (result.tool_center.round(4) + 0.0).tolist(),
         "bias": (result.bias.round(4) + 0.0).tolist(),
         "poses": len(result.rows),
         "force_residual": result.force_residual,
-        "moment_residual": result.moment_residual
-        if math.isfinite(result.moment_residual)
-        else None,
+        "moment_residual": result.moment_residual if has_moments else None,
         "residuals": [
             {**place(rows.start), "force": math.hypot(*residual[:3])}
             for rows, residual in zip(result.rows, result.residuals, strict=True)

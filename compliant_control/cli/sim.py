@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_port_argument(parser)
 
 
-def run_offline(arguments: Namespace) -> Outcome:
+def simulate(arguments: Namespace) -> Outcome:
     """Check the task, run it and report. It succeeds if the task was completed."""
     scenario = chosen_scenario(arguments)
     if arguments.port is not None and not arguments.view:
@@ -119,5 +119,5 @@ def _run(scenario: "Scenario", offline: bool, view: View | None, recording: Path
 
 
 VERB = Verb(
-    "sim", "Run the plant and controller nodes on a task, and report.", add_arguments, run_offline
+    "sim", "Run the plant and controller nodes on a task, and report.", add_arguments, simulate
 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from compliant_control.kernels import Array, Matrix, Vec, as_vec, norm
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import JOINT_MARGIN, LEVER, finish, seeds, solve
+from compliant_control.model.inverse_kinematics import LEVER, finish, seeds, solve
 from compliant_control.task.path import Path, sample
 from compliant_control.task.surface import Surface, probe
 
@@ -79,12 +79,6 @@ def distinct(poses: Iterable[Array]) -> list[Array]:
         if all(np.abs(q - other).max() > SAME_POSE for other in found):
             found.append(q)
     return found
-
-
-def usable_range(arm: Arm) -> tuple[Array, Array]:
-    """The joint limits, less the margin that the inverse kinematics keeps from them."""
-    margin = JOINT_MARGIN * np.minimum(arm.upper - arm.lower, 1.0)
-    return arm.lower + margin, arm.upper - margin
 
 
 def _solutions(arm: Arm, waypoint: Waypoint, guesses: list[Array]) -> list[Array]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from compliant_control.cspace.branches import Waypoint, candidates, task_rows, usable_range
+from compliant_control.cspace.branches import Waypoint, candidates, task_rows
 from compliant_control.cspace.findings import Finding, Place, finding
 from compliant_control.kernels import Array, Matrix, as_vec, norm
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import finish, seeds, solve
+from compliant_control.model.inverse_kinematics import finish, seeds, solve, usable_range
 from compliant_control.model.urdf import UNBOUNDED
 from compliant_control.task.path import NORMAL, Path, derivatives, sample
 

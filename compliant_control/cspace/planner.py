@@ -7,7 +7,7 @@ import numpy as np
 from compliant_control.control.planning import JointTrajectory, Plan, PlanRequest
 from compliant_control.control.reference.joint_trajectory import MAX_WAYPOINTS
 from compliant_control.control.supervision.margin import Margin
-from compliant_control.cspace.branches import distinct, usable_range
+from compliant_control.cspace.branches import distinct
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.cover import Cover
 from compliant_control.cspace.direct import DirectPlanner, hover_point
@@ -15,7 +15,7 @@ from compliant_control.cspace.room import Room
 from compliant_control.cspace.search import search
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import finish, seeds, solve
+from compliant_control.model.inverse_kinematics import finish, seeds, solve, usable_range
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.obstacles import Obstacle
 from compliant_control.task.path import Path

@@ -134,8 +134,6 @@ class CommandEncoder(Form):
         layout = make_message("std_msgs/msg/MultiArrayLayout", [], 0)
         super().__init__(serialize(make_message(NUMBERS, layout, np.full(size, BLANK))))
 
-    encode = Form.fill
-
 
 class _StampedForm(Form):
     def encode(self, stamp_ns: int, *runs: Array) -> bytes:
@@ -172,9 +170,7 @@ def restamped(data: bytes, stamp_ns: int) -> bytes:
 @cache
 def standard_types() -> Any:
     """rosbags' store of the standard messages. The first call takes 0.1 s, so make it early."""
-    store = get_typestore(Stores.ROS2_HUMBLE)
-    store.get_msgdef(NUMBERS)  # Generates code for 14 ms, and the guard's loop makes this form.
-    return store
+    return get_typestore(Stores.ROS2_HUMBLE)
 
 
 def make_message(message_type: str, *fields: Any) -> Any:

@@ -32,6 +32,12 @@ def finish(work: Work[Result]) -> Result:
             return stop.value
 
 
+def usable_range(arm: Arm) -> tuple[Array, Array]:
+    """The joint limits, less the margin that a solution keeps from them."""
+    margin = JOINT_MARGIN * np.minimum(arm.upper - arm.lower, 1.0)
+    return arm.lower + margin, arm.upper - margin
+
+
 def solve(
     arm: Arm, position: Vec, axis: Vec | None, seed: Array, iterations: int = 60
 ) -> Work[Array | None]:
@@ -39,9 +45,7 @@ def solve(
 
     `axis` is where the tool's +z must point. It is ignored if the arm has too few joints.
     """
-    margin = JOINT_MARGIN * np.minimum(arm.upper - arm.lower, 1.0)
-    lower = arm.lower + margin
-    upper = arm.upper - margin
+    lower, upper = usable_range(arm)
     q = np.clip(seed, lower, upper)
     for _ in range(iterations):
         pose, jacobian = arm.tool_pose_and_jacobian(q)

@@ -25,9 +25,12 @@ def foreign_run(
     bag: Bag, scenario: Scenario | None, choice: Choice, progress: Progress | None
 ) -> Run:
     """The bag's measurements, thinned. A scenario adds the tool's position and the normal force."""
-    geometry = _Geometry(scenario) if scenario and scenario.surface else None
+    geometry = names = None
+    if scenario is not None:
+        arm = Arm(scenario)
+        names = arm.joint_names
+        geometry = _Geometry(scenario, arm) if scenario.surface else None
     driver = USUAL if scenario is None else scenario.driver
-    names = None if scenario is None else Arm(scenario).joint_names
     found = find_topics(bag, choice, names, driver)
     notes = ["The bag has no wrench."] if found.wrench is None else []
     if found.command is None:  # A driver's efforts are the next best thing.
@@ -68,8 +71,8 @@ def _rows(samples: Samples) -> Any:
 class _Geometry:
     """What a scenario adds: where the tool is, and the force along the surface's normal."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self.arm = Arm(scenario)
+    def __init__(self, scenario: Scenario, arm: Arm) -> None:
+        self.arm = arm
         self._surface = make_surface(scenario)
         self._sensor = scenario.sensor
         self._mounting = sensor_in_tool(scenario, self.arm).rotation

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ FLUSH_PERIOD = 0.25
 """Seconds of the wall clock between two flushes."""
 
 log = logging.getLogger(__name__)
+_encoder = cache(CommandEncoder)
 
 
 class Recorder:
@@ -244,7 +246,7 @@ def _plain(rows: Any) -> Matrix:
 
 def _arrays(numbers: Matrix) -> list[bytes]:
     """A Float64MultiArray for each row."""
-    return list(map(CommandEncoder(numbers.shape[1]).fill, numbers))
+    return list(map(_encoder(numbers.shape[1]).fill, numbers))
 
 
 def _known(messages: list[bytes], numbers: Matrix) -> list[bytes]:

@@ -1,11 +1,11 @@
 """Settings of the task: the surface, the path on it and the force, all in the root frame."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from compliant_control.scenario.declare import REQUIRED, setting
+from compliant_control.scenario.declare import REQUIRED, declarations, setting
 from compliant_control.scenario.kinds import (
     POINT,
     Direction,
@@ -215,6 +215,12 @@ class Spline(Waypoints):
 @dataclass(frozen=True, kw_only=True)
 class Polyline(Waypoints):
     """A path through the points that keeps their sharp corners."""
+
+    @classmethod
+    def in_place_of(cls, path: PathSettings, waypoints: tuple[Point, ...]) -> "Polyline":
+        """One pass along the points, with the speed and the other settings of any path."""
+        shared = {key: getattr(path, key) for key in declarations(PathSettings)}
+        return replace(cls(**shared, waypoints=waypoints), laps=1.0)
 
     type = "polyline"
     corner: float = setting(

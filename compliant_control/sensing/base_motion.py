@@ -56,7 +56,7 @@ MOST_TURN = 0.8
 class BaseSensor(Struct):
     """The state of the observer of the base's motion."""
 
-    reading: Array  # `motion` of the telemetry row.
+    reading: Array  # `motion` of the measurement.
     timeout: float
     farthest: float  # Metres from the world's origin.
     known: bool = False  # There has been good odometry.

@@ -59,9 +59,15 @@ def at_end(scaling: TimeScaling, path: Path) -> bool:
 
 
 @kernel
+def is_slow(scaling: TimeScaling) -> bool:
+    """Whether it moves so little as to count as stopped."""
+    return scaling.speed < 10 * ARRIVED
+
+
+@kernel
 def has_stopped(scaling: TimeScaling, path: Path) -> bool:
     """Whether it has come to rest, after a halt or at the end."""
-    return (scaling.halting or at_end(scaling, path)) and scaling.speed < 10 * ARRIVED
+    return (scaling.halting or at_end(scaling, path)) and is_slow(scaling)
 
 
 @kernel

@@ -110,7 +110,7 @@ def test_columns_and_faults_go_by_name():
     rows = noise(1)
     rows["fault"] = 2
     numbers = np.hstack([[[7, 0, 0, 0, 0, 0, 0]], rows.view(float)[None]])
-    message = CommandEncoder(numbers.size).encode(numbers)
+    message = CommandEncoder(numbers.size).fill(numbers)
     recording = with_manifest(edit, (fmt.TELEMETRY, message))
     rows["fault"] = 1
     assert next(recording.batches()).telemetry.tobytes() == rows.tobytes()

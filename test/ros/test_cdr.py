@@ -40,7 +40,7 @@ def test_every_alignment_agrees_with_rclpy(length):
     assert decoder.decode(state(names, q, v, text))
     assert (decoder.stamp_ns, *decoder.positions, *decoder.velocities) == (STAMP_NS, *numbers)
 
-    message = deserialize_message(cdr.CommandEncoder(6).encode(numbers), Float64MultiArray)
+    message = deserialize_message(cdr.CommandEncoder(6).fill(numbers), Float64MultiArray)
     message.layout.dim = [MultiArrayDimension(label=text, size=6)]
     assert cdr.decode_command(serialize_message(message)) == tuple(numbers)
 

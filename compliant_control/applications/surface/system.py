@@ -27,7 +27,7 @@ from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work
 from compliant_control.scenario import Scenario, task
-from compliant_control.scenario.declare import declaration, declarations
+from compliant_control.scenario.declare import declaration
 from compliant_control.sensing.wrench import tare
 from compliant_control.task.path import Path, duration, make_path
 from compliant_control.task.surface import make_surface
@@ -141,8 +141,7 @@ class System(system.System):
             waypoints = declaration(task.Polyline, "waypoints").kind.parse(given, Folder())
         except ValueError as error:
             raise Refused(f"The new path {error}") from None
-        shared = {key: getattr(self.scenario.path, key) for key in declarations(task.PathSettings)}
-        settings = replace(task.Polyline(**shared, waypoints=waypoints), laps=1.0)
+        settings = task.Polyline.in_place_of(self.scenario.path, waypoints)
         return replace(self.scenario, path=settings, source="The new path")
 
     def follow(self, path: Path) -> None:

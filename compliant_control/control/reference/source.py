@@ -9,11 +9,11 @@ from compliant_control.control.signals import enters
 from compliant_control.kernels import Struct, cross, kernel
 from compliant_control.task.path import AXIS, NORMAL, POSITION, Path
 from compliant_control.task.time_scaling import (
-    ARRIVED,
     TimeScaling,
     advance,
     at_end,
     in_time,
+    is_slow,
     rewind,
 )
 
@@ -50,7 +50,7 @@ class PathSource(Struct):
         reference.speed = scaling.speed
         reference.progress = scaling.s / self.path.length
         reference.at_end = at_end(scaling, self.path)
-        reference.slow = scaling.speed < 10 * ARRIVED
+        reference.slow = is_slow(scaling)
         if near_surface(mode.phase):
             follow_path(scaling, self.path, estimate.contact.gap, reference)
 

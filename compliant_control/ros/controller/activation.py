@@ -24,8 +24,7 @@ from compliant_control.ros.runtime.options import ControllerOptions
 from compliant_control.ros.runtime.process import Process
 from compliant_control.ros.runtime.service import Sink
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.declare import declarations
-from compliant_control.scenario.task import PathSettings, Polyline
+from compliant_control.scenario.task import Polyline
 
 NEED_STATES = ("start", "tare", "clear_fault")
 
@@ -200,5 +199,4 @@ def _through(scenario: Scenario, waypoints: tuple[Any, ...]) -> Scenario:
     """The scenario as it is once a path has come by topic, if one has."""
     if not waypoints:
         return scenario
-    shared = {key: getattr(scenario.path, key) for key in declarations(PathSettings)}
-    return replace(scenario, path=replace(Polyline(**shared, waypoints=waypoints), laps=1.0))
+    return replace(scenario, path=Polyline.in_place_of(scenario.path, waypoints))

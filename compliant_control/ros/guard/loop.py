@@ -9,6 +9,7 @@ from rclpy.node import Node
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.controller import Controller
 from compliant_control.kernels import Array
+from compliant_control.messages.cdr import CommandEncoder
 from compliant_control.ros.driver.commands import CommandFormat
 from compliant_control.ros.driver.link import DriverLink
 from compliant_control.ros.guard.protocol import GuardVoice, shortest_silence_ns, tolerated_states
@@ -32,6 +33,7 @@ class GuardLoop:
         command = CommandFormat(scenario, names)
         self.controller = controller
         self._voice = voice
+        self._encoder = CommandEncoder(len(names))
         controller.stand_by()
         self.link = link = DriverLink(node, scenario, names)
         assert link.commands is not None
@@ -143,4 +145,4 @@ class GuardLoop:
 
     def _send(self) -> None:
         self._commands.publish(self.link.encode(self._torque))
-        self._voice.report(self._torque)
+        self._voice.report(self._encoder.fill(self._torque))

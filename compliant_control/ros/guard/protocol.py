@@ -21,7 +21,7 @@ from rclpy.serialization import serialize_message
 from std_msgs.msg import Bool, Float64MultiArray
 
 from compliant_control.kernels import Array
-from compliant_control.messages.cdr import CommandEncoder, decode_command
+from compliant_control.messages.cdr import decode_command
 from compliant_control.ros.runtime.wire import LATCHED, RawPublisher, RawSubscription, sensor_qos
 
 ENGAGED = "guard/engaged"
@@ -166,16 +166,14 @@ class GuardVoice:
         self._status = RawPublisher(node, Bool, ENGAGED, LATCHED)
         self._torques = RawPublisher(node, Float64MultiArray, TORQUE, sensor_qos(1))
         self._requests = RawSubscription(node, Bool, RELEASE, REQUESTS)
-        self._encoder: CommandEncoder | None = None
 
     def announce(self, engaged: bool) -> None:
         """Say whether the guard commands the arm."""
         self._status.publish(_BOOL[engaged])
 
-    def report(self, torque: Array) -> None:
-        """Tell the controller what the guard has just commanded."""
-        self._encoder = self._encoder or CommandEncoder(len(torque))
-        self._torques.publish(self._encoder.encode(torque))
+    def report(self, torque: bytes) -> None:
+        """Tell the controller what the guard has just commanded, as a Float64MultiArray."""
+        self._torques.publish(torque)
 
     def request(self) -> bool | None:
         """True if it is asked to let go, False if only to answer, None if nothing."""

@@ -5,9 +5,11 @@ import pytest
 from std_msgs.msg import Float64MultiArray
 from support.nodes import node_bench
 
+from compliant_control.messages.cdr import CommandEncoder
 from compliant_control.ros.guard.protocol import ABANDONED, GuardVoice, GuardWatch
 
 RATE = 250
+TORQUE = CommandEncoder(2).fill(np.array([1.0, 2.0]))
 
 
 @pytest.fixture
@@ -46,7 +48,7 @@ def test_a_late_controller_follows_the_guard_until_it_has_let_go(bench):
     bench.until(watch.listen)
 
     def follow():
-        voice.report(np.array([1.0, 2.0]))
+        voice.report(TORQUE)
         assert not watch.permits()
 
     bench.until(lambda: follow() or len(events) > 1)
@@ -72,7 +74,7 @@ def test_a_guard_whose_answer_is_lost_is_known_by_its_torques(bench):
     voice.announce(False)
     bench.until(watch.listen)
     assert watch.permits() and not events
-    bench.until(lambda: voice.report(np.array([1.0, 2.0])) or not watch.permits())
+    bench.until(lambda: voice.report(TORQUE) or not watch.permits())
     assert events[0] == "takeover"
 
 
