@@ -60,6 +60,7 @@ class JointEstimator(ABC):
         good = within(measurement.positions, 1e6) and within(measurement.velocities, 1e6)
         estimate.known = estimate.known or good
         estimate.blind = 0.0 if good else estimate.blind + clock.dt
+        estimate.lost = estimate.blind
         estimate.fresh = good and clock.stuck == 0
         estimate.informed = measurement.informed
         for i, j in enumerate(estimate.order):

@@ -16,6 +16,9 @@ from compliant_control.errors import Refused, suggest
 from compliant_control.kernels import Array
 from compliant_control.scenario import Scenario
 
+RECKONING = 0.3
+"""Seconds for which the model alone can stand in for the joint states."""
+
 log = logging.getLogger(__name__)
 
 
@@ -41,6 +44,7 @@ class SystemController:
         self.telemetry = system.pipeline.telemetry.row
         """The last step as one row; see `telemetry.row_dtype`. Each step overwrites it."""
         self._mode = system.pipeline.mode
+        self._estimate = system.pipeline.estimate
         self._requests = system.pipeline.requests
         self._measurement = measured = system.pipeline.measurement
         self._inputs = (measured.time, measured.positions, measured.velocities, measured.wrench)
@@ -116,6 +120,18 @@ class SystemController:
     def completed(self) -> bool:
         """Whether the whole task is done, and the arm holds again."""
         return self._mode.completed and self.at_rest
+
+    @property
+    def needs_driver(self) -> bool:
+        """Whether the joint states have been of no use for so long that only the driver can hold
+        the arm. Have it take the arm, and `stand_by`.
+        """
+        return self._estimate.lost > RECKONING
+
+    @property
+    def warning(self) -> str | None:
+        """What seems wrong with the force sensor, short of a fault. It has been logged."""
+        return self.system.warning
 
     @property
     def fault_message(self) -> str | None:

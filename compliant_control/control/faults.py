@@ -117,6 +117,43 @@ EXPLANATIONS = {
         "The arm oscillated at about {value:.0f} Hz, and lower gains did not stop it in time.",
         OSCILLATION_FIX,
     ),
+    "not_following": (
+        "The arm does not follow the commands, going by its joint states.",
+        "Check that the driver's effort controller is active, that the robot's program runs, and "
+        "that nothing holds the arm.",
+    ),
+    "frozen_joints": (
+        "The joint states froze under fresh stamps, first at joint {value:.0f} of the chain.",
+        "Check the driver, its connection to the robot, and the encoders.",
+    ),
+    "joint_mismatch": (
+        "The joint states contradict each other, or the dynamics, at joint {value:.0f} of the "
+        "chain.",
+        "Check the encoders, and that the driver's velocities are those of its positions.",
+    ),
+    "runaway": (
+        "The feedback put more energy into the arm than the job needs, so only damping was left.",
+        "Check the joint states, the force sensor, the joints' order and the model; or raise "
+        "limits.model_error.",
+    ),
+    "sensor_drift": (
+        "The force sensor's reading has moved {value:.1f} N away from what the joints feel.",
+        "Let the sensor warm up, check its gain and sensor.tool_mass, and split a long job so "
+        "that it is tared in between; or raise limits.disagreement.",
+    ),
+    "sensor_late": (
+        "The force sensor's reading comes about {value:.2f} s after the joints feel the force.",
+        "Check the sensor's driver, and turn down its filter.",
+    ),
+    "surface_step": (
+        "The tool left the surface at a step or a bead about {value:.1f} mm high, and found it "
+        "again beyond.",
+        "Lower path.speed, use a softer tool, or lead the path around it.",
+    ),
+    "guard_lost": (
+        "The guard has gone, and require_guard is set.",
+        "Read the log of guard_node, and start it again.",
+    ),
 }
 
 FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
@@ -151,6 +188,14 @@ FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
     GRIP_LOST,
     BASE_LOST,
     OSCILLATION,
+    NOT_FOLLOWING,
+    FROZEN_JOINTS,
+    JOINT_MISMATCH,
+    RUNAWAY,
+    SENSOR_DRIFT,
+    SENSOR_LATE,
+    SURFACE_STEP,
+    GUARD_LOST,
 ) = range(len(FAULTS))
 
 

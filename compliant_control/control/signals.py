@@ -55,6 +55,7 @@ class Estimate(Struct):
     known: bool = False  # There has been a good reading.
     fresh: bool = False  # This one was good, and follows on from the last.
     blind: float = 0.0  # Seconds for which a sensor has given no number.
+    lost: float = 0.0  # Seconds for which the joint states have been missing, frozen or false.
     command_period: float = 0.0  # Seconds for which the command is taken to act.
 
 

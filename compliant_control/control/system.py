@@ -20,6 +20,8 @@ class System(ABC):
     arm: Arm
     joint_names: list[str]
     latch: Latch
+    warning: str | None = None
+    """What seems wrong, short of a fault."""
     work: Iterator[None] | None = None
     """A slow job, such as planning. It is taken a little further after each step."""
 

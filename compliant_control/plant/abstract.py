@@ -31,6 +31,8 @@ class AbstractPlant(ABC):
         """A moving base or a ball, as it is measured."""
         self.truth: Array = np.zeros(TRUTH_WIDTH)
         """The present instant, as one flat row of `TRUTH_DTYPE`."""
+        self.held = False
+        """Whether the driver has the arm, and ignores the torques that it is sent."""
         self._command = drive.command
         self._takes_command = bind(takes_command, drive)
         self._random = np.random.default_rng(scenario.plant.seed)
@@ -53,9 +55,31 @@ class AbstractPlant(ABC):
             raise CompliantControlError(
                 f"The plant was sent the torque {self._command.tolist()}. Send finite numbers."
             )
-        self._run_period()
+        if self.held:
+            self._run_held_period()
+        else:
+            self._run_period()
         self.cycle += 1
         self._read_out()
+
+    def hold(self) -> None:
+        """Have the driver stop the arm and hold it, as when our controller is inactive."""
+        self.held = True
+
+    def obey(self) -> None:
+        """Have the driver apply the torques again."""
+        self.held = False
+
+    def jog(self, velocities: ArrayLike) -> None:
+        """Have the driver move the joints at these velocities, while it holds the arm."""
+        raise CompliantControlError("An application's plant cannot be jogged. Use an arm's.")
+
+    def push(self, force: ArrayLike) -> None:
+        """Push on the tool with this force in the root frame, until the next call."""
+        raise CompliantControlError("An application's plant cannot be pushed. Use an arm's.")
+
+    def _run_held_period(self) -> None:  # noqa: B027 (optional)
+        """By default all stands still, as on brakes."""
 
     @abstractmethod
     def _run_period(self) -> None:

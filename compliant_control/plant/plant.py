@@ -6,11 +6,13 @@ from importlib.util import find_spec
 from types import ModuleType
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from compliant_control.errors import ScenarioError
-from compliant_control.kernels import bind
+from compliant_control.errors import CompliantControlError, ScenarioError
+from compliant_control.kernels import Array, as_vec, bind
 from compliant_control.model.arm import Arm
 from compliant_control.plant.abstract import AbstractPlant
+from compliant_control.plant.position_servo import PositionServo
 from compliant_control.plant.rig import NOISE_ROWS, make_rig, read_out
 from compliant_control.plant.start import start_positions
 from compliant_control.plant.swell import Swell
@@ -18,6 +20,10 @@ from compliant_control.scenario import Scenario
 
 ENCODER_STREAM = 7
 """Sets the positions' noise apart from all else that `plant.seed` decides."""
+FASTEST_JOG = 3.0
+"""rad/s or m/s"""
+HARDEST_PUSH = 1000.0
+"""Newtons"""
 
 
 class Plant(AbstractPlant):
@@ -25,6 +31,7 @@ class Plant(AbstractPlant):
 
     def __init__(self, scenario: Scenario) -> None:
         engine = _engine(scenario)
+        self._scenario = scenario
         arm = self._arm = _true_arm(scenario)
         rig = self._rig = make_rig(scenario, arm, start_positions(scenario, arm))
         super().__init__(scenario, arm.joint_names, rig.drive)
@@ -40,6 +47,28 @@ class Plant(AbstractPlant):
         self._swell = Swell(scenario) if scenario.robot.base_moves else None
         bind(read_out, rig)()
         self._read_out()
+
+    def hold(self) -> None:
+        if not self.held:
+            self._servo = PositionServo(self._scenario, self._arm, self._rig)
+        super().hold()
+
+    def jog(self, velocities: ArrayLike) -> None:
+        if not self.held:
+            raise CompliantControlError(
+                "The arm is under torque, and cannot be jogged. Have the driver hold it first."
+            )
+        speeds = _numbers("A jog", velocities, self._arm.size, FASTEST_JOG)
+        self._servo.jog[self._arm.order] = speeds
+
+    def push(self, force: ArrayLike) -> None:
+        tool = self._rig.world.tool
+        tool.push = as_vec(_numbers("A push", force, 3, HARDEST_PUSH))
+        tool.present = True
+
+    def _run_held_period(self) -> None:
+        self._servo.command()
+        self._run_period()
 
     def _run_period(self) -> None:
         if (self.cycle + 1) % NOISE_ROWS == 0:
@@ -62,6 +91,15 @@ class Plant(AbstractPlant):
         jacobian = self._arm.tool_pose_and_jacobian(self._rig.world.q)[1]
         if np.linalg.svd(jacobian, compute_uv=False)[-1] < self._blind_below:
             self.wrench[:] = 0.0
+
+
+def _numbers(what: str, values: ArrayLike, count: int, most: float) -> Array:
+    numbers = np.asarray(values, float)
+    if numbers.shape != (count,) or not np.all(np.abs(numbers) <= most):
+        raise CompliantControlError(
+            f"{what} of {numbers.tolist()} was asked for. Give {count} numbers within ±{most:g}."
+        )
+    return numbers
 
 
 def _true_arm(scenario: Scenario) -> Arm:

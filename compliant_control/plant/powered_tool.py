@@ -28,6 +28,7 @@ class PoweredTool(Struct):
     pull: float
     start_time: float
 
+    push: Vec = ZERO  # A hand's, which `force` includes.
     force: Vec = ZERO  # On the tool, in the root frame.
     moment: Vec = ZERO
     grip: float = 1.0  # The fraction of the friction that resists the tool's travel.
@@ -56,7 +57,7 @@ def run_tool(
     level = min(running / RUN_UP, 1.0)
     phase = tool.frequency * (running - level * RUN_UP + level * level * RUN_UP / 2)
     shake = Vec(math.cos(phase), math.sin(phase), tool.axial * math.cos(phase))
-    tool.force = level * level * tool.vibration * rotate(rotation, shake)
+    tool.force = tool.push + level * level * tool.vibration * rotate(rotation, shake)
     rubbing_speed = level * MEAN_RADIUS * tool.rim_speed
     if rubbing_speed > 0:
         slip = math.hypot(speed, rubbing_speed)

@@ -98,3 +98,9 @@ class ReliefSettings:
     wavelength: float = setting(Real(0.005, 100), 0.08, "m", "Their length.")
     breathing: float = setting(Real(0, 0.1), 0.0, "m", "The amplitude by which all of it moves.")
     breathing_rate: float = setting(Real(0.01, 10), 0.25, "Hz", "Breaths a second.")
+    step: float = setting(Real(-0.05, 0.05), 0.0, "m", "By which it is higher beyond the seam.")
+    bead: float = setting(Real(0, 0.05), 0.0, "m", "The height of a weld bead along the seam.")
+    seam: float = setting(Real(), 0.0, "m", "The seam is where the root's y has this value.")
+    seam_width: float = setting(
+        Real(0.001, 1), 0.006, "m", "Over which the tool's tip climbs the step, or half the bead."
+    )

@@ -152,6 +152,9 @@ class LimitSettings:
         "N",
         "Force that the joints feel, the sensor not. Default: 1.25 × the target, 6 at least.",
     )
+    model_error: float = setting(
+        Real(0.05, 2), 0.5, "", "The share of the arm's weight by which the model may be off."
+    )
     timeout: float = setting(Real(0.002, 10), 0.05, "s", "The longest time without good input.")
     missed_share: float = setting(Real(0, 1), 0.3, "", "The share of cycles that may be missed.")
 
@@ -195,6 +198,25 @@ class DriverSettings:
     lockstep: bool = setting(
         Flag(), False, "", "Simulation only: plant and controller wait for each other."
     )
+    controller: str | None = setting(
+        Text(), None, "", "The ros2_control controller that takes the torques. See nodes.md."
+    )
+    holding_controller: str | None = setting(
+        Text(), None, "", "The one that holds the arm between jobs, and when we cannot."
+    )
+    manager: str = setting(Topic(), "controller_manager", "", "The node that switches the two.")
+
+    def __post_init__(self) -> None:
+        if (self.controller is None) != (self.holding_controller is None):
+            raise ValueError(
+                "driver.controller and driver.holding_controller are swapped for each other. Give "
+                "both, or set both to null."
+            )
+        if self.controller is not None and self.controller == self.holding_controller:
+            raise ValueError(
+                f"driver.controller and driver.holding_controller are both {self.controller}. "
+                "Name a controller that holds a position for the second."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -110,6 +110,7 @@ class ArmEstimator(Struct):
         estimate.command_period = estimate.clock.dt
         estimate.known = joints.known
         estimate.fresh = joints.fresh
+        estimate.lost = joints.blind
         estimate.jumped = joints.jumped
         estimate.lacks_velocities = joints.without_velocity == WITHOUT_VELOCITY
         estimate.modelled_velocities = joints.resolution.tracked
