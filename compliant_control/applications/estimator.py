@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+from compliant_control.control.faults import FROZEN_JOINTS, NONE
 from compliant_control.control.signals import (
     Demand,
     Estimate,
@@ -16,6 +17,7 @@ from compliant_control.control.signals import (
 from compliant_control.kernels import Array, Indices, assign, kernel, within
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.clock import tick
+from compliant_control.sensing.screening import CREEPING
 
 BRIDGE = 0.02
 """Seconds for which joint states that are no numbers are bridged by dead reckoning."""
@@ -26,12 +28,14 @@ class ApplicationEstimate(Estimate):
 
     motion: Array  # As in Measurement.
     wrench: Array
+    reported: Array  # The last velocities.
     last_torque: Array  # What the motors really got, with gravity.
 
 
 def estimate_fields(scenario: Scenario, order: Indices) -> dict[str, Any]:
     """Those of a new ApplicationEstimate."""
-    arrays = zeros(len(order), "q", "v", "gravity", "friction", "applied", "last_torque")
+    names = ("q", "v", "gravity", "friction", "applied", "last_torque", "reported")
+    arrays = zeros(len(order), *names)
     blank = make_measurement(scenario, len(order))
     clock = make_clock(scenario)
     return arrays | {
@@ -41,6 +45,16 @@ def estimate_fields(scenario: Scenario, order: Indices) -> dict[str, Any]:
         "motion": blank.motion,
         "wrench": blank.wrench,
     }
+
+
+@kernel
+def _is_frozen(measurement: Measurement, estimate: ApplicationEstimate) -> bool:
+    """Whether a state that says that the joints move is the last one, to the last bit."""
+    for i, j in enumerate(estimate.order):
+        moved = measurement.positions[i] != estimate.q[j]
+        if moved or measurement.velocities[i] != estimate.reported[i]:
+            return False
+    return not within(measurement.velocities, CREEPING)
 
 
 class JointEstimator(ABC):
@@ -60,11 +74,15 @@ class JointEstimator(ABC):
         good = within(measurement.positions, 1e6) and within(measurement.velocities, 1e6)
         estimate.known = estimate.known or good
         estimate.blind = 0.0 if good else estimate.blind + clock.dt
-        estimate.lost = estimate.blind
+        frozen = good and _is_frozen(measurement, estimate)
+        estimate.lost = estimate.lost + clock.dt if frozen or not good else 0.0
+        estimate.flaw = FROZEN_JOINTS if frozen else NONE
+        good = good and not (frozen and estimate.lost > BRIDGE)
+        assign(estimate.reported, measurement.velocities)
         estimate.fresh = good and clock.stuck == 0
         estimate.informed = measurement.informed
         for i, j in enumerate(estimate.order):
-            reckoned = estimate.v[j] * (estimate.blind <= BRIDGE)
+            reckoned = estimate.v[j] * (estimate.lost <= BRIDGE)
             estimate.v[j] = measurement.velocities[i] if good else reckoned
             estimate.q[j] = (
                 measurement.positions[i] if good else estimate.q[j] + reckoned * clock.dt

@@ -7,6 +7,7 @@ import numpy as np
 
 from compliant_control.control.arm_recorder import ArmRecorder
 from compliant_control.control.arm_signals import (
+    Answer,
     ArmDemand,
     ArmEstimate,
     ArmMode,
@@ -18,10 +19,13 @@ from compliant_control.control.arm_signals import (
 from compliant_control.control.estimation.base_compensation import make_base_compensation
 from compliant_control.control.estimation.compliance import ComplianceFit
 from compliant_control.control.estimation.estimator import ArmEstimator
+from compliant_control.control.estimation.following import make_following
 from compliant_control.control.estimation.joint_friction import make_joint_friction
 from compliant_control.control.estimation.momentum_observer import make_observer
+from compliant_control.control.estimation.sensor_check import make_sensor_check
 from compliant_control.control.estimation.surface_estimator import make_surface_estimator
 from compliant_control.control.estimation.weighing import make_weighing
+from compliant_control.control.estimation.weight_error import make_weight_error
 from compliant_control.control.gains import RIGID, driver_delay, make_gains
 from compliant_control.control.laws.baselines import Baseline, make_baseline
 from compliant_control.control.laws.compensation import Compensation
@@ -33,6 +37,7 @@ from compliant_control.control.laws.hamiltonian import Hamiltonian
 from compliant_control.control.laws.rigid import RigidLaw
 from compliant_control.control.laws.servo import Servo
 from compliant_control.control.output.effort import make_effort, torque_rate
+from compliant_control.control.output.envelope import make_envelope
 from compliant_control.control.pipeline import Law, Pipeline
 from compliant_control.control.reference.force_target import ForceTarget
 from compliant_control.control.reference.generator import ArmGenerator
@@ -51,8 +56,9 @@ from compliant_control.control.supervision.adaptation import Adaptation
 from compliant_control.control.supervision.gain_schedule import make_schedule
 from compliant_control.control.supervision.gearing import make_gearing
 from compliant_control.control.supervision.latch import make_latch
-from compliant_control.control.supervision.monitor import make_monitor
+from compliant_control.control.supervision.monitor import force_limit, make_monitor
 from compliant_control.control.supervision.oscillation import make_oscillation
+from compliant_control.control.supervision.resting import make_resting
 from compliant_control.control.supervision.sequencer import Sequencer
 from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.control.task_space import make_task_space
@@ -64,9 +70,7 @@ from compliant_control.model.dynamics import Dynamics, make_dynamics
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.baselines import OWN_LAW
 from compliant_control.sensing.base_motion import BaseSensor
-from compliant_control.sensing.joints import Joints
-from compliant_control.sensing.resolution import make_resolution
-from compliant_control.sensing.velocity import make_velocity_filter
+from compliant_control.sensing.joints import make_joints
 from compliant_control.sensing.wrench import make_sensor
 from compliant_control.task.surface import Surface
 from compliant_control.task.tool import Tool
@@ -92,7 +96,9 @@ def make_arm_pipeline(
     measurement = make_measurement(scenario, n)
     dynamics, evaluate = make_dynamics(arm)
     estimator, estimate = _estimation(scenario, arm, dynamics, surface, tool, measurement)
-    output = make_effort(scenario, arm.torque_limit, torque_rate(scenario, arm))
+    reference = Reference(**zeros(n, "posture", "q", "v", "a"))
+    envelope = make_envelope(scenario, force_limit(scenario), reference)
+    output = make_effort(scenario, arm.torque_limit, torque_rate(scenario, arm), envelope)
     own = law is None and scenario.control.law == OWN_LAW
     supervisor, mode = _supervision(scenario, arm, limits, output.most_change, own, shadow)
     usual = _hamiltonian(scenario, limits, surface)
@@ -104,7 +110,7 @@ def make_arm_pipeline(
         supervisor=supervisor,
         mode=mode,
         generator=_generator(scenario, arm, limits, tool, source),
-        reference=Reference(**zeros(n, "posture", "q", "v", "a")),
+        reference=reference,
         law=usual if own else _direct_force(scenario, law, usual, supervisor.monitor.force),
         demand=ArmDemand(
             **zeros(
@@ -139,16 +145,7 @@ def _estimation(
         dynamics.steady_q = dynamics.q.copy()
         dynamics.steady_v = dynamics.v.copy()
     e = ArmEstimator(
-        joints=Joints(
-            positions=measurement.positions,
-            velocities=measurement.velocities,
-            order=arm.order,
-            speed_limit=arm.speed_limit,
-            turn=2 * math.pi * arm.revolute,
-            filter=make_velocity_filter(n),
-            resolution=make_resolution(n),
-            **zeros(n, "expected_acceleration", "reading", "stood_at"),
-        ),
+        joints=make_joints(arm, measurement.positions, measurement.velocities),
         sensor=make_sensor(scenario, arm, measurement.wrench),
         base_sensor=BaseSensor(
             reading=measurement.motion, timeout=clock.timeout, farthest=arm.reach / 2
@@ -156,9 +153,13 @@ def _estimation(
         compensation=make_base_compensation(space),
         observer=make_observer(arm.torque_limit, round(driver_delay(scenario) / clock.period)),
         weighing=make_weighing(n),
-        friction=make_joint_friction(arm.torque_limit),
+        weight=make_weight_error(n),
+        following=make_following(n),
+        check=make_sensor_check(),
+        friction=make_joint_friction(arm.torque_limit, arm.rated_torque),
         surface=make_surface_estimator(scenario, surface, tool),
         fit=ComplianceFit(),
+        withdrawn=np.zeros((2, n)),
         clearance=scenario.control.clearance,
     )
     e.sensor.vibration.watches = True
@@ -173,6 +174,8 @@ def _estimation(
         base=make_base(arm.model, scenario.robot.base_moves),
         wrench=Wrench(present=scenario.sensor.present),
         contact=Contact(),
+        answer=Answer(stiction=e.friction.stiction),
+        trusted_disturbance=e.weight.trusted,
         vibration=e.sensor.vibration.in_joints,
         friction=e.friction.level,
         friction_change=e.friction.learnt,
@@ -180,7 +183,7 @@ def _estimation(
         disturbance=e.observer.disturbance,
         explained=e.observer.explained,
         weight_error=e.weighing.estimate,
-        **zeros(n, "applied", "calm_v", "slow_disturbance", "base_shift"),
+        **zeros(n, "applied", "lift", "calm_v", "slow_disturbance", "base_shift"),
     )
 
 
@@ -203,6 +206,7 @@ def _supervision(
         ),
         monitor=make_monitor(scenario, limits),
         latch=make_latch(),
+        resting=make_resting(arm.size),
         sequencer=Sequencer(
             clearance=scenario.control.clearance,
             tares=scenario.sensor.tare,

@@ -34,6 +34,19 @@ class Wrench(Struct):
     load: float = 0.0  # The size of the force's recent mean, untared.
     unchanged: float = 0.0  # Seconds for which the reading has been the same to the last bit.
     vibration: float = 0.0  # Hz of a powered tool, or 0.
+    error: float = 0.0  # By which the joints feel more along n than this, over the last moments.
+    side_error: Vec = ZERO  # The same along the surface.
+    blur: float = 0.0  # How much of `error` friction and the model may explain.
+    lag: float = 0.0  # Seconds by which it is clearly behind the joints, or 0.
+
+
+class Answer(Struct):
+    """Whether the arm follows its commands."""
+
+    stiction: Array  # The most torque that a joint may take without moving.
+    standing: float = 0.0  # Seconds for which no joint has moved.
+    strained: bool = False  # A joint stands against more than its stiction.
+    stuck_joint: int = -1  # One that does so, and has been asked to move; negative if none.
 
 
 class Contact(Struct):
@@ -62,6 +75,8 @@ class ArmEstimate(Estimate):
     space: TaskSpace
     wrench: Wrench
     contact: Contact
+    answer: Answer
+    lift: Array  # J⁺n: the joint motion that raises the tool by a metre.
     jumped: bool = False  # The reading was good, but the arm is not where it was.
     lacks_velocities: bool = False  # Readings without them have just become the rule.
     modelled_velocities: bool = False  # They only echo the model, as the encoders are coarse.
@@ -72,6 +87,8 @@ class ArmEstimate(Estimate):
 
     disturbance: Array  # r
     slow_disturbance: Array  # r̄, which the servo goes on from.
+    trusted_disturbance: Array  # r₀: the part of r that is surely an error of the weight.
+    weight_is_proven: bool = False  # r₀ comes from an arm that moved as it was told.
     explained: Array  # M v̇ + h − JᵀW over the last cycle.
     weighing: bool = False  # r̄ is being found from the first moments' momentum.
     weight_error: Array  # What that has found.
@@ -100,6 +117,10 @@ class ArmMode(Mode):
     is_clear: bool = False  # The tool has been seen in free space, so a force is a collision.
     rehearsal: float = 0.0  # Seconds of rehearsal that this approach begins with.
     halting: bool = False  # The slide is to stop before the end.
+    searching: bool = False  # The slide waits, while the tool seeks the surface that it has lost.
+    ignored: bool = False  # The arm rests, and has not answered a large torque.
+    doubt: int = 0  # The fault that would name what seems wrong with the sensor, in this task.
+    doubt_value: float = 0.0
     lifted_at: float = -1.0  # When, in `retract`, the tool began to lift; negative before.
     lift: float = 0.0  # By how far.
 
@@ -107,6 +128,8 @@ class ArmMode(Mode):
     tares: bool = False  # The sensor's recent mean is its bias.
     unsteady: bool = False  # What the sensor has read so far is no good for a tare.
     forgets: bool = False  # What r has learnt lately came from a fault.
+    distrusts: bool = False  # So did what it learnt before that, back to r₀.
+    restores: bool = False  # The arm needs what has just been withdrawn from r.
     reweighs: bool = False  # The arm's weight is wrong.
     recovers: bool = False  # The torque was no number: whatever may hold a NaN is to be wiped.
 

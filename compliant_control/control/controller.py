@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from compliant_control.control.faults import FAULTS, NONE, explain
+from compliant_control.control.faults import FAULTS, NONE, NOT_FOLLOWING, RUNAWAY, explain
 from compliant_control.control.history import fault_cycles
 from compliant_control.control.phases import PHASES
 from compliant_control.control.system import System
@@ -123,14 +123,17 @@ class SystemController:
 
     @property
     def needs_driver(self) -> bool:
-        """Whether the joint states have been of no use for so long that only the driver can hold
-        the arm. Have it take the arm, and `stand_by`.
+        """Whether only the driver can hold the arm. Have it take the arm, and `stand_by`.
+
+        The joint states have been of no use for too long, or the arm does not answer as it should.
         """
-        return self._estimate.lost > RECKONING
+        mode = self._mode
+        unruly = mode.fault in (NOT_FOLLOWING, RUNAWAY) or mode.later_fault == RUNAWAY
+        return self._estimate.lost > RECKONING or (unruly and not mode.standing_by)
 
     @property
     def warning(self) -> str | None:
-        """What seems wrong with the force sensor, short of a fault. It has been logged."""
+        """What seems wrong with the force sensor or the driver, short of a fault."""
         return self.system.warning
 
     @property

@@ -69,8 +69,8 @@ EXPLANATIONS = {
     ),
     "sensor_mismatch": (
         "The joints feel {value:.1f} N that the force sensor does not report.",
-        "Check that the sensor's reading is right and has not frozen, and that only the tool "
-        "touches; or raise limits.disagreement.",
+        "Check that the sensor's reading is right and has not frozen, that only the tool touches, "
+        "and that the driver obeys; or raise limits.disagreement.",
     ),
     "gravity_mismatch": (
         "The torque that holds the arm is off by {value:.0%} of its weight.",
@@ -137,9 +137,9 @@ EXPLANATIONS = {
         "limits.model_error.",
     ),
     "sensor_drift": (
-        "The force sensor's reading has moved {value:.1f} N away from what the joints feel.",
-        "Let the sensor warm up, check its gain and sensor.tool_mass, and split a long job so "
-        "that it is tared in between; or raise limits.disagreement.",
+        "The force sensor's reading is {value:.1f} N away from what the joints feel.",
+        "Let the sensor warm up, check its gain, sensor.rpy and sensor.tool_mass, and split a long "
+        "job so that it is tared in between; or raise limits.disagreement.",
     ),
     "sensor_late": (
         "The force sensor's reading comes about {value:.2f} s after the joints feel the force.",

@@ -56,6 +56,8 @@ class Estimate(Struct):
     fresh: bool = False  # This one was good, and follows on from the last.
     blind: float = 0.0  # Seconds for which a sensor has given no number.
     lost: float = 0.0  # Seconds for which the joint states have been missing, frozen or false.
+    flaw: int = 0  # The fault that would name what is wrong with them, if they are numbers.
+    flawed_joint: int = 0
     command_period: float = 0.0  # Seconds for which the command is taken to act.
 
 
@@ -70,6 +72,9 @@ class Mode(Struct):
     elapsed: float = 0.0  # Seconds since then.
     fault: int = 0  # The index in FAULTS of the one that has latched.
     fault_value: float = 0.0  # The measurement that showed it.
+    later_fault: int = 0  # The last other one that has shown since.
+    later_value: float = 0.0
+    withdrawal: float = 0.0  # The share of all but the weight that the command gives up now.
     blends: bool = False  # The torque may step in this cycle, and the output is to fade that in.
     waits: bool = False  # There is no state to act on yet, so no reference and no demand.
     at_rest: bool = False
@@ -95,6 +100,7 @@ class JointCommand(Struct):
     friction: Array  # The part that is friction feed-forward.
     friction_direction: Array  # That over the friction's size, −1 to 1, where joints stick.
     started: bool = False  # There has been a command.
+    feedback_share: float = 1.0  # What the envelope leaves of the feedback, as its energy runs out.
     saturated_joint: int = -1  # One that is at its limit; negative if none is.
 
 

@@ -61,8 +61,12 @@ class System(ABC):
         self.scenario = self.check_change(settings)
 
     def explain_fault(self) -> str:
-        """The cause of the fault that has latched, and its fix."""
-        return explain(str(FAULTS[self.pipeline.mode.fault]), self.pipeline.mode.fault_value)
+        """The cause of the fault that has latched, and its fix. Then those of a later one."""
+        mode = self.pipeline.mode
+        first = explain(str(FAULTS[mode.fault]), mode.fault_value)
+        if not mode.later_fault:
+            return first
+        return f"{first} Since then: {explain(str(FAULTS[mode.later_fault]), mode.later_value)}"
 
     def take_notice(self) -> None:  # noqa: B027 (optional)
         """See to the mode's news, after a step."""

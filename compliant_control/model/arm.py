@@ -20,6 +20,10 @@ def joint_of(frame: Any) -> int:
     return frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent
 
 
+MOST_DERATING = 40
+"""A URDF's effort that is over so many times `limits.torque` is a placeholder."""
+
+
 class Arm:
     """The controlled joints of a URDF. All others are locked, and their mass is kept.
 
@@ -67,6 +71,8 @@ class Arm:
             [self._tree.joints[n].get("type") != "prismatic" for n in self.chain]
         )
         self.torque_limit = self._torque_limit(scenario.limits.torque)
+        effort = np.nan_to_num(self.model.effortLimit, posinf=0.0)
+        self.rated_torque = np.clip(effort, self.torque_limit, MOST_DERATING * self.torque_limit)
         speeds = np.where(
             self.model.velocityLimit > 0, self.model.velocityLimit, DEFAULT_JOINT_SPEED
         )

@@ -21,7 +21,7 @@ BANDWIDTH = 200.0
 MOST_GAIN = 0.3
 """ω times the period, at a low rate."""
 ACCELERATION = 5.0
-"""rad/s² or m/s² with which it stops the arm, and starts a jog."""
+"""rad/s² or m/s² with which it stops the arm, and starts a jog. The joints keep in step."""
 
 
 class PositionServo:
@@ -55,8 +55,8 @@ class PositionServo:
         actuator = self._rig.world.actuator
         w = min(BANDWIDTH, MOST_GAIN / self._period)
         acceleration = 2 * w * (self._speed - self._v) + w**2 * (self._goal - self._q)
-        most = ACCELERATION * self._period
-        self._speed += np.clip(self.jog - self._speed, -most, most)
+        change = self.jog - self._speed
+        self._speed += change / max(np.abs(change).max() / (ACCELERATION * self._period), 1.0)
         self._goal += self._speed * self._period
         self._goal.clip(self._arm.lower, self._arm.upper, out=self._goal)
         if actuator.geared:

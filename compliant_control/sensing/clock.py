@@ -39,10 +39,11 @@ def tick(clock: Clock, time: float) -> None:
         clock.stamps += 1
         clock.last = time
         clock.interval = interval
+        counted = clock.stuck if clock.stuck > SLOW_PERIODS * clock.period else 0.0
         clock.stuck = 0.0
         clock.slow_run = clock.slow_run + 1 if interval > SLOW_PERIODS * clock.period else 0
         clock.jumped = not 0 < interval <= clock.timeout
         if not clock.jumped:
-            clock.dt = interval
+            clock.dt = max(interval - counted, min(interval, clock.period))
             missed = 1 - clock.period / interval
             clock.missed_share += low_pass(1.0, interval) * (missed - clock.missed_share)

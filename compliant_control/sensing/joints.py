@@ -1,15 +1,48 @@
 """Joint readings to a state that is always finite and continuous.
 
-A bad sample is bridged by dead reckoning. Velocities that are missing, or zero while the positions
-change, are estimated from the positions.
+A position that is missing or false (see screening.py) is bridged by its velocity, or else by dead
+reckoning. Velocities that are missing, false, or zero while the positions change, are estimated
+from the positions.
 """
 
 import math
 
-from compliant_control.kernels import Array, Indices, Struct, assign, clip, kernel, low_pass, within
+import numpy as np
+
+from compliant_control.kernels import Array, Indices, Struct, clip, kernel, low_pass, within
+from compliant_control.model.arm import Arm
 from compliant_control.sensing.clock import Clock
-from compliant_control.sensing.resolution import SPIKES, Resolution, is_coarse, smooth, track
-from compliant_control.sensing.velocity import REPORTED, VelocityFilter, denoise
+from compliant_control.sensing.resolution import (
+    SPIKES,
+    Resolution,
+    is_coarse,
+    make_resolution,
+    smooth,
+    step_of,
+    track,
+)
+from compliant_control.sensing.screening import (
+    BRIDGE,
+    DISPUTED,
+    FROZEN,
+    NEAR,
+    RETURNED,
+    SOUND,
+    Sample,
+    Screen,
+    accept,
+    is_usable,
+    judge,
+    leaps,
+    make_screen,
+    settle,
+)
+from compliant_control.sensing.velocity import (
+    REPORTED,
+    VelocityFilter,
+    denoise,
+    make_velocity_filter,
+)
 
 PATIENCE = 3
 """Samples after which an oddity is believed."""
@@ -17,8 +50,6 @@ WITHOUT_VELOCITY = 10
 """Samples after which the user is told that velocities are estimated."""
 ESTIMATE_BANDWIDTH = 800.0
 """1/s, of the low-pass on velocities that are differenced from the positions."""
-JUMP = 0.01
-"""rad or m by which a joint may miss its prediction, beyond what its top speed explains."""
 STIRRED = 1e-4
 """rad or m by which the encoders of an arm at rest may wander, while its velocities are zero."""
 OVERSPEED = 3
@@ -36,56 +67,135 @@ class Joints(Struct):
     expected_acceleration: Array  # What the last command should bring about.
     reading: Array  # Unwrapped.
     stood_at: Array  # The last reading that came with a velocity other than zero, or the first.
+    steps: Array  # Of the encoders, as far as they have shown one.
     filter: VelocityFilter
     resolution: Resolution
+    screen: Screen
+    sample: Sample
 
     known: bool = False  # There has been a good reading.
-    fresh: bool = False  # This one was good, and follows on from the last.
-    jumped: bool = False  # This one was good, but the arm is not where it was.
+    alive: bool = False  # A later one has differed from it, so it was no placeholder.
+    fresh: bool = False  # This one was good, or is bridged, and follows on from the last.
+    jumped: bool = False  # This one was good, but the arm is not where it was taken to be.
     blind: float = 0.0  # Seconds since the last finite reading.
-    odd_run: int = 0  # Consecutive readings that jump.
+    doubted: int = -1  # The joint whose reading has been false for longest; negative if none is.
     without_velocity: int = 0  # Consecutive readings whose velocities were no use.
+
+
+def make_joints(arm: Arm, positions: Array, velocities: Array) -> Joints:
+    """Those of an arm. The caller overwrites the two readings each cycle."""
+    n = arm.size
+    return Joints(
+        positions=positions,
+        velocities=velocities,
+        order=arm.order,
+        speed_limit=arm.speed_limit,
+        turn=2 * math.pi * arm.revolute,
+        expected_acceleration=np.zeros(n),
+        reading=np.zeros(n),
+        stood_at=np.zeros(n),
+        steps=np.zeros(n),
+        filter=make_velocity_filter(n),
+        resolution=make_resolution(n),
+        screen=make_screen(n),
+        sample=Sample(),
+    )
 
 
 @kernel
 def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
     """Bring q and v, in chain order, up to date."""
-    dt = clock.dt
-    resolution = joints.resolution
-    for j in range(len(q)):
-        q[j] -= resolution.offset[j]
     finite = within(joints.positions, 1e6)
-    joints.blind = 0.0 if finite else joints.blind + dt
-    continuous = finite and _unwrap(joints, q, v, dt) and joints.known and not clock.jumped
-    joints.odd_run = joints.odd_run + 1 if finite and not continuous else 0
-    believed = not joints.known or clock.jumped or joints.odd_run >= PATIENCE
-    joints.fresh = continuous
-    joints.jumped = finite and not continuous and believed
+    joints.blind = 0.0 if finite else joints.blind + clock.dt
+    joints.jumped = finite and (clock.jumped or not joints.known)
+    joints.fresh = finite and not joints.jumped
+    joints.doubted = -1
+    _unwrap(joints, v, clock.dt)
+    if joints.jumped:
+        _start_over(joints, q, v)
+    elif joints.known:
+        measured = _velocities_are_real(joints)
+        if finite:
+            joints.without_velocity = 0 if measured else joints.without_velocity + 1
+        joints.screen.halted = not measured and _have_halted(joints, clock.dt)
+        joints.filter.run += 1
+        for i, j in enumerate(joints.order):
+            _follow(joints, j, joints.velocities[i] if measured else math.nan, clock, q, v)
 
-    measured = joints.fresh and _velocities_are_real(joints)
-    if joints.fresh:
-        joints.without_velocity = 0 if measured else joints.without_velocity + 1
+
+@kernel
+def _start_over(joints: Joints, q: Array, v: Array) -> None:
+    joints.known = True
+    joints.filter.run = 0
     for i, j in enumerate(joints.order):
         reported = joints.velocities[i]
-        if joints.jumped:
-            q[j] = joints.reading[j]
-            resolution.offset[j] = 0.0
-            v[j] = reported if abs(reported) < OVERSPEED * joints.speed_limit[j] else 0.0
-        elif joints.fresh:
-            change = joints.reading[j] - q[j]
-            q[j] = joints.reading[j]
-            v[j] = _velocity(joints, j, change, v[j], reported if measured else math.nan, dt)
-        else:
-            gain = joints.expected_acceleration[j] * dt
-            q[j] += (v[j] + gain / 2) * dt
-            v[j] += gain
-        v[j] = clip(v[j], -OVERSPEED * joints.speed_limit[j], OVERSPEED * joints.speed_limit[j])
-        q[j] += resolution.offset[j]
-    joints.filter.run = joints.filter.run + 1 if measured else 0
-    if joints.jumped:
-        joints.known = True
-        joints.odd_run = 0
-        assign(joints.stood_at, joints.reading)
+        q[j] = joints.stood_at[j] = joints.reading[j]
+        v[j] = reported if abs(reported) < OVERSPEED * joints.speed_limit[j] else 0.0
+        joints.resolution.offset[j] = 0.0
+        accept(joints.screen, j, q[j], reported)
+
+
+@kernel
+def _follow(joints: Joints, j: int, reported: float, clock: Clock, q: Array, v: Array) -> None:
+    """Move one joint's state on. `reported` is its velocity, or NaN."""
+    screen = joints.screen
+    dt = clock.dt
+    gain = joints.expected_acceleration[j] * dt
+    last = q[j] - joints.resolution.offset[j]
+    x = joints.sample
+    x.position = joints.reading[j]
+    x.velocity = reported
+    x.expected_position = last + (v[j] + gain / 2) * dt
+    x.expected_velocity = v[j] + gain
+    x.expected_acceleration = joints.expected_acceleration[j]
+    x.step = joints.steps[j] = step_of(joints.resolution, j, x.position - screen.last[j])
+    x.top_speed = joints.speed_limit[j]
+    x.dt = dt
+    x.jitter = abs(dt - clock.period)
+
+    verdict = judge(screen, j, x)
+    change = x.position - screen.last[j]
+    gap = screen.doubt[j]
+    new = x.expected_velocity
+    if verdict == DISPUTED:
+        new = clip(new, min(change / dt, reported), max(change / dt, reported))
+    elif is_usable(verdict):
+        joints.alive = joints.alive or change != 0
+        new = _velocity(joints, j, change, v[j], reported if verdict == SOUND else math.nan, dt)
+    elif abs(reported) > 0 and (reported != screen.last_velocity[j] or verdict == RETURNED):
+        new = reported
+    elif verdict == RETURNED and reported == 0:
+        new = 0.0
+    elif verdict == RETURNED and gap <= BRIDGE:
+        new += (x.position - x.expected_position) / (gap + dt)
+    if verdict != SOUND or math.isnan(reported):
+        joints.filter.run = 0
+    if verdict == RETURNED:
+        joints.resolution.offset[j] = 0.0
+        miss = x.position - x.expected_position
+        if gap > 2 * BRIDGE or leaps(miss, x.top_speed, dt):
+            joints.jumped = True
+            joints.fresh = False
+    q[j] = settle(screen, j, x, verdict, last + (v[j] + new) / 2 * dt) + joints.resolution.offset[j]
+    v[j] = clip(new, -OVERSPEED * x.top_speed, OVERSPEED * x.top_speed)
+    if screen.verdict[j] != SOUND or abs(screen.slip[j]) > NEAR:
+        if joints.doubted < 0 or screen.doubt[j] > screen.doubt[joints.doubted]:
+            joints.doubted = j
+        if not is_usable(screen.verdict[j]) and screen.doubt[j] > BRIDGE:
+            joints.fresh = False
+
+
+@kernel
+def _have_halted(joints: Joints, dt: float) -> bool:
+    """Whether no position has changed, though three, or all that there are, did just now."""
+    screen = joints.screen
+    moved = 0
+    for j, reading in enumerate(joints.reading):
+        if reading != screen.last[j]:
+            return False
+        least = joints.resolution.least_change[j]
+        moved += screen.verdict[j] != FROZEN and abs(screen.last_rate[j]) * dt > 3 * least
+    return moved >= min(3, len(joints.reading)) > 1
 
 
 @kernel
@@ -109,19 +219,16 @@ def _velocity(joints: Joints, j: int, change: float, v: float, reported: float, 
 
 
 @kernel
-def _unwrap(joints: Joints, q: Array, v: Array, dt: float) -> bool:
-    """Fill `reading`, and say whether it follows on from q."""
-    continuous = True
+def _unwrap(joints: Joints, v: Array, dt: float) -> None:
+    """Fill `reading`. Whole turns are taken out of one that then follows on from the last."""
     for i, j in enumerate(joints.order):
-        miss = joints.positions[i] - (q[j] + v[j] * dt)
-        turns = 0.0
-        if joints.turn[j] > 0 and joints.known:
+        position = joints.positions[i] if abs(joints.positions[i]) < 1e6 else math.nan
+        miss = position - (joints.screen.last[j] + v[j] * dt)
+        if joints.known and joints.turn[j] > 0 and abs(miss) > math.pi:
             turns = joints.turn[j] * math.floor(miss / joints.turn[j] + 0.5)
-        if abs(miss - turns) > JUMP + 2 * joints.speed_limit[j] * dt:
-            continuous = False
-            turns = 0.0
-        joints.reading[j] = joints.positions[i] - turns
-    return continuous
+            if not leaps(miss - turns, joints.speed_limit[j], joints.screen.doubt[j] + dt):
+                position -= turns
+        joints.reading[j] = position
 
 
 @kernel
@@ -134,5 +241,7 @@ def _velocities_are_real(joints: Joints) -> bool:
         all_zero = all_zero and joints.velocities[i] == 0
         moved = moved or abs(joints.reading[j] - joints.stood_at[j]) > STIRRED
     if not all_zero:
-        assign(joints.stood_at, joints.reading)
+        for j, reading in enumerate(joints.reading):
+            if not math.isnan(reading):
+                joints.stood_at[j] = reading
     return not (all_zero and (moved or joints.without_velocity >= PATIENCE))

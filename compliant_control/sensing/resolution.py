@@ -53,6 +53,13 @@ def is_coarse(r: Resolution, joint: int, change: float) -> bool:
 
 
 @kernel
+def step_of(r: Resolution, joint: int, change: float) -> float:
+    """The encoder's step, or 0 if it has shown none. `change`, its newest, may be the first."""
+    step = min(r.least_change[joint], abs(change)) if change != 0 else r.least_change[joint]
+    return step if r.has_stood[joint] > 0 and step < COARSEST else 0.0
+
+
+@kernel
 def smooth(r: Resolution, joint: int, change: float, v: float, dt: float) -> None:
     """Move the offset on by a velocity that can be trusted."""
     half = r.least_change[joint] / 2

@@ -12,7 +12,13 @@ from compliant_control.applications.surface.cell import Cell
 from compliant_control.control import system
 from compliant_control.control.arm_pipeline import make_arm_pipeline
 from compliant_control.control.estimation.estimator import ArmEstimator
-from compliant_control.control.faults import OSCILLATION_FIX, UNREACHABLE
+from compliant_control.control.faults import (
+    FAULTS,
+    NOT_FOLLOWING,
+    OSCILLATION_FIX,
+    UNREACHABLE,
+    explain,
+)
 from compliant_control.control.gains import GEARINGS, make_gains
 from compliant_control.control.laws.force_law import ForceLaw
 from compliant_control.control.phases import FAULT, HOLD, PHASES
@@ -68,6 +74,7 @@ class System(system.System):
         self._planner = DirectPlanner.of(scenario, self.arm, self.surface)
         self._started = False
         self._oscillations = 0
+        self._later_fault = 0
         self._testing = self._supervisor.adaptation.gearing.pending
         super().__init__(pipeline, evaluate)
 
@@ -168,9 +175,22 @@ class System(system.System):
             log.info("The test of the joints gives robot.gearing: %s.", gearing)
         self._oscillations = adaptation.oscillation.runs
         self._testing = adaptation.gearing.pending
+        self._warn()
         rewound = estimate.clock.jumped and estimate.clock.interval < 0
         if rewound and self.pipeline.mode.shadow and self._started:
             self.start()
+
+    def _warn(self) -> None:
+        mode = self.pipeline.mode
+        if mode.later_fault and mode.later_fault != self._later_fault:
+            name = str(FAULTS[mode.later_fault])
+            log.warning("A second fault, %s: %s", name, explain(name, mode.later_value))
+        self._later_fault = mode.later_fault
+        doubt = FAULTS[NOT_FOLLOWING if mode.ignored else mode.doubt]
+        warning = explain(doubt, mode.doubt_value) if doubt else None
+        if warning and warning != self.warning:
+            log.warning(warning)
+        self.warning = warning
 
     def _depart(self) -> Iterator[None]:
         """Plan the way to the start, a little in each cycle, and set off once the arm rests."""

@@ -20,23 +20,48 @@ from compliant_control.control.estimation.compliance import (
     estimate_compliance,
     touch_down,
 )
+from compliant_control.control.estimation.following import Following, start_counting, watch
 from compliant_control.control.estimation.joint_friction import JointFriction, learn_friction
 from compliant_control.control.estimation.momentum_observer import (
     Observer,
     correct_sent,
+    follow_gravity,
     note_sent,
     observe,
     trust,
 )
+from compliant_control.control.estimation.sensor_check import SensorCheck, compare, reset
 from compliant_control.control.estimation.surface_estimator import SurfaceEstimator, locate
 from compliant_control.control.estimation.weighing import Weighing, is_weighing, weigh, weigh_again
-from compliant_control.control.faults import GRAVITY_MISMATCH
+from compliant_control.control.estimation.weight_error import WeightError, adopt, consider
+from compliant_control.control.faults import (
+    FROZEN_JOINTS,
+    GRAVITY_MISMATCH,
+    JOINT_MISMATCH,
+    NONE,
+    NOT_FOLLOWING,
+    POSITION_JUMP,
+)
 from compliant_control.control.gains import ERROR_BANDWIDTH, GEARED, REJECTION
-from compliant_control.control.phases import APPROACH, MOVE, PRESS, RETRACT, SLIDE, near_surface
+from compliant_control.control.phases import (
+    APPROACH,
+    HOLD,
+    MOVE,
+    PRESS,
+    RETRACT,
+    SLIDE,
+    near_surface,
+)
 from compliant_control.control.signals import JointCommand, Measurement, enters, is_open_loop
-from compliant_control.control.task_space import force_at_tool, inverse_mass_along, update
+from compliant_control.control.task_space import (
+    force_at_tool,
+    inverse_mass_along,
+    joint_motion,
+    update,
+)
 from compliant_control.kernels import (
     ZERO,
+    Matrix,
     Struct,
     assign,
     dot,
@@ -51,7 +76,8 @@ from compliant_control.model.base import carry
 from compliant_control.model.dynamics import derive, joint_torque
 from compliant_control.sensing.base_motion import BaseSensor, read_base
 from compliant_control.sensing.clock import tick
-from compliant_control.sensing.joints import WITHOUT_VELOCITY, Joints, read_joints
+from compliant_control.sensing.joints import PATIENCE, WITHOUT_VELOCITY, Joints, read_joints
+from compliant_control.sensing.screening import FROZEN, LEAPT, MISSING, QUARANTINE
 from compliant_control.sensing.vibration import find_joint_vibration
 from compliant_control.sensing.wrench import Sensor, read_wrench, tare
 
@@ -65,6 +91,10 @@ SLIDING_BASELINE = 0.5
 """1/s, likewise in contact, as long as the sensor shows that it works."""
 FREE = 0.7
 """The share of the clearance above which the tool is surely free."""
+RESTED = 0.5
+"""Seconds of standing, by which a torque that the arm ignores has been withdrawn."""
+MOVING = 0.05
+"""Seconds within which an arm that moves has left its place."""
 
 
 class ArmEstimator(Struct):
@@ -76,9 +106,13 @@ class ArmEstimator(Struct):
     compensation: BaseCompensation
     observer: Observer
     weighing: Weighing
+    weight: WeightError
+    following: Following
+    check: SensorCheck
     friction: JointFriction
     surface: SurfaceEstimator
     fit: ComplianceFit
+    withdrawn: Matrix  # From r and from r̄, by the withdrawal that is under way.
     clearance: float
     acted: bool = False  # The last cycle came as far as the law.
     commanded: bool = False  # The observer has been told of a command.
@@ -106,11 +140,12 @@ class ArmEstimator(Struct):
         for i, acceleration in enumerate(demand.acceleration):
             joints.expected_acceleration[i] = acceleration if follows else 0.0
         tick(estimate.clock, measurement.time[0])
+        joints.screen.patience = _patience(joints, mode, estimate.clock.period)
         read_joints(joints, estimate.clock, estimate.q, estimate.v)
+        _name_flaw(joints, estimate)
         estimate.command_period = estimate.clock.dt
         estimate.known = joints.known
         estimate.fresh = joints.fresh
-        estimate.lost = joints.blind
         estimate.jumped = joints.jumped
         estimate.lacks_velocities = joints.without_velocity == WITHOUT_VELOCITY
         estimate.modelled_velocities = joints.resolution.tracked
@@ -129,8 +164,19 @@ class ArmEstimator(Struct):
         _observe(self, mode, command, estimate)
         locate(self.surface, mode, reference, self.sensor.blind == 0, estimate)
         _update_contact(self, mode, reference, estimate)
-        bandwidth = _baseline_bandwidth(self, mode, reference, estimate)
-        trust(self.observer, estimate.gravity, bandwidth, estimate.clock.dt)
+        r = self.observer.disturbance
+        dt = estimate.clock.dt
+        steps = self.joints.steps
+        watch(self.following, estimate.q, steps, demand.velocity, r, dt, estimate.answer)
+        _weigh(self, mode, estimate)
+        trust(
+            self.observer,
+            estimate.gravity,
+            _baseline_bandwidth(self, mode, reference, estimate),
+            dt,
+        )
+        if near_surface(mode.phase) and self.sensor.present:
+            compare(self.check, self.weight.gravity, observer_bandwidth(mode), estimate)
 
     @kernel
     def learn(self, mode: ArmMode, reference: Reference, estimate: ArmEstimate) -> None:
@@ -149,6 +195,7 @@ class ArmEstimator(Struct):
         dt = estimate.clock.dt
         if enters(mode, APPROACH):
             contact.compliance = 1 / STIFFEST
+            reset(self.check, estimate)
         if mode.phase == PRESS and (mode.entered or contact.force < reference.touch_force / 2):
             touch_down(self.fit, contact)
         if wrench.present and mode.phase in (PRESS, SLIDE):
@@ -162,6 +209,44 @@ class ArmEstimator(Struct):
         if near_surface(mode.phase) and not mode.rigid:
             part = low_pass(ERROR_BANDWIDTH * mode.servo.pace, dt)
             contact.slow_force += part * (contact.raw_force - contact.slow_force)
+
+
+@kernel
+def _patience(joints: Joints, mode: ArmMode, period: float) -> float:
+    """Seconds after which a position that has leapt is believed. In a task, never."""
+    if is_open_loop(mode) or (mode.phase == HOLD and not joints.alive):
+        return (PATIENCE - 1.5) * period
+    return QUARANTINE if mode.phase == HOLD else math.inf
+
+
+@kernel
+def _name_flaw(joints: Joints, estimate: ArmEstimate) -> None:
+    estimate.lost = joints.blind
+    estimate.flaw = NONE
+    if joints.doubted >= 0:
+        verdict = joints.screen.verdict[joints.doubted]
+        estimate.lost = max(joints.blind, joints.screen.doubt[joints.doubted])
+        estimate.flawed_joint = joints.doubted
+        if verdict == FROZEN:
+            estimate.flaw = FROZEN_JOINTS
+        elif verdict != MISSING:
+            estimate.flaw = POSITION_JUMP if verdict == LEAPT else JOINT_MISMATCH
+
+
+@kernel
+def _weigh(e: ArmEstimator, mode: ArmMode, estimate: ArmEstimate) -> None:
+    """Bring r₀ up to date."""
+    weight = e.weight
+    observer = e.observer
+    follow_gravity(observer, estimate.gravity, weight.trusted)
+    informs = estimate.informed or not is_open_loop(mode)
+    free = mode.phase == MOVE or (mode.standing_by and estimate.contact.gap > FREE * e.clearance)
+    moves = informs and free and estimate.fresh and estimate.answer.standing < MOVING
+    consider(weight, observer.baseline, estimate.gravity, moves, estimate.clock.dt)
+    rests = mode.phase == HOLD and estimate.answer.standing > RESTED and has_settled(mode)
+    if rests and not (weight.proven or mode.withdrawal > 0):
+        adopt(weight, observer.disturbance, estimate.gravity, False)
+    estimate.weight_is_proven = weight.proven
 
 
 @kernel
@@ -225,6 +310,7 @@ def _update_contact(
     """f, Aₙ and Aₛ. Friction follows the pressing force only while the tool slides."""
     contact = estimate.contact
     n = contact.normal
+    assign(estimate.lift, joint_motion(estimate.space, estimate.dynamics, n, ZERO))
     residual = force_at_tool(estimate.space, e.observer.disturbance - e.observer.baseline)
     part = 1.0 if mode.rigid else low_pass(RESIDUAL_BANDWIDTH, estimate.clock.dt)
     contact.residual_force = residual + (1 - part) * (contact.residual_force - residual)
@@ -245,16 +331,36 @@ def _revise_disturbance(e: ArmEstimator, mode: ArmMode, estimate: ArmEstimate) -
         for i, r in enumerate(observer.disturbance):
             slow[i] += low_pass(REJECTION, estimate.clock.dt) * (r - slow[i])
     if mode.recovers:
-        for memory in (observer.disturbance, observer.baseline, estimate.v):
+        for memory in (observer.disturbance, observer.baseline, e.weight.trusted, estimate.v):
             if not within(memory, 1e12):
                 assign(memory, np.zeros(len(memory)))
         observer.primed = False
+    if mode.distrusts:
+        assign(observer.baseline, e.weight.trusted)
     if mode.forgets:
         assign(observer.disturbance, observer.baseline)
     if mode.forgets or mode.recovers:
         assign(slow, observer.disturbance)
     if mode.reweighs:
         weigh_again(e.weighing, slow)
+        e.weight.proven = estimate.weight_is_proven = False
+    if enters(mode, MOVE) and not e.weight.proven:
+        adopt(e.weight, observer.disturbance, estimate.gravity, False)
+    if mode.restores:
+        assign(observer.disturbance, observer.disturbance + e.withdrawn[0])
+        assign(slow, slow + e.withdrawn[1])
+    if mode.withdrawal == 0:
+        e.withdrawn.fill(0.0)
+    else:
+        for i, r_0 in enumerate(e.weight.trusted):
+            for k, memory in enumerate((observer.disturbance, slow)):
+                taken = mode.withdrawal * (memory[i] - r_0)
+                memory[i] -= taken
+                e.withdrawn[k, i] += taken
+    if mode.entered or mode.withdrawal > 0:
+        start_counting(e.following, observer.disturbance)
+    if enters(mode, PRESS) and (estimate.informed or not mode.shadow):
+        adopt(e.weight, observer.baseline, estimate.gravity, True)
     if enters(mode, MOVE) or enters(mode, APPROACH):
         assign(observer.baseline, observer.disturbance)
 
@@ -267,7 +373,11 @@ def _observer_bandwidth(mode: ArmMode, estimate: ArmEstimate) -> float:
     if mode.phase == MOVE or near_surface(mode.phase) or mode.standing_by:
         return observer_bandwidth(mode)
     unloading = mode.elapsed < mode.duration and mode.fault != GRAVITY_MISMATCH
-    return 0.0 if unloading or has_settled(mode) else bearable(estimate, observer_bandwidth(mode))
+    answer = estimate.answer
+    ignored = answer.standing > MOVING and (answer.strained or mode.fault == NOT_FOLLOWING)
+    if unloading or ignored or has_settled(mode):
+        return 0.0
+    return bearable(estimate, observer_bandwidth(mode))
 
 
 @kernel
@@ -280,7 +390,7 @@ def _baseline_bandwidth(
         return FREE_BASELINE if e.sensor.present or free else 0.0
     if mode.phase == MOVE:
         return MOVING_BASELINE
-    if not near_surface(mode.phase) or (mode.phase == APPROACH and free):
+    if (mode.phase == HOLD and not e.weight.proven) or (mode.phase == APPROACH and free):
         return FREE_BASELINE
     touching = mode.phase == SLIDE and estimate.contact.force > reference.touch_force
     return SLIDING_BASELINE if touching and e.sensor.present and e.sensor.unchanged < 0.05 else 0.0

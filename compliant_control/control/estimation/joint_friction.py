@@ -31,6 +31,10 @@ PRIOR = (0.1**2, 0.02**2, 0.2**2)
 """The variances of b, F and m at first."""
 KNOWN = 0.002**2
 """The variance below which a joint's own F is used. Until then it borrows from the others."""
+UNKNOWN_STICTION = 0.12
+"""The share of its rated torque that a joint may hold at rest, until its F is known."""
+LEAST_STICTION = 0.03
+"""The same from then on, besides twice its F."""
 BORROW = 0.85
 """The share that it takes of their least friction, each over its torque limit."""
 
@@ -39,6 +43,7 @@ class JointFriction(Struct):
     """The filters of all joints."""
 
     limit: Array  # The torque limit, which is the unit of all torques in the filter.
+    rated: Array  # The torque that the joint is built for.
     estimate: Matrix  # A row for each joint: b, F, m.
     covariance: Matrix  # A row for each joint: 3 × 3.
     # Filtered as r is: v, M v̇ + h, and the supplied friction.
@@ -48,9 +53,10 @@ class JointFriction(Struct):
     sliding: Array  # Seconds in one direction, with its sign.
     level: Array  # The F in use, N·m, which follows the estimate smoothly.
     learnt: Array  # Its change in this cycle.
+    stiction: Array  # The most that the joint may hold at rest, beyond that.
 
 
-def make_joint_friction(torque_limit: Array) -> JointFriction:
+def make_joint_friction(torque_limit: Array, rated: Array) -> JointFriction:
     """Filters that know of no friction yet."""
     n = len(torque_limit)
     return JointFriction(
@@ -63,6 +69,8 @@ def make_joint_friction(torque_limit: Array) -> JointFriction:
         sliding=np.zeros(n),
         level=np.zeros(n),
         learnt=np.zeros(n),
+        rated=rated,
+        stiction=UNKNOWN_STICTION * rated,
     )
 
 
@@ -104,6 +112,8 @@ def _choose_levels(f: JointFriction, d: Dynamics, part: float) -> None:
         most = min(MOST * f.limit[i], MOST_KICK / d.inverse_mass[i, i])
         f.learnt[i] = part * (clip(friction * f.limit[i], 0.0, most) - f.level[i])
         f.level[i] += f.learnt[i]
+        if f.covariance[i, 4] < KNOWN:
+            f.stiction[i] = LEAST_STICTION * f.rated[i] + 2 * max(friction, 0.0) * f.limit[i]
 
 
 @kernel

@@ -82,12 +82,19 @@ def correct_sent(o: Observer, torque: Array) -> None:
 
 
 @kernel
-def trust(o: Observer, gravity: Array, bandwidth: float, dt: float) -> None:
-    """Let the baseline follow r. The part that is an error of weight also follows gravity."""
-    part = low_pass(bandwidth, dt)
+def follow_gravity(o: Observer, gravity: Array, past: Array) -> None:
+    """Carry a past r on to this cycle's pose: the part that is an error of weight scales."""
     least = 0.01 * inner(o.bound, o.bound)
-    heavier = inner(o.baseline, o.last_gravity) / max(inner(o.last_gravity, o.last_gravity), least)
+    heavier = inner(past, o.last_gravity) / max(inner(o.last_gravity, o.last_gravity), least)
+    for i in range(len(past)):
+        past[i] += clip(heavier, -0.5, 0.5) * (gravity[i] - o.last_gravity[i])
+
+
+@kernel
+def trust(o: Observer, gravity: Array, bandwidth: float, dt: float) -> None:
+    """Let the baseline follow r, and gravity."""
+    part = low_pass(bandwidth, dt)
+    follow_gravity(o, gravity, o.baseline)
     for i in range(len(o.baseline)):
-        o.baseline[i] += clip(heavier, -0.5, 0.5) * (gravity[i] - o.last_gravity[i])
         o.baseline[i] += part * (o.disturbance[i] - o.baseline[i])
     assign(o.last_gravity, gravity)

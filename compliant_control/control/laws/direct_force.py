@@ -71,12 +71,12 @@ class DirectForce(Struct):
             _on_rigid_arm(self, self.law.push(self.pressing), mode, estimate, reference, demand)
             return
         geared = self.usual.geared
-        up = begin_pressing(geared, mode, estimate, reference)
-        b = damping_along(mode.servo, up)
+        begin_pressing(geared, mode, estimate, reference)
+        b = damping_along(mode.servo, estimate.lift)
         if enters(mode, SLIDE):  # What the integral built up against stuck joints is wrong now.
             self.pressing.integral = b * geared.rising
         push = min(-self.law.push(self.pressing), most_push(geared, b, estimate, reference))
-        lean(geared, up, 0.0, push, mode, estimate, reference, command, demand)
+        lean(geared, 0.0, push, mode, estimate, reference, command, demand)
 
 
 @kernel

@@ -125,7 +125,7 @@ def geared_on_surface(
     demand: ArmDemand,
 ) -> None:
     """Write the whole demand."""
-    up = begin_pressing(law, mode, estimate, reference)
+    begin_pressing(law, mode, estimate, reference)
     if is_flying(mode):
         # The approach meets its first light touch with as much, or it would stall there.
         closing = mode.phase == APPROACH and mode.elapsed > mode.rehearsal
@@ -133,19 +133,20 @@ def geared_on_surface(
     else:
         if enters(mode, SLIDE):  # What the integral built up against stuck joints is wrong now.
             loop.surface_speed = law.rising
-        push = _pressing_force(law, loop, damping_along(mode.servo, up), mode, estimate, reference)
+        push = _pressing_force(
+            law, loop, damping_along(mode.servo, estimate.lift), mode, estimate, reference
+        )
     v_ref = reference.flying_speed if is_flying(mode) else loop.surface_speed
-    lean(law, up, v_ref, push, mode, estimate, reference, command, demand)
+    lean(law, v_ref, push, mode, estimate, reference, command, demand)
 
 
 @kernel
 def begin_pressing(
     law: GearedLaw, mode: ArmMode, estimate: ArmEstimate, reference: Reference
-) -> Array:
-    """Take in the force's error, and return J⁺n."""
+) -> None:
+    """Take in the force's error."""
     part = low_pass(ERROR_BANDWIDTH * mode.servo.pace, estimate.clock.dt)
     law.error += part * (estimate.contact.raw_force - reference.force - law.error)
-    return joint_motion(estimate.space, estimate.dynamics, estimate.contact.normal, ZERO)
 
 
 @kernel
@@ -162,7 +163,6 @@ def most_push(law: GearedLaw, b: float, estimate: ArmEstimate, reference: Refere
 @kernel
 def lean(
     law: GearedLaw,
-    up: Array,
     v_ref: float,
     push: float,
     mode: ArmMode,
@@ -171,7 +171,8 @@ def lean(
     command: JointCommand,
     demand: ArmDemand,
 ) -> None:
-    """Write the demand for a force `push` into the surface, which is −F. `up` is J⁺n."""
+    """Write the demand for a force `push` into the surface, which is −F."""
+    up = estimate.lift
     d = estimate.dynamics
     space = estimate.space
     n = estimate.contact.normal

@@ -1,8 +1,9 @@
-"""The one way out for every torque: friction feed-forward, finite check, blend and limits."""
+"""The one way out for every torque: finite check, envelope, friction, blend and limits."""
 
 import numpy as np
 
 from compliant_control.control.faults import GRAVITY_MISMATCH
+from compliant_control.control.output.envelope import Bound, Unbounded
 from compliant_control.control.signals import Demand, Estimate, JointCommand, Mode
 from compliant_control.kernels import Array, Struct, clip, kernel, low_pass, within
 from compliant_control.model.arm import Arm
@@ -21,6 +22,7 @@ PRESLIDING = 3e-5
 class Effort(Struct):
     """An `Output` for a driver that takes torques."""
 
+    envelope: Bound
     limit: Array
     most_change: Array  # From one command to the next.
     driver_adds_gravity: bool
@@ -30,9 +32,13 @@ class Effort(Struct):
 
     @kernel
     def send(self, mode: Mode, estimate: Estimate, demand: Demand, command: JointCommand) -> None:
-        _feed_friction_forward(estimate, demand, command)
+        _feed_friction_forward(mode, estimate, demand, command)
         if estimate.known:
-            _limit(self, mode, estimate, demand, command)
+            torque = demand.force_torque + demand.motion_torque
+            if within(torque, 1e12):
+                self.envelope.confine(mode, estimate, demand, torque, command)
+            torque += command.friction
+            _limit(self, mode, estimate, torque, command)
         if mode.standing_by and estimate.informed:  # The next command is to follow on from that.
             self.adopted = True
             for i, applied in enumerate(estimate.applied):
@@ -55,9 +61,12 @@ def torque_rate(scenario: Scenario, arm: Arm) -> Array:
     return arm.per_joint(scenario.limits.torque_rate, "limits.torque_rate", usual)
 
 
-def make_effort(scenario: Scenario, limit: Array, rate: Array) -> Effort:
+def make_effort(
+    scenario: Scenario, limit: Array, rate: Array, envelope: Bound | None = None
+) -> Effort:
     """For joints with these limits on the torque and on its rate."""
     return Effort(
+        envelope=envelope or Unbounded(),
         limit=np.array(limit, float),
         most_change=rate / scenario.control.rate,
         driver_adds_gravity=scenario.driver.adds_gravity,
@@ -67,7 +76,9 @@ def make_effort(scenario: Scenario, limit: Array, rate: Array) -> Effort:
 
 
 @kernel
-def _feed_friction_forward(estimate: Estimate, demand: Demand, command: JointCommand) -> None:
+def _feed_friction_forward(
+    mode: Mode, estimate: Estimate, demand: Demand, command: JointCommand
+) -> None:
     """F sign(v*). A joint that sticks keeps its friction as it stops.
 
     The observer then need not learn what holds the joint, only to unlearn it as the joint sets off.
@@ -75,6 +86,7 @@ def _feed_friction_forward(estimate: Estimate, demand: Demand, command: JointCom
     direction = command.friction_direction
     for i, wanted in enumerate(demand.sliding):
         v = 0.0 if np.isnan(wanted) else wanted
+        direction[i] *= 1 - mode.withdrawal
         if demand.sticks:
             direction[i] = clip(direction[i] + v * estimate.command_period / PRESLIDING, -1.0, 1.0)
         part = direction[i] if demand.sticks else clip(v / CREEP, -1.0, 1.0)
@@ -83,13 +95,12 @@ def _feed_friction_forward(estimate: Estimate, demand: Demand, command: JointCom
 
 @kernel
 def _limit(
-    out: Effort, mode: Mode, estimate: Estimate, demand: Demand, command: JointCommand
+    out: Effort, mode: Mode, estimate: Estimate, torque: Array, command: JointCommand
 ) -> None:
     """Both the command and its sum with the driver's gravity stay within the limit.
 
     If the torque is not finite, gravity alone is sent.
     """
-    torque = demand.force_torque + (demand.motion_torque + command.friction)
     finite = within(torque, 1e12)
     known = within(estimate.gravity, 1e12)
     blends = (mode.blends or out.adopted) and command.started

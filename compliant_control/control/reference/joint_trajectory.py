@@ -142,4 +142,5 @@ def _give_way(
         soft = mode.servo.damping[i, i] * mode.servo.stiffness[i]
         stiffness = d.mass[i, i] * w**2 if mode.rigid else soft
         slack = clip(GIVE * r.limits.torque[i] / stiffness, 0.001, most)
-        r.waypoints[r.count - 1, i] += clip(reference.q[i], q - slack, q + slack) - reference.q[i]
+        rest = reference.q[i] + mode.withdrawal * (q - reference.q[i])
+        r.waypoints[r.count - 1, i] += clip(rest, q - slack, q + slack) - reference.q[i]

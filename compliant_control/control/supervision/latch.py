@@ -36,6 +36,7 @@ def open_cycle(mode: Mode) -> None:
     """Clear what held for the last cycle alone."""
     mode.previous = mode.phase
     mode.entered = mode.blends = mode.news = False
+    mode.withdrawal = 0.0
 
 
 @kernel
@@ -51,7 +52,13 @@ def enter(mode: Mode, phase: int) -> None:
 def latches(latch: Latch, found: Finding, time: float, mode: Mode) -> bool:
     """Latch a fault, unless one has latched or this is a shadow. If so, enter `fault` next."""
     fault, value = found
-    if fault == NONE or mode.fault != NONE:
+    if fault == NONE:
+        return False
+    if mode.fault != NONE:
+        if fault not in (mode.fault, mode.later_fault, SHUTDOWN):
+            mode.later_fault = fault
+            mode.later_value = value
+            mode.news = True
         return False
     if mode.shadow and fault != SHUTDOWN:
         if math.isnan(latch.times[fault]):
@@ -60,6 +67,7 @@ def latches(latch: Latch, found: Finding, time: float, mode: Mode) -> bool:
         return False
     mode.fault = fault
     mode.fault_value = value
+    mode.later_fault = NONE
     return True
 
 
@@ -68,7 +76,7 @@ def resume(requests: Requests, mode: Mode) -> None:
     """Clear the fault, if that has been asked for. The system goes on holding."""
     if requests.resume:
         mode.phase = HOLD
-        mode.fault = NONE
+        mode.fault = mode.later_fault = NONE
         requests.resume = False
 
 
@@ -95,11 +103,16 @@ def has_failed(estimate: Estimate, demand: Demand, mode: Mode) -> bool:
 
 @kernel
 def check_silence(estimate: Estimate, bridge: float) -> Finding:
-    """Inputs that are no numbers for over `bridge` seconds, or whose stamps stand still."""
+    """Inputs that are no numbers or false for over `bridge` seconds, or whose stamps stand."""
     if estimate.blind > bridge:
         return faults.NON_FINITE_INPUT, estimate.blind
     clock = estimate.clock
-    return (faults.STALE_INPUT, clock.stuck) if clock.stuck > clock.timeout else ALL_WELL
+    if clock.stuck > clock.timeout:
+        return faults.STALE_INPUT, clock.stuck
+    patience = 2 * bridge if estimate.flaw == faults.JOINT_MISMATCH else 1.05 * bridge
+    if estimate.flaw != NONE and estimate.lost > patience and clock.stuck == 0:
+        return estimate.flaw, estimate.flawed_joint + 1.0
+    return ALL_WELL
 
 
 @kernel

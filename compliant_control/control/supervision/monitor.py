@@ -1,14 +1,20 @@
 """Looks for the faults of an arm on a surface."""
 
 from compliant_control.control import faults
-from compliant_control.control.arm_signals import ArmEstimate, ArmMode, JointLimits, Reference
+from compliant_control.control.arm_signals import (
+    ArmEstimate,
+    ArmMode,
+    JointLimits,
+    Reference,
+    has_settled,
+)
 from compliant_control.control.faults import NONE
 from compliant_control.control.phases import (
     APPROACH,
+    FAULT,
     HOLD,
     MOVE,
     PRESS,
-    RETRACT,
     SLIDE,
     near_surface,
 )
@@ -27,16 +33,17 @@ from compliant_control.control.supervision.margin import (
     stopping_time,
 )
 from compliant_control.control.supervision.oscillation import ENDURANCE, Oscillation, is_oscillating
+from compliant_control.control.supervision.sensor_monitor import SensorMonitor, check_sensor
+from compliant_control.control.supervision.sequencer import STILL
 from compliant_control.kernels import (
     Struct,
-    dot,
     inner,
     kernel,
     load,
-    low_pass,
     norm,
     tangent,
     times,
+    within,
 )
 from compliant_control.scenario import Scenario
 
@@ -44,8 +51,14 @@ SLOW_RUN = 5
 """Slow intervals in a row that are no hiccup."""
 LOST_TIME = 0.5
 """Seconds for which a sliding tool may be off the surface, as after a bump."""
-FROZEN_TIME = 0.1
-"""Seconds for which no live sensor reads the same to the last bit, while the tool slides."""
+STEP_DEPTH = 0.005
+"""Metres below where it was lost, down to which the surface is sought after that."""
+SEARCH_TIME = 3.0
+"""Seconds that the search may take."""
+SPENT = 0.5
+"""The share of the feedback below which the envelope has had to stop a runaway."""
+STANDING = 0.05
+"""Seconds for which an arm that does not follow has stood, by the time that anything trips."""
 PRESS_TIME = 10.0
 """Seconds within which any surface answers with the force."""
 SATURATED_TIME = 0.25
@@ -66,8 +79,27 @@ SYMPTOMS = (
     faults.WRENCH_SIGN,
     faults.SENSOR_MISMATCH,
     faults.GRAVITY_MISMATCH,
+    faults.SENSOR_DRIFT,
+    faults.SURFACE_STEP,
+    faults.RUNAWAY,
 )
 """Faults that would name the wrong cause, if they came while the arm oscillates."""
+STRAINS = (
+    faults.UNEXPECTED_CONTACT,
+    faults.PATH_ERROR,
+    faults.GRAVITY_MISMATCH,
+    faults.SENSOR_MISMATCH,
+    faults.SENSOR_DRIFT,
+)
+"""The same, if the arm does not follow."""
+BOUNCES = (
+    faults.FORCE_LIMIT,
+    faults.CONTACT_LOST,
+    faults.SURFACE_STEP,
+    faults.OSCILLATION,
+    faults.SENSOR_DRIFT,
+)
+"""The same, if the sensor is late."""
 
 
 class Monitor(Struct):
@@ -78,15 +110,22 @@ class Monitor(Struct):
     force: float
     speed: float
     path_error: float
+    clearance: float
     search_depth: float
     collision_force: float
-    disagreement: float  # 0: it follows `level`.
+    sensor: SensorMonitor
     bridge: float  # Seconds for which bad samples are bridged.
     missed_share: float
-    level: float = 0.0  # The recent peak of the force goal.
     out_of_contact: float = 0.0
     saturated: float = 0.0
-    stillest: float = 0.0  # Seconds for which the wrench stood still in the approach, at most.
+    spent: float = 0.0
+    highest_gap: float = 0.0  # Since the tool left the surface.
+    has_rested: bool = False  # The arm has been still in this hold, so nothing else was moving it.
+
+
+def force_limit(scenario: Scenario) -> float:
+    """`limits.force`, or its default."""
+    return scenario.limits.force or max(2.5 * scenario.force.peak, 10.0)
 
 
 def make_monitor(scenario: Scenario, joints: JointLimits) -> Monitor:
@@ -95,12 +134,13 @@ def make_monitor(scenario: Scenario, joints: JointLimits) -> Monitor:
     return Monitor(
         joints=joints,
         margin=make_margin(len(joints.torque)),
-        force=limits.force or max(2.5 * scenario.force.peak, 10.0),
+        force=force_limit(scenario),
         speed=limits.speed,
         path_error=limits.path_error,
+        clearance=scenario.control.clearance,
         search_depth=limits.search_depth + 2 * getattr(scenario.surface, "range", 0.0),
         collision_force=limits.collision_force or min(max(scenario.force.peak, 5.0), 25.0),
-        disagreement=limits.disagreement or 0.0,
+        sensor=SensorMonitor(disagreement=limits.disagreement or 0.0),
         bridge=max(min(limits.timeout, 0.0195), 2.5 / scenario.control.rate),
         missed_share=limits.missed_share,
     )
@@ -118,7 +158,12 @@ def find_fault(
     """The first fault that this cycle shows."""
     # While the arm oscillates r holds the swing of its springs, until lower gains end it.
     swings = is_oscillating(oscillation)
-    found = _check_inputs(m, estimate, mode.phase != HOLD)
+    found = _check_inputs(m, estimate, mode.phase not in (HOLD, FAULT))
+    m.spent = m.spent + estimate.clock.dt if command.feedback_share < SPENT else 0.0
+    if found[0] == NONE and m.spent > ENDURANCE * swings:
+        found = (faults.RUNAWAY, 0.0)
+    if mode.phase == FAULT:
+        return found
     if found[0] == NONE and estimate.known and not swings:
         found = _check_weight(m, estimate, mode)
     if found[0] == NONE and estimate.known:
@@ -129,12 +174,35 @@ def find_fault(
     if found[0] == NONE and mode.phase == MOVE:
         found = _check_move(m, swings, estimate, reference, mode)
     if found[0] == NONE and near_surface(mode.phase):
-        found = _check_sensor(m, estimate, reference, mode.phase)
+        found = check_sensor(m.sensor, m.out_of_contact, estimate, reference, mode)
         if found[0] == NONE:
             found = _check_contact(m, estimate, reference, mode)
     if (found[0] in SYMPTOMS and swings) or (found[0] == NONE and oscillation.endured > ENDURANCE):
-        return faults.OSCILLATION, oscillation.frequency
+        found = (faults.OSCILLATION, oscillation.frequency)
+    if found[0] in BOUNCES and mode.doubt == faults.SENSOR_LATE:
+        return faults.SENSOR_LATE, mode.doubt_value
+    if _is_ignored(m, found[0], estimate, reference, mode):
+        return faults.NOT_FOLLOWING, 0.0
     return found
+
+
+@kernel
+def _is_ignored(
+    m: Monitor, fault: int, estimate: ArmEstimate, reference: Reference, mode: ArmMode
+) -> bool:
+    """Whether the arm does not follow, and that is the cause of any fault that has shown."""
+    if mode.phase == HOLD or (mode.shadow and not estimate.informed):
+        return False
+    wrench = estimate.wrench
+    touching = estimate.contact.force > reference.touch_force
+    # The part stops the arm as well, and a sensor that has died does not say so.
+    lands = mode.phase in (APPROACH, PRESS) and estimate.contact.gap < m.clearance / 2
+    if lands and not (wrench.present and touching and wrench.unchanged < STANDING):
+        return False
+    if fault == NONE:
+        return estimate.answer.stuck_joint >= 0
+    collides = fault == faults.UNEXPECTED_CONTACT and norm(wrench.force) > m.collision_force
+    return fault in STRAINS and estimate.answer.standing > STANDING and not collides
 
 
 @kernel
@@ -142,15 +210,19 @@ def note_phase(m: Monitor, mode: ArmMode) -> None:
     """Start the counts of a new phase."""
     if mode.entered:
         m.out_of_contact = 0.0
+        mode.searching = False
     if enters(mode, APPROACH):
-        m.stillest = 0.0
+        m.sensor.stillest = 0.0
+    if enters(mode, MOVE) and mode.doubt != NONE:
+        mode.doubt = NONE
+        mode.news = True
 
 
 @kernel
 def _check_inputs(m: Monitor, estimate: ArmEstimate, moving: bool) -> Finding:
     clock = estimate.clock
     found = check_silence(estimate, m.bridge)
-    if found[0] != NONE:
+    if found[0] != NONE and (moving or found[0] != faults.POSITION_JUMP):
         return found
     if clock.slow_run >= SLOW_RUN:
         return faults.SLOW_INPUT, 1 / clock.interval
@@ -169,6 +241,9 @@ def _check_inputs(m: Monitor, estimate: ArmEstimate, moving: bool) -> Finding:
 def _check_weight(m: Monitor, estimate: ArmEstimate, mode: ArmMode) -> Finding:
     weight = inner(estimate.gravity, estimate.gravity)
     strength = inner(m.joints.torque, m.joints.torque)
+    m.has_rested = m.has_rested or within(estimate.calm_v, STILL)
+    if mode.phase == HOLD and (not m.has_rested or has_settled(mode) or estimate.weight_is_proven):
+        return ALL_WELL
     if mode.phase in (HOLD, MOVE) and weight > (1e-4 if mode.phase == HOLD else 1e-2) * strength:
         jolted = estimate.weighing and not mode.rigid  # Light rotors make r leap at first.
         missed = estimate.weight_error if jolted else estimate.disturbance
@@ -209,34 +284,6 @@ def _check_move(
 
 
 @kernel
-def _check_sensor(m: Monitor, estimate: ArmEstimate, reference: Reference, phase: int) -> Finding:
-    """A sensor that lies makes the observer take contact for a disturbance, and push on."""
-    contact = estimate.contact
-    unchanged = estimate.wrench.unchanged
-    m.level = max(reference.force_goal, m.level * (1 - low_pass(1.0, estimate.clock.dt)))
-    if not estimate.wrench.present:
-        return ALL_WELL
-    if contact.force < -max(0.3 * m.level, 2.0):
-        return faults.WRENCH_SIGN, -contact.force
-    allowed = m.disagreement or max(1.25 * m.level, 6.0)
-    if contact.force > reference.touch_force or phase == RETRACT:
-        allowed = max(1.3 * allowed, 15.0)
-    residual = dot(contact.residual_force, contact.normal)
-    if phase == APPROACH:
-        m.stillest = max(m.stillest, unchanged)
-    # The joints may be slow to show a drift, and the servo lets go of a surface that it cannot
-    # sense. But a sensor that was noisy in the approach stays so while it lives.
-    died = m.stillest < FROZEN_TIME and unchanged > LOST_TIME
-    if died and m.out_of_contact > 0:
-        return faults.SENSOR_MISMATCH, m.level
-    if unchanged > FROZEN_TIME and phase == SLIDE and (died or abs(residual) > allowed / 3):
-        return faults.SENSOR_MISMATCH, abs(residual)
-    if residual > allowed or (m.out_of_contact > LOST_TIME and residual > allowed / 2):
-        return faults.SENSOR_MISMATCH, residual
-    return ALL_WELL
-
-
-@kernel
 def _check_contact(
     m: Monitor, estimate: ArmEstimate, reference: Reference, mode: ArmMode
 ) -> Finding:
@@ -255,8 +302,21 @@ def _check_contact(
     too_deep = mode.phase in (APPROACH, PRESS) and not touching and contact.gap < -m.search_depth
     if too_deep or (mode.phase == PRESS and mode.elapsed > PRESS_TIME):
         return faults.CONTACT_NOT_FOUND, -contact.gap
+    return _check_loss(m, mode.phase == SLIDE and not touching, estimate, mode)
+
+
+@kernel
+def _check_loss(m: Monitor, lost: bool, estimate: ArmEstimate, mode: ArmMode) -> Finding:
+    """A tool that stays off the surface stops, and seeks it. Beyond an edge there is none."""
+    gap = estimate.contact.gap
+    m.highest_gap = max(m.highest_gap, gap) if m.out_of_contact > 0 else gap
+    depth = m.highest_gap - gap
     if m.out_of_contact > LOST_TIME:
-        return faults.CONTACT_LOST, m.out_of_contact
-    lost = mode.phase == SLIDE and not touching
+        mode.searching = not mode.shadow or estimate.informed
+        if not lost:
+            m.out_of_contact = 0.0
+            return faults.SURFACE_STEP, 1e3 * depth
+        if depth > STEP_DEPTH or m.out_of_contact > SEARCH_TIME or not mode.searching:
+            return faults.CONTACT_LOST, m.out_of_contact
     m.out_of_contact = m.out_of_contact + estimate.clock.dt if lost else 0.0
     return ALL_WELL

@@ -11,6 +11,9 @@ from compliant_control.control.faults import (
     BASE_LOST,
     GRAVITY_MISMATCH,
     GUARD_TAKEOVER,
+    NOT_FOLLOWING,
+    RUNAWAY,
+    SENSOR_DRIFT,
     UNEXPECTED_CONTACT,
 )
 from compliant_control.control.gains import BRAKING
@@ -93,23 +96,36 @@ def hold(phase: int, retreat: Vec, period: float, mode: ArmMode) -> None:
 def respond(s: Sequencer, estimate: ArmEstimate, mode: ArmMode) -> None:
     """To the fault that has just latched: forget what it taught, unload the tool, and rest."""
     contact = estimate.contact
-    pressing = mode.fault == GUARD_TAKEOVER and _may_touch(s, estimate)
+    again = mode.phase == FAULT
+    pressing = (again or mode.fault == GUARD_TAKEOVER) and _may_touch(s, estimate)
     retreat = ZERO
-    if mode.fault == UNEXPECTED_CONTACT:
+    if mode.fault == UNEXPECTED_CONTACT and not again:
         retreat = s.clearance / 2 * unit(estimate.wrench.force + contact.residual_force, ZERO)
     if near_surface(mode.phase) or pressing:
         sunk = max(-contact.gap, contact.force * contact.compliance, 0.0)
         closing = max(-dot(estimate.dynamics.velocity, contact.normal), 0)
         coasting = closing * BRAKING / mode.gains.motion
         retreat += (min(sunk, DEEPEST) + coasting + s.clearance / 2) * contact.normal
-    mode.reweighs = mode.fault == GRAVITY_MISMATCH
-    mode.forgets = not mode.reweighs and (mode.phase != HOLD or pressing)
+    mode.reweighs = mode.fault == GRAVITY_MISMATCH and not again
+    mode.forgets = mode.fault != GRAVITY_MISMATCH and (mode.phase != HOLD or pressing)
+    mode.distrusts = mode.fault in (NOT_FOLLOWING, RUNAWAY, SENSOR_DRIFT)
     s.has_moved = True
-    if mode.fault == BASE_LOST:  # From here on the tool sways with the base, and must stay clear.
+    if (
+        mode.fault == BASE_LOST and not again
+    ):  # From here on the tool sways with the base, and must stay clear.
         retreat += max(2 * estimate.base_travel - contact.gap, 0.0) * contact.normal
     hold(FAULT, retreat, estimate.clock.period, mode)
     if mode.fault == BASE_LOST:
         mode.duration = min(mode.duration, ESCAPE)
+
+
+@kernel
+def back_off(s: Sequencer, estimate: ArmEstimate, mode: ArmMode) -> None:
+    """From whatever the tool still presses on, after a fault's response."""
+    respond(s, estimate, mode)
+    if norm(mode.retreat) == 0:
+        retreat = s.clearance / 2 * unit(estimate.wrench.force, ZERO)
+        hold(FAULT, retreat, estimate.clock.period, mode)
 
 
 @kernel

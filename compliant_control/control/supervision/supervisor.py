@@ -13,8 +13,10 @@ from compliant_control.control.supervision.latch import (
     stand_by,
 )
 from compliant_control.control.supervision.monitor import Monitor, find_fault, note_phase
+from compliant_control.control.supervision.resting import Resting, lifts_again, withdraw
 from compliant_control.control.supervision.sequencer import (
     Sequencer,
+    back_off,
     hold,
     is_still,
     next_phase,
@@ -30,6 +32,7 @@ class ArmSupervisor(Struct):
     monitor: Monitor
     latch: Latch
     sequencer: Sequencer
+    resting: Resting
 
     @kernel
     def supervise(
@@ -52,20 +55,26 @@ class ArmSupervisor(Struct):
             mode.at_rest = estimate.known and is_still(estimate)
             return
         idle = mode.phase in (HOLD, FAULT)
-        if (idle and estimate.jumped) or rewound:
+        if mode.phase == FAULT and estimate.jumped:
+            respond(self.sequencer, estimate, mode)
+        elif (idle and estimate.jumped) or rewound:
+            mode.reweighs = estimate.weight_is_proven and not clock.jumped
             hold(mode.phase if idle else HOLD, ZERO, clock.period, mode)
             requests.start = False
         found = (requests.trip, 0.0)
         requests.trip = NONE
-        if mode.fault == NONE and found[0] == NONE:
+        if found[0] == NONE:
             found = find_fault(
                 self.monitor, self.adaptation.oscillation, estimate, reference, command, mode
             )
         if latches(self.latch, found, clock.last, mode):
             requests.start = False
             respond(self.sequencer, estimate, mode)
+        elif lifts_again(self.resting, estimate, command, mode):
+            back_off(self.sequencer, estimate, mode)
         elif estimate.known:
             next_phase(self.sequencer, requests, estimate, reference, mode)
+        withdraw(self.resting, estimate, reference, command, mode)
         note_phase(self.monitor, mode)
 
     @kernel
@@ -88,3 +97,4 @@ class ArmSupervisor(Struct):
 @kernel
 def _clear_cues(mode: ArmMode) -> None:
     mode.tares = mode.unsteady = mode.forgets = mode.reweighs = mode.recovers = False
+    mode.distrusts = mode.restores = False

@@ -1,0 +1,102 @@
+"""Looks for a force sensor that lies. The observer would take contact for a disturbance then."""
+
+from compliant_control.control import faults
+from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Reference
+from compliant_control.control.faults import NONE
+from compliant_control.control.phases import APPROACH, PRESS, RETRACT, SLIDE
+from compliant_control.control.supervision.latch import ALL_WELL, Finding
+from compliant_control.kernels import Struct, dot, kernel, low_pass, norm
+
+FROZEN_TIME = 0.1
+"""Seconds for which no live sensor reads the same to the last bit, while the tool slides."""
+DEAD_TIME = 0.5
+"""Seconds after which that needs no other sign."""
+DRIFT = 0.6
+"""The share of the force by which the sensor must be off, for a fault."""
+SUSPECT = 0.33
+"""The same, for a warning."""
+LEAST_ERROR = 3.0
+"""Newtons that the joints can tell at all."""
+PERSISTENCE = 0.5
+"""Seconds for which an error must last, for a warning."""
+CLIMB = 0.025
+"""Metres over where it touched down, beyond which a tool may be in the air."""
+
+
+class SensorMonitor(Struct):
+    """What the checks remember."""
+
+    disagreement: float  # 0: it follows `level`.
+    level: float = 0.0  # The recent peak of the force goal.
+    stillest: float = 0.0  # Seconds for which the wrench stood still in the approach, at most.
+    touchdown_gap: float = 0.0
+    suspect: float = 0.0  # Seconds for which the sensor has seemed off.
+
+
+@kernel
+def check_sensor(
+    m: SensorMonitor, lost: float, estimate: ArmEstimate, reference: Reference, mode: ArmMode
+) -> Finding:
+    """Near the surface. `lost` is the seconds for which a sliding tool has sensed no contact."""
+    contact = estimate.contact
+    m.level = max(reference.force_goal, m.level * (1 - low_pass(1.0, estimate.clock.dt)))
+    if not estimate.wrench.present:
+        return ALL_WELL
+    if contact.force < -max(0.3 * m.level, 2.0):
+        return faults.WRENCH_SIGN, -contact.force
+    if mode.phase == APPROACH:
+        m.stillest = max(m.stillest, estimate.wrench.unchanged)
+        m.touchdown_gap = contact.gap
+    found = _check_silence(m, lost, estimate, reference, mode.phase)
+    if found[0] == NONE and mode.phase in (PRESS, SLIDE) and estimate.weight_is_proven:
+        return _check_error(m, estimate, mode)
+    return found
+
+
+@kernel
+def _check_silence(
+    m: SensorMonitor, lost: float, estimate: ArmEstimate, reference: Reference, phase: int
+) -> Finding:
+    """A sensor that misses a force, or whose reading stands still."""
+    contact = estimate.contact
+    unchanged = estimate.wrench.unchanged
+    allowed = m.disagreement or max(1.25 * m.level, 6.0)
+    if contact.force > reference.touch_force or phase == RETRACT:
+        allowed = max(1.3 * allowed, 15.0)
+    residual = dot(contact.residual_force, contact.normal)
+    # The joints may be slow to show a drift, and the servo lets go of a surface that it cannot
+    # sense. But a sensor that was noisy in the approach stays so while it lives.
+    died = m.stillest < FROZEN_TIME and unchanged > DEAD_TIME
+    if died and lost > 0:
+        return faults.SENSOR_MISMATCH, m.level
+    if unchanged > FROZEN_TIME and phase == SLIDE and (died or abs(residual) > allowed / 3):
+        return faults.SENSOR_MISMATCH, abs(residual)
+    if residual > allowed or (lost > DEAD_TIME and residual > allowed / 2):
+        return faults.SENSOR_MISMATCH, residual
+    return ALL_WELL
+
+
+@kernel
+def _check_error(m: SensorMonitor, estimate: ArmEstimate, mode: ArmMode) -> Finding:
+    """A sensor that has drifted, or is scaled, turned or late. A small error is only a warning."""
+    wrench = estimate.wrench
+    allowed = m.disagreement or max(DRIFT * m.level, LEAST_ERROR) + wrench.blur
+    # A tool in the air presses with nothing, so the error cannot grow beyond the goal.
+    climbs = estimate.contact.gap - m.touchdown_gap > CLIMB and wrench.error < -m.level / 2
+    if abs(wrench.error) > allowed or climbs:
+        return faults.SENSOR_DRIFT, abs(wrench.error)
+    least = max(SUSPECT * m.level, LEAST_ERROR) + wrench.blur
+    error = max(abs(wrench.error), norm(wrench.side_error))
+    m.suspect = m.suspect + estimate.clock.dt if error > least and mode.phase == SLIDE else 0.0
+    if wrench.lag > 0 and mode.doubt != faults.SENSOR_LATE:
+        _warn(faults.SENSOR_LATE, wrench.lag, mode)
+    elif m.suspect > PERSISTENCE and mode.doubt == NONE:
+        _warn(faults.SENSOR_DRIFT, error, mode)
+    return ALL_WELL
+
+
+@kernel
+def _warn(doubt: int, value: float, mode: ArmMode) -> None:
+    mode.doubt = doubt
+    mode.doubt_value = value
+    mode.news = True
