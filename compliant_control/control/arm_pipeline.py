@@ -155,7 +155,7 @@ def _estimation(
         weighing=make_weighing(n),
         weight=make_weight_error(n),
         following=make_following(n),
-        check=make_sensor_check(),
+        check=make_sensor_check(n),
         friction=make_joint_friction(arm.torque_limit, arm.rated_torque),
         surface=make_surface_estimator(scenario, surface, tool),
         fit=ComplianceFit(),

@@ -36,7 +36,7 @@ class Wrench(Struct):
     vibration: float = 0.0  # Hz of a powered tool, or 0.
     error: float = 0.0  # By which the joints feel more along n than this, over the last moments.
     side_error: Vec = ZERO  # The same along the surface.
-    blur: float = 0.0  # How much of `error` friction and the model may explain.
+    blur: float = 0.0  # How much of `error` the model may explain.
     lag: float = 0.0  # Seconds by which it is clearly behind the joints, or 0.
 
 
@@ -45,6 +45,7 @@ class Answer(Struct):
 
     stiction: Array  # The most torque that a joint may take without moving.
     standing: float = 0.0  # Seconds for which no joint has moved.
+    lags: bool = False  # It moves far more slowly than it is asked to.
     strained: bool = False  # A joint stands against more than its stiction.
     stuck_joint: int = -1  # One that does so, and has been asked to move; negative if none.
 

@@ -22,11 +22,15 @@ from compliant_control.sensing.resolution import (
     track,
 )
 from compliant_control.sensing.screening import (
+    BARRED,
     BRIDGE,
-    DISPUTED,
+    CREEPING,
+    FALSE_VELOCITY,
     FROZEN,
+    LEAPT,
     NEAR,
     RETURNED,
+    SIGMAS,
     SOUND,
     Sample,
     Screen,
@@ -74,10 +78,10 @@ class Joints(Struct):
     sample: Sample
 
     known: bool = False  # There has been a good reading.
-    alive: bool = False  # A later one has differed from it, so it was no placeholder.
     fresh: bool = False  # This one was good, or is bridged, and follows on from the last.
     jumped: bool = False  # This one was good, but the arm is not where it was taken to be.
     blind: float = 0.0  # Seconds since the last finite reading.
+    doubt: float = 0.0  # Seconds: the most that any joint is in.
     doubted: int = -1  # The joint whose reading has been false for longest; negative if none is.
     without_velocity: int = 0  # Consecutive readings whose velocities were no use.
 
@@ -110,15 +114,15 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
     joints.jumped = finite and (clock.jumped or not joints.known)
     joints.fresh = finite and not joints.jumped
     joints.doubted = -1
+    joints.doubt = 0.0
     _unwrap(joints, v, clock.dt)
     if joints.jumped:
         _start_over(joints, q, v)
     elif joints.known:
-        measured = _velocities_are_real(joints)
+        measured = _velocities_are_real(joints, clock.dt)
         if finite:
             joints.without_velocity = 0 if measured else joints.without_velocity + 1
-        joints.screen.halted = not measured and _have_halted(joints, clock.dt)
-        joints.filter.run += 1
+        joints.screen.halted = not measured and _have_halted(joints, v, clock.dt)
         for i, j in enumerate(joints.order):
             _follow(joints, j, joints.velocities[i] if measured else math.nan, clock, q, v)
 
@@ -126,7 +130,7 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
 @kernel
 def _start_over(joints: Joints, q: Array, v: Array) -> None:
     joints.known = True
-    joints.filter.run = 0
+    joints.filter.run.fill(0)
     for i, j in enumerate(joints.order):
         reported = joints.velocities[i]
         q[j] = joints.stood_at[j] = joints.reading[j]
@@ -157,27 +161,30 @@ def _follow(joints: Joints, j: int, reported: float, clock: Clock, q: Array, v: 
     change = x.position - screen.last[j]
     gap = screen.doubt[j]
     new = x.expected_velocity
-    if verdict == DISPUTED:
-        new = clip(new, min(change / dt, reported), max(change / dt, reported))
-    elif is_usable(verdict):
-        joints.alive = joints.alive or change != 0
-        new = _velocity(joints, j, change, v[j], reported if verdict == SOUND else math.nan, dt)
-    elif abs(reported) > 0 and (reported != screen.last_velocity[j] or verdict == RETURNED):
+    miss = x.position - x.expected_position
+    jumped = verdict == RETURNED and (gap > 2 * BRIDGE or leaps(miss, x.top_speed, dt))
+    if verdict == FALSE_VELOCITY or screen.suspect[j]:
+        reported = math.nan
+    if is_usable(verdict):
+        new = _velocity(joints, j, change, v[j], reported, dt)
+    elif verdict == RETURNED and not math.isnan(reported):
         new = reported
-    elif verdict == RETURNED and reported == 0:
-        new = 0.0
-    elif verdict == RETURNED and gap <= BRIDGE:
-        new += (x.position - x.expected_position) / (gap + dt)
+    elif verdict == RETURNED and not jumped and screen.verdict[j] >= FROZEN:
+        new += miss / (gap + dt)
+    elif verdict == RETURNED and screen.verdict[j] in (LEAPT, BARRED):
+        new = change / dt
+    elif abs(reported) > 0 and reported != screen.last_velocity[j]:
+        new = reported
     if verdict != SOUND or math.isnan(reported):
-        joints.filter.run = 0
+        joints.filter.run[j] = 0
     if verdict == RETURNED:
         joints.resolution.offset[j] = 0.0
-        miss = x.position - x.expected_position
-        if gap > 2 * BRIDGE or leaps(miss, x.top_speed, dt):
-            joints.jumped = True
-            joints.fresh = False
+    if jumped:
+        joints.jumped = True
+        joints.fresh = False
     q[j] = settle(screen, j, x, verdict, last + (v[j] + new) / 2 * dt) + joints.resolution.offset[j]
     v[j] = clip(new, -OVERSPEED * x.top_speed, OVERSPEED * x.top_speed)
+    joints.doubt = max(joints.doubt, screen.doubt[j])
     if screen.verdict[j] != SOUND or abs(screen.slip[j]) > NEAR:
         if joints.doubted < 0 or screen.doubt[j] > screen.doubt[joints.doubted]:
             joints.doubted = j
@@ -186,16 +193,22 @@ def _follow(joints: Joints, j: int, reported: float, clock: Clock, q: Array, v: 
 
 
 @kernel
-def _have_halted(joints: Joints, dt: float) -> bool:
-    """Whether no position has changed, though three, or all that there are, did just now."""
+def _have_halted(joints: Joints, v: Array, dt: float) -> bool:
+    """Whether no position has changed, though the arm moves.
+
+    For a moment, that is a slow driver's repeat. Beyond that, several joints must have been moving.
+    """
     screen = joints.screen
     moved = 0
+    repeats = False
     for j, reading in enumerate(joints.reading):
         if reading != screen.last[j]:
             return False
         least = joints.resolution.least_change[j]
-        moved += screen.verdict[j] != FROZEN and abs(screen.last_rate[j]) * dt > 3 * least
-    return moved >= min(3, len(joints.reading)) > 1
+        moved += abs(screen.last_rate[j]) > 3 * (least / dt + screen.last_jerk[j])
+        moving = abs(v[j]) > CREEPING + joints.steps[j] / dt
+        repeats = repeats or (moving and screen.doubt[j] + 2 * dt < BRIDGE)
+    return repeats or moved >= min(3, len(joints.reading)) > 1
 
 
 @kernel
@@ -232,14 +245,15 @@ def _unwrap(joints: Joints, v: Array, dt: float) -> None:
 
 
 @kernel
-def _velocities_are_real(joints: Joints) -> bool:
+def _velocities_are_real(joints: Joints, dt: float) -> bool:
     all_zero = True
     moved = False
     for i, j in enumerate(joints.order):
         if not abs(joints.velocities[i]) < OVERSPEED * joints.speed_limit[j]:
             return False
         all_zero = all_zero and joints.velocities[i] == 0
-        moved = moved or abs(joints.reading[j] - joints.stood_at[j]) > STIRRED
+        wander = STIRRED + SIGMAS * math.sqrt(joints.screen.noise[j]) * dt
+        moved = moved or abs(joints.reading[j] - joints.stood_at[j]) > wander
     if not all_zero:
         for j, reading in enumerate(joints.reading):
             if not math.isnan(reading):

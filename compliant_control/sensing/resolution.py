@@ -29,7 +29,7 @@ class Resolution(Struct):
     """In chain order."""
 
     least_change: Array
-    has_stood: Array  # 1 where two readings in a row have been the same.
+    has_stood: Array  # 1 where two readings in a row have been the same; 2 after a change.
     offset: Array  # The smoothed position, less the reading.
     spiky: bool = False  # The reported velocities are no use.
     tracked: bool = False  # The observer has stood in for them.
@@ -46,7 +46,7 @@ def make_resolution(joints: int) -> Resolution:
 def is_coarse(r: Resolution, joint: int, change: float) -> bool:
     """Take in the change of a joint's reading, and say whether its step needs smoothing."""
     if abs(change) < 1e-12:
-        r.has_stood[joint] = 1.0
+        r.has_stood[joint] = 1.0 if r.least_change[joint] == math.inf else 2.0
     else:
         r.least_change[joint] = min(r.least_change[joint], abs(change))
     return r.has_stood[joint] > 0 and FINEST < r.least_change[joint] < COARSEST
@@ -55,8 +55,9 @@ def is_coarse(r: Resolution, joint: int, change: float) -> bool:
 @kernel
 def step_of(r: Resolution, joint: int, change: float) -> float:
     """The encoder's step, or 0 if it has shown none. `change`, its newest, may be the first."""
-    step = min(r.least_change[joint], abs(change)) if change != 0 else r.least_change[joint]
-    return step if r.has_stood[joint] > 0 and step < COARSEST else 0.0
+    first = r.least_change[joint] == math.inf
+    step = abs(change) if first else r.least_change[joint]
+    return step if (first or r.has_stood[joint] > 1) and step < COARSEST else 0.0
 
 
 @kernel

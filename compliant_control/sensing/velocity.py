@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel
+from compliant_control.kernels import Array, Indices, Matrix, Struct, kernel
 
 MEMORY = 0.005
 """The weight of each new sample in the estimates of noise."""
@@ -23,7 +23,7 @@ class VelocityFilter(Struct):
     last_change: Matrix
     noise: Matrix  # The mean square of the second difference.
     correction: Array
-    run: int = 0  # Good samples in a row.
+    run: Indices  # Good samples in a row.
 
 
 def make_velocity_filter(joints: int) -> VelocityFilter:
@@ -33,6 +33,7 @@ def make_velocity_filter(joints: int) -> VelocityFilter:
         last_change=np.zeros((joints, 2)),
         noise=np.zeros((joints, 2)),
         correction=np.zeros(joints),
+        run=np.zeros(joints, np.int64),
     )
 
 
@@ -42,13 +43,14 @@ def denoise(f: VelocityFilter, joint: int, reported: float, differenced: float) 
     miss = differenced - (reported + f.last[joint, REPORTED]) / 2
     for column, value in enumerate((reported, differenced)):
         change = value - f.last[joint, column]
-        if f.run >= 2:
+        if f.run[joint] >= 2:
             square = (change - f.last_change[joint, column]) ** 2
             f.noise[joint, column] += MEMORY * (square - f.noise[joint, column])
         f.last[joint, column] = value
         f.last_change[joint, column] = change
     ratio = f.noise[joint, REPORTED] / (f.noise[joint, DIFFERENCED] + 1e-30)
     f.correction[joint] += min(math.sqrt(ratio), 1.0) * (miss - f.correction[joint])
-    if f.run < 2:
+    if f.run[joint] < 2:
         f.correction[joint] = 0.0
+    f.run[joint] += 1
     return reported + f.correction[joint]

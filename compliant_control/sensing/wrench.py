@@ -17,6 +17,7 @@ from compliant_control.kernels import (
     kernel,
     load,
     low_pass,
+    norm,
     rotate,
     store,
     unrotate,
@@ -27,6 +28,8 @@ from compliant_control.sensing.vibration import Vibration, make_vibration, quiet
 
 LARGEST = 1e6
 """N or N·m beyond which a reading is no measurement."""
+JITTER_BANDWIDTH = 100.0
+"""1/s."""
 MEAN_TIME = 0.2
 """Seconds over which the load is averaged, so that a tare takes in little noise."""
 
@@ -51,6 +54,7 @@ class Sensor(Struct):
     has_axis: Array  # 1 where an axis has ever given a number.
     blind: float = 0.0  # Seconds since the last good reading.
     unchanged: float = 0.0  # Seconds for which the reading has been the same to the last bit.
+    jitter: float = 0.0  # The force's recent change from one reading to the next.
 
     # In the tool frame: the untared load's recent mean, and the tare.
     mean_force: Vec = ZERO
@@ -106,6 +110,8 @@ def read_wrench(sensor: Sensor, tool_rotation: Matrix, dt: float) -> None:
         return
     sensor.blind = 0.0
     sensor.unchanged = sensor.unchanged + dt if load(sensor.held, 0) == before else 0.0
+    change = norm(load(sensor.held, 0) - before)
+    sensor.jitter += low_pass(JITTER_BANDWIDTH, dt) * (change - sensor.jitter)
     weight = unrotate(tool_rotation, sensor.weight)
     total = rotate(sensor.rotation, load(sensor.held, 0))
     force = total - weight

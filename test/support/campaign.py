@@ -7,12 +7,10 @@ import numpy as np
 from scipy.spatial import KDTree
 from support.geared import CLASSES, SIDES, geared, told
 from support.loop import Loop, rough
-from support.mishaps import Cell, Mishap
+from support.mishaps import TARGET, Cell, Mishap, rigid
 
-from compliant_control.model.arm import Arm
 from compliant_control.scenario import changed
 
-TARGET = 15.0
 ARMS = ("three_joint", "six_joint", *CLASSES)
 DRAWS = 13
 """Of the geared sweep, for each class and side."""
@@ -69,13 +67,6 @@ SIZES = {
     ("driver", "ignores"): None,
 }
 """Each kind of mishap, and the range of its size in SI units. Sizes are log-uniform."""
-
-
-def rigid(overrides=None):
-    """Six joints with hardly any friction, which fall under any error of the torque."""
-    scenario = rough("six_joint", {"force.target": TARGET, "plant.mass_scale": 1.05})
-    friction = 0.0005 * Arm(scenario).torque_limit
-    return changed(scenario, {"plant.joint_friction": friction.tolist()} | (overrides or {}))
 
 
 @cache

@@ -4,11 +4,32 @@ from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
-from support.loop import Loop
+from support.arms import arm_scenario
+from support.geared import CLASSES, geared
+from support.loop import Loop, rough
 
+from compliant_control.model.arm import Arm
+from compliant_control.scenario import changed
+
+TARGET = 15.0
 INPUTS = ("time", "positions", "velocities", "wrench")
 SWITCH = 0.05
 """Seconds that the driver takes to answer a hand-back."""
+
+
+def rigid(overrides=None):
+    """Six joints with hardly any friction, which fall under any error of the torque."""
+    scenario = rough("six_joint", {"force.target": TARGET, "plant.mass_scale": 1.05})
+    friction = 0.0005 * Arm(scenario).torque_limit
+    return changed(scenario, {"plant.joint_friction": friction.tolist()} | (overrides or {}))
+
+
+def cell_of(arm, overrides=None, mishaps=(), **options):
+    """A cell with the `rigid` arm, or one of a geared class."""
+    if arm == "rigid":
+        return Cell(rigid(overrides), mishaps, **options)
+    arm_scenario(CLASSES[arm][0])  # Skips the test if the URDF is not installed.
+    return Cell(geared(arm, overrides=overrides), mishaps, **options)
 
 
 @dataclass

@@ -45,6 +45,7 @@ from compliant_control.control.faults import (
 from compliant_control.control.gains import ERROR_BANDWIDTH, GEARED, REJECTION
 from compliant_control.control.phases import (
     APPROACH,
+    FAULT,
     HOLD,
     MOVE,
     PRESS,
@@ -64,6 +65,7 @@ from compliant_control.kernels import (
     Matrix,
     Struct,
     assign,
+    clip,
     dot,
     kernel,
     low_pass,
@@ -77,7 +79,7 @@ from compliant_control.model.dynamics import derive, joint_torque
 from compliant_control.sensing.base_motion import BaseSensor, read_base
 from compliant_control.sensing.clock import tick
 from compliant_control.sensing.joints import PATIENCE, WITHOUT_VELOCITY, Joints, read_joints
-from compliant_control.sensing.screening import FROZEN, LEAPT, MISSING, QUARANTINE
+from compliant_control.sensing.screening import BRIDGE, FROZEN, LEAPT, MISSING, QUARANTINE
 from compliant_control.sensing.vibration import find_joint_vibration
 from compliant_control.sensing.wrench import Sensor, read_wrench, tare
 
@@ -91,6 +93,10 @@ SLIDING_BASELINE = 0.5
 """1/s, likewise in contact, as long as the sensor shows that it works."""
 FREE = 0.7
 """The share of the clearance above which the tool is surely free."""
+MOST_AT_REST = 0.08
+"""The share of a torque limit by which r may leave r₀, while the arm holds."""
+SHAKEN = 3.0
+"""Newtons from one reading to the next, above which a tool or a blow shakes the joints."""
 RESTED = 0.5
 """Seconds of standing, by which a torque that the arm ignores has been withdrawn."""
 MOVING = 0.05
@@ -140,7 +146,8 @@ class ArmEstimator(Struct):
         for i, acceleration in enumerate(demand.acceleration):
             joints.expected_acceleration[i] = acceleration if follows else 0.0
         tick(estimate.clock, measurement.time[0])
-        joints.screen.patience = _patience(joints, mode, estimate.clock.period)
+        joints.sample.shaken = self.sensor.jitter > SHAKEN
+        joints.screen.patience = _patience(mode, estimate)
         read_joints(joints, estimate.clock, estimate.q, estimate.v)
         _name_flaw(joints, estimate)
         estimate.command_period = estimate.clock.dt
@@ -164,19 +171,12 @@ class ArmEstimator(Struct):
         _observe(self, mode, command, estimate)
         locate(self.surface, mode, reference, self.sensor.blind == 0, estimate)
         _update_contact(self, mode, reference, estimate)
-        r = self.observer.disturbance
-        dt = estimate.clock.dt
-        steps = self.joints.steps
-        watch(self.following, estimate.q, steps, demand.velocity, r, dt, estimate.answer)
+        watch(self.following, self.joints.steps, demand.velocity, estimate)
         _weigh(self, mode, estimate)
-        trust(
-            self.observer,
-            estimate.gravity,
-            _baseline_bandwidth(self, mode, reference, estimate),
-            dt,
-        )
+        bandwidth = _baseline_bandwidth(self, mode, reference, estimate)
+        trust(self.observer, estimate.gravity, bandwidth, estimate.clock.dt)
         if near_surface(mode.phase) and self.sensor.present:
-            compare(self.check, self.weight.gravity, observer_bandwidth(mode), estimate)
+            compare(self.check, self.friction, self.weight.gravity, mode, estimate)
 
     @kernel
     def learn(self, mode: ArmMode, reference: Reference, estimate: ArmEstimate) -> None:
@@ -212,20 +212,23 @@ class ArmEstimator(Struct):
 
 
 @kernel
-def _patience(joints: Joints, mode: ArmMode, period: float) -> float:
-    """Seconds after which a position that has leapt is believed. In a task, never."""
-    if is_open_loop(mode) or (mode.phase == HOLD and not joints.alive):
-        return (PATIENCE - 1.5) * period
+def _patience(mode: ArmMode, estimate: ArmEstimate) -> float:
+    """Seconds after which a position that has leapt is believed. In a task, never.
+
+    A driver may send zeros until it has read the arm.
+    """
+    placeholder = mode.phase == HOLD and within(estimate.q, 1e-9)
+    if is_open_loop(mode) or placeholder:
+        return (PATIENCE - 1.5) * estimate.clock.period
     return QUARANTINE if mode.phase == HOLD else math.inf
 
 
 @kernel
 def _name_flaw(joints: Joints, estimate: ArmEstimate) -> None:
-    estimate.lost = joints.blind
+    estimate.lost = max(joints.blind, joints.doubt)
     estimate.flaw = NONE
     if joints.doubted >= 0:
         verdict = joints.screen.verdict[joints.doubted]
-        estimate.lost = max(joints.blind, joints.screen.doubt[joints.doubted])
         estimate.flawed_joint = joints.doubted
         if verdict == FROZEN:
             estimate.flaw = FROZEN_JOINTS
@@ -242,11 +245,19 @@ def _weigh(e: ArmEstimator, mode: ArmMode, estimate: ArmEstimate) -> None:
     informs = estimate.informed or not is_open_loop(mode)
     free = mode.phase == MOVE or (mode.standing_by and estimate.contact.gap > FREE * e.clearance)
     moves = informs and free and estimate.fresh and estimate.answer.standing < MOVING
-    consider(weight, observer.baseline, estimate.gravity, moves, estimate.clock.dt)
+    # Behind gearboxes, r̄ leaves out what the friction of a joint that stands happens to hold.
+    recent = observer.baseline if mode.rigid else estimate.slow_disturbance
+    consider(weight, recent, estimate.gravity, moves, estimate.clock.dt)
+    if mode.phase == APPROACH and estimate.contact.gap > FREE * e.clearance:
+        assign(weight.candidate, recent)
     rests = mode.phase == HOLD and estimate.answer.standing > RESTED and has_settled(mode)
     if rests and not (weight.proven or mode.withdrawal > 0):
         adopt(weight, observer.disturbance, estimate.gravity, False)
-    estimate.weight_is_proven = weight.proven
+    weight.proven = estimate.weight_is_proven = weight.proven and informs
+    if weight.proven and mode.phase in (HOLD, FAULT) and not mode.standing_by:
+        for i, r_0 in enumerate(weight.trusted):  # More than that is a push, and will not last.
+            most = MOST_AT_REST * e.friction.limit[i]
+            observer.disturbance[i] = clip(observer.disturbance[i], r_0 - most, r_0 + most)
 
 
 @kernel
@@ -337,9 +348,10 @@ def _revise_disturbance(e: ArmEstimator, mode: ArmMode, estimate: ArmEstimate) -
         observer.primed = False
     if mode.distrusts:
         assign(observer.baseline, e.weight.trusted)
-    if mode.forgets:
+    blind = estimate.lost > BRIDGE and not estimate.fresh and estimate.weight_is_proven
+    if mode.forgets or blind:
         assign(observer.disturbance, observer.baseline)
-    if mode.forgets or mode.recovers:
+    if mode.forgets or mode.recovers or blind:
         assign(slow, observer.disturbance)
     if mode.reweighs:
         weigh_again(e.weighing, slow)
@@ -360,7 +372,7 @@ def _revise_disturbance(e: ArmEstimator, mode: ArmMode, estimate: ArmEstimate) -
     if mode.entered or mode.withdrawal > 0:
         start_counting(e.following, observer.disturbance)
     if enters(mode, PRESS) and (estimate.informed or not mode.shadow):
-        adopt(e.weight, observer.baseline, estimate.gravity, True)
+        adopt(e.weight, e.weight.candidate, estimate.gravity, True)
     if enters(mode, MOVE) or enters(mode, APPROACH):
         assign(observer.baseline, observer.disturbance)
 

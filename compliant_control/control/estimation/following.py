@@ -6,11 +6,15 @@ beyond that, and r has grown by more than any friction holds.
 
 import numpy as np
 
-from compliant_control.control.arm_signals import Answer
-from compliant_control.kernels import Array, Struct, kernel
+from compliant_control.control.arm_signals import ArmEstimate
+from compliant_control.kernels import Array, Struct, inner, kernel
 
 STILL = 3e-4
 """rad or m within which a joint stands, besides its encoder's step."""
+LAGGING = 0.6
+"""The share of the speed that is asked for, below which an arm lags."""
+BRISK = 0.05
+"""rad/s or m/s below which that cannot be told."""
 ASKED = 3e-3
 """rad or m that a joint must have been asked to move."""
 
@@ -35,10 +39,13 @@ def make_following(joints: int) -> Following:
 
 
 @kernel
-def watch(
-    f: Following, q: Array, steps: Array, wanted: Array, r: Array, dt: float, answer: Answer
-) -> None:
-    """Take in the positions, the encoders' steps, and the velocities that were asked for."""
+def watch(f: Following, steps: Array, wanted: Array, estimate: ArmEstimate) -> None:
+    """Write the estimate's answer, given the encoders' steps and the velocities asked for."""
+    answer = estimate.answer
+    q = estimate.q
+    r = estimate.disturbance
+    dt = estimate.clock.dt
+    answer.lags = inner(estimate.v, wanted) < LAGGING * inner(wanted, wanted) - BRISK**2
     answer.standing = np.inf
     answer.strained = False
     answer.stuck_joint = -1

@@ -35,6 +35,14 @@ UNKNOWN_STICTION = 0.12
 """The share of its rated torque that a joint may hold at rest, until its F is known."""
 LEAST_STICTION = 0.03
 """The same from then on, besides twice its F."""
+USUAL = (0.02, 0.005)
+"""F over the rated torque, until it is known: behind a gearbox, and on a rigid arm."""
+SURELY_SLIDING = 0.1
+"""Seconds in one direction, after which r has forgotten the last stop."""
+MISLEARNT = 0.2
+"""The share by which a known F may be off."""
+STUCK = 2.5
+"""What r may be off by at rest, over F: the breakaway torque, and the F that is fed forward."""
 BORROW = 0.85
 """The share that it takes of their least friction, each over its torque limit."""
 
@@ -53,6 +61,7 @@ class JointFriction(Struct):
     sliding: Array  # Seconds in one direction, with its sign.
     level: Array  # The F in use, N·m, which follows the estimate smoothly.
     learnt: Array  # Its change in this cycle.
+    doubt: Array  # By how much r may be off, for what is not known of the friction now.
     stiction: Array  # The most that the joint may hold at rest, beyond that.
 
 
@@ -70,6 +79,7 @@ def make_joint_friction(torque_limit: Array, rated: Array) -> JointFriction:
         level=np.zeros(n),
         learnt=np.zeros(n),
         rated=rated,
+        doubt=np.zeros(n),
         stiction=UNKNOWN_STICTION * rated,
     )
 
@@ -97,6 +107,16 @@ def learn_friction(
             missed = (f.seen[i] - r[i]) / f.limit[i]
             _correct(f.estimate[i], f.covariance[i], regressor, missed, NOISE / dt)
     _choose_levels(f, d, part / 4)
+
+
+@kernel
+def estimate_doubt(f: JointFriction, rigid: bool) -> None:
+    """A joint that sticks may hold any torque up to its friction, either way."""
+    for i, level in enumerate(f.level):
+        known = f.covariance[i, 4] < KNOWN
+        size = level if known else max(level, USUAL[int(rigid)] * f.rated[i])
+        sliding = abs(f.sliding[i]) > SURELY_SLIDING
+        f.doubt[i] = size * ((MISLEARNT if known else 1.0) if sliding else STUCK)
 
 
 @kernel

@@ -7,15 +7,27 @@ time at which the changes of the two forces match best.
 
 import numpy as np
 
-from compliant_control.control.arm_signals import ArmEstimate
+from compliant_control.control.arm_signals import ArmEstimate, ArmMode, observer_bandwidth
+from compliant_control.control.estimation.joint_friction import JointFriction, estimate_doubt
+from compliant_control.control.phases import APPROACH
 from compliant_control.control.task_space import force_at_tool
-from compliant_control.kernels import ZERO, Array, Struct, dot, inner, kernel, low_pass, tangent
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Struct,
+    clip,
+    dot,
+    inner,
+    kernel,
+    low_pass,
+    tangent,
+)
 
 INTERVAL = 0.01
 """Seconds between two looks."""
-QUICK = 4.0
+QUICK = 6.0
 """1/s, of the error across the surface."""
-SLOW = 1.0
+SLOW = 2.0
 """1/s, of that along it, and of the memory of lags."""
 LAGS = 26
 """Intervals that are tried."""
@@ -23,39 +35,45 @@ SPAN = 3
 """Intervals over which a change is taken."""
 LEAST_LAG = 5
 """Intervals of lag that count."""
-BETTER = 0.5
-"""The share of the mismatch that a lag must take away."""
-LEAST_CHANGE = 0.3
+UNEXPLAINED = 0.4
+"""The share of the sensor's changes that the joints must fail to explain without a lag, and
+twice what they may with one."""
+LEAST_CHANGE = 1.0
 """Newtons RMS that the sensor's changes must have."""
-FRICTION_DOUBT = 0.5
-"""The share of a joint's friction by which it may be off."""
 WEIGHT_DOUBT = 0.1
-"""The same, of the change in its weight since that was last trusted."""
+"""The share by which the change in a joint's weight, since that was trusted, may be off."""
 
 
 class SensorCheck(Struct):
-    """The forces along n, newest first, and how badly they match at each lag."""
+    """The forces along n, newest first, and how they match at each lag."""
 
     felt: Array
     sensed: Array
-    mismatch: Array
+    shared: Array  # The mean product of the two changes.
+    felt_power: Array  # The mean square of the joints'.
+    sure: Array  # r − r₀, followed only as far as friction cannot explain it.
     power: float = 0.0  # Of the sensor's changes.
     filtered: float = 0.0  # The sensor's force, filtered as r is.
     looks: int = 0
     waited: float = 0.0
 
 
-def make_sensor_check() -> SensorCheck:
+def make_sensor_check(joints: int) -> SensorCheck:
     """One that has seen nothing."""
     return SensorCheck(
-        felt=np.zeros(LAGS + SPAN), sensed=np.zeros(SPAN + 1), mismatch=np.zeros(LAGS)
+        sure=np.zeros(joints),
+        felt=np.zeros(LAGS + SPAN),
+        sensed=np.zeros(SPAN + 1),
+        shared=np.zeros(LAGS),
+        felt_power=np.zeros(LAGS),
     )
 
 
 @kernel
 def reset(c: SensorCheck, estimate: ArmEstimate) -> None:
     """Begin anew, with a sensor that has just been tared."""
-    c.mismatch.fill(0.0)
+    c.shared.fill(0.0)
+    c.felt_power.fill(0.0)
     c.power = c.filtered = 0.0
     c.looks = 0
     estimate.wrench.error = estimate.wrench.lag = 0.0
@@ -63,24 +81,29 @@ def reset(c: SensorCheck, estimate: ArmEstimate) -> None:
 
 
 @kernel
-def compare(c: SensorCheck, weighed_at: Array, k_o: float, estimate: ArmEstimate) -> None:
+def compare(
+    c: SensorCheck, friction: JointFriction, weighed_at: Array, mode: ArmMode, estimate: ArmEstimate
+) -> None:
     """Write the wrench's errors. `weighed_at` is the gravity at which the weight was trusted."""
     wrench = estimate.wrench
     n = estimate.contact.normal
+    k_o = observer_bandwidth(mode)
     c.filtered += low_pass(k_o, estimate.clock.dt) * (dot(wrench.raw_force, n) - c.filtered)
     c.waited += estimate.clock.dt
     if c.waited < 0.999 * INTERVAL:
         return
     missed = estimate.disturbance - estimate.trusted_disturbance
-    error = inner(estimate.lift, missed)
-    wrench.error += low_pass(QUICK, c.waited) * (error - wrench.error)
-    side = tangent(force_at_tool(estimate.space, missed), n)
+    estimate_doubt(friction, mode.rigid)
+    for i, doubt in enumerate(friction.doubt):
+        sure = clip(c.sure[i], missed[i] - doubt, missed[i] + doubt)
+        c.sure[i] = 0.0 if mode.phase == APPROACH else sure
+    wrench.error += low_pass(QUICK, c.waited) * (inner(estimate.lift, c.sure) - wrench.error)
+    side = tangent(force_at_tool(estimate.space, c.sure), n)
     wrench.side_error += low_pass(SLOW, c.waited) * (side - wrench.side_error)
     wrench.blur = 0.0
     for i, lever in enumerate(estimate.lift):
-        reweighed = WEIGHT_DOUBT * abs(estimate.gravity[i] - weighed_at[i])
-        wrench.blur += abs(lever) * (FRICTION_DOUBT * estimate.friction[i] + reweighed)
-    _push(c.felt, c.filtered + error)
+        wrench.blur += WEIGHT_DOUBT * abs(lever * (estimate.gravity[i] - weighed_at[i]))
+    _push(c.felt, c.filtered + inner(estimate.lift, missed))
     _push(c.sensed, c.filtered)
     c.looks += 1
     if c.looks > len(c.felt):
@@ -96,13 +119,22 @@ def _push(history: Array, value: float) -> None:
 
 
 @kernel
+def _explained(c: SensorCheck, lag: int) -> float:
+    """The square of the correlation, if that is positive."""
+    return max(c.shared[lag], 0.0) ** 2 / (c.power * c.felt_power[lag] + 1e-12)
+
+
+@kernel
 def _best_lag(c: SensorCheck, part: float) -> int:
     change = c.sensed[0] - c.sensed[SPAN]
     c.power += part * (change**2 - c.power)
     best = 0
     for k in range(LAGS):
-        c.mismatch[k] += part * ((change - c.felt[k] + c.felt[k + SPAN]) ** 2 - c.mismatch[k])
-        if c.mismatch[k] < c.mismatch[best]:
+        felt = c.felt[k] - c.felt[k + SPAN]
+        c.shared[k] += part * (change * felt - c.shared[k])
+        c.felt_power[k] += part * (felt**2 - c.felt_power[k])
+        if _explained(c, k) > _explained(c, best):
             best = k
-    clear = c.mismatch[best] < BETTER * min(c.mismatch[0], c.power)
-    return best if clear and best >= LEAST_LAG and c.power > LEAST_CHANGE**2 else 0
+    clear = _explained(c, 0) < 1 - UNEXPLAINED and _explained(c, best) > 1 - UNEXPLAINED / 2
+    alike = c.power / 4 < c.felt_power[best] < 4 * c.power
+    return best if clear and alike and best >= LEAST_LAG and c.power > LEAST_CHANGE**2 else 0

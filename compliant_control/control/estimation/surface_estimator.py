@@ -111,6 +111,9 @@ def locate(
     s.spin += low_pass(SPIN_BANDWIDTH, dt) * (dot(wrench.moment, contact.normal) - s.spin)
     spins = touching and abs(s.spin) > SPIN_LEVER * max(contact.force, LEAST_FORCE)
     s.powered = spins or wrench.vibration > 0
+    lifted = mode.phase not in (PRESS, SLIDE) and (mode.phase != RETRACT or mode.lifted_at >= 0)
+    # A tool that a bump has thrown off must not fly on along the bump's slope.
+    thrown = mode.phase == SLIDE and not (touching or s.explores)
     if mode.phase == APPROACH or mode.standing_by:
         s.tilt = ZERO
         s.drag = USUAL_DRAG
@@ -119,7 +122,7 @@ def locate(
         _slide(s, estimate, force, reference.velocity)
     elif mode.phase == PRESS and touching and s.explores and not s.powered:
         _turn_to(s, unit(force, contact.normal), low_pass(TURNING, dt))
-    elif mode.phase not in (PRESS, SLIDE) and (mode.phase != RETRACT or mode.lifted_at >= 0):
+    elif lifted or thrown:
         _turn_to(s, s.described, low_pass(TURNING, dt))
     contact.normal = _normal(s)
     contact.described_normal = s.described

@@ -46,5 +46,5 @@ def heed_mode(law: Hamiltonian, mode: ArmMode, estimate: ArmEstimate, demand: Ar
         law.geared.servo.slow_error.fill(0.0)
     if enters(mode, APPROACH) or mode.law_changed or mode.recovers:
         let_go(law.geared)
-    if enters(mode, APPROACH) or enters(mode, RETRACT):
+    if enters(mode, APPROACH) or enters(mode, RETRACT) or mode.searching:
         law.loop.surface_speed = 0.0

@@ -12,8 +12,9 @@ holds, and ε is `limits.model_error`. P bounds the push toward the surface. A t
 go beyond either, in proportion to the speed.
 
 The work of u on the arm's departure from its planned motion, uᵀ(v − v*), comes out of an energy
-tank, which fills slowly. As that runs dry u fades, and only a light damper is left. While the arm
-swings, work of either sign counts: on late states, feedback that feeds a swing seems to damp it.
+tank, which fills slowly. As that runs dry u fades, and only a light damper is left. In a task, and
+while the arm swings, work of either sign counts: on late states, feedback that feeds a swing seems
+to damp it. An arm at rest may be pushed, or moved by another controller, for nothing.
 """
 
 import math
@@ -22,7 +23,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from compliant_control.control.arm_signals import ArmDemand, ArmEstimate, ArmMode, Reference
-from compliant_control.control.phases import MOVE, near_surface
+from compliant_control.control.phases import FAULT, HOLD, MOVE, near_surface
 from compliant_control.control.signals import JointCommand, is_open_loop
 from compliant_control.control.task_space import joint_motion
 from compliant_control.kernels import Array, Struct, clip, dot, inner, kernel, load, norm, times
@@ -170,6 +171,18 @@ def _bound_push(e: Envelope, estimate: ArmEstimate, reference: Reference) -> boo
 
 
 @kernel
+def _exchange(e: Envelope, estimate: ArmEstimate) -> float:
+    """The power of u, of either sign and without the pressing force, on joints that run ahead."""
+    pressing = e.reference.force * estimate.contact.normal
+    power = 0.0
+    for i, error in enumerate(e.error):
+        if error * estimate.v[i] > 0:
+            load_torque = dot(load(estimate.dynamics.jacobian.T[i], 0), pressing)
+            power += abs((e.feedback[i] + load_torque) * error)
+    return power
+
+
+@kernel
 def _spend(e: Envelope, share: float, mode: ArmMode, estimate: ArmEstimate) -> None:
     inertia = 0.0
     sagged = 0.0
@@ -180,8 +193,8 @@ def _spend(e: Envelope, share: float, mode: ArmMode, estimate: ArmEstimate) -> N
     capacity = inertia * TANK_SPEED**2 / 2 + sagged
     power = share * inner(e.feedback, e.error)
     drain = clip(share * inner(e.feedback, estimate.v), 0.0, max(power, 0.0))
-    if mode.calm < SWINGING:
-        drain = abs(power)
+    if mode.calm < SWINGING or mode.phase not in (HOLD, FAULT):
+        drain = share * _exchange(e, estimate)
     if is_open_loop(mode) and not (mode.shadow and estimate.informed):
         drain = 0.0
     inflow = REFILL + (PRESSING_SPEED * e.reference.force - drain) / capacity

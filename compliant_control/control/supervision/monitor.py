@@ -40,6 +40,7 @@ from compliant_control.kernels import (
     inner,
     kernel,
     load,
+    low_pass,
     norm,
     tangent,
     times,
@@ -52,11 +53,15 @@ SLOW_RUN = 5
 LOST_TIME = 0.5
 """Seconds for which a sliding tool may be off the surface, as after a bump."""
 STEP_DEPTH = 0.005
-"""Metres below where it was lost, down to which the surface is sought after that."""
-SEARCH_TIME = 3.0
+"""Metres below where it last slid, down to which the surface is sought after that."""
+GAP_BANDWIDTH = 3.0
+"""1/s, at which that place is forgotten."""
+SEARCH_TIME = 6.0
 """Seconds that the search may take."""
 SPENT = 0.5
 """The share of the feedback below which the envelope has had to stop a runaway."""
+SPENT_TIME = 0.2
+"""Seconds for which it must be. A bump is over sooner."""
 STANDING = 0.05
 """Seconds for which an arm that does not follow has stood, by the time that anything trips."""
 PRESS_TIME = 10.0
@@ -65,6 +70,8 @@ SATURATED_TIME = 0.25
 """Seconds at a torque limit that are more than a jolt."""
 GRAVITY_SHARE = 0.6
 """The share of the arm's weight by which no payload or wrong mass is off."""
+ASKEW = 0.5
+"""The most that an error of the weight has beside it, over its size."""
 HIGHEST_FRICTION = 1.2
 """μ, beyond which a force along the surface is a collision."""
 LIMIT_AHEAD = 0.08
@@ -79,8 +86,6 @@ SYMPTOMS = (
     faults.WRENCH_SIGN,
     faults.SENSOR_MISMATCH,
     faults.GRAVITY_MISMATCH,
-    faults.SENSOR_DRIFT,
-    faults.SURFACE_STEP,
     faults.RUNAWAY,
 )
 """Faults that would name the wrong cause, if they came while the arm oscillates."""
@@ -89,7 +94,6 @@ STRAINS = (
     faults.PATH_ERROR,
     faults.GRAVITY_MISMATCH,
     faults.SENSOR_MISMATCH,
-    faults.SENSOR_DRIFT,
 )
 """The same, if the arm does not follow."""
 BOUNCES = (
@@ -97,9 +101,12 @@ BOUNCES = (
     faults.CONTACT_LOST,
     faults.SURFACE_STEP,
     faults.OSCILLATION,
+    faults.PATH_ERROR,
+    faults.RUNAWAY,
+    faults.WRENCH_SIGN,
     faults.SENSOR_DRIFT,
 )
-"""The same, if the sensor is late."""
+"""The same, if the sensor is in doubt."""
 
 
 class Monitor(Struct):
@@ -119,7 +126,8 @@ class Monitor(Struct):
     out_of_contact: float = 0.0
     saturated: float = 0.0
     spent: float = 0.0
-    highest_gap: float = 0.0  # Since the tool left the surface.
+    usual_gap: float = 0.0  # Where the tool has lately slid.
+    crest: float = 0.0  # The highest of that.
     has_rested: bool = False  # The arm has been still in this hold, so nothing else was moving it.
 
 
@@ -140,7 +148,9 @@ def make_monitor(scenario: Scenario, joints: JointLimits) -> Monitor:
         clearance=scenario.control.clearance,
         search_depth=limits.search_depth + 2 * getattr(scenario.surface, "range", 0.0),
         collision_force=limits.collision_force or min(max(scenario.force.peak, 5.0), 25.0),
-        sensor=SensorMonitor(disagreement=limits.disagreement or 0.0),
+        sensor=SensorMonitor(
+            disagreement=limits.disagreement or 0.0, described=scenario.surface.type != "unknown"
+        ),
         bridge=max(min(limits.timeout, 0.0195), 2.5 / scenario.control.rate),
         missed_share=limits.missed_share,
     )
@@ -160,11 +170,11 @@ def find_fault(
     swings = is_oscillating(oscillation)
     found = _check_inputs(m, estimate, mode.phase not in (HOLD, FAULT))
     m.spent = m.spent + estimate.clock.dt if command.feedback_share < SPENT else 0.0
-    if found[0] == NONE and m.spent > ENDURANCE * swings:
+    if found[0] == NONE and m.spent > (ENDURANCE if swings else SPENT_TIME):
         found = (faults.RUNAWAY, 0.0)
     if mode.phase == FAULT:
-        return found
-    if found[0] == NONE and estimate.known and not swings:
+        return (faults.NOT_FOLLOWING, 0.0) if found[0] == NONE and mode.ignored else found
+    if found[0] == NONE and estimate.known and estimate.lost == 0 and not swings:
         found = _check_weight(m, estimate, mode)
     if found[0] == NONE and estimate.known:
         found = _check_joints(m, estimate, command, mode)
@@ -179,8 +189,8 @@ def find_fault(
             found = _check_contact(m, estimate, reference, mode)
     if (found[0] in SYMPTOMS and swings) or (found[0] == NONE and oscillation.endured > ENDURANCE):
         found = (faults.OSCILLATION, oscillation.frequency)
-    if found[0] in BOUNCES and mode.doubt == faults.SENSOR_LATE:
-        return faults.SENSOR_LATE, mode.doubt_value
+    if found[0] in BOUNCES and mode.doubt not in (NONE, found[0]):
+        return mode.doubt, mode.doubt_value
     if _is_ignored(m, found[0], estimate, reference, mode):
         return faults.NOT_FOLLOWING, 0.0
     return found
@@ -202,7 +212,9 @@ def _is_ignored(
     if fault == NONE:
         return estimate.answer.stuck_joint >= 0
     collides = fault == faults.UNEXPECTED_CONTACT and norm(wrench.force) > m.collision_force
-    return fault in STRAINS and estimate.answer.standing > STANDING and not collides
+    stopped = estimate.answer.standing > STANDING or (estimate.answer.lags and wrench.present)
+    strain = fault in STRAINS or (fault == faults.SENSOR_DRIFT and mode.phase == SLIDE)
+    return strain and stopped and not collides
 
 
 @kernel
@@ -248,7 +260,9 @@ def _check_weight(m: Monitor, estimate: ArmEstimate, mode: ArmMode) -> Finding:
         jolted = estimate.weighing and not mode.rigid  # Light rotors make r leap at first.
         missed = estimate.weight_error if jolted else estimate.disturbance
         unexplained = abs(inner(missed, estimate.gravity)) / weight
-        if unexplained > GRAVITY_SHARE:
+        # A holding arm that another controller moves also winds r up, but not along the weight.
+        along = inner(missed, missed) < (1 + ASKEW**2) * unexplained**2 * weight
+        if unexplained > GRAVITY_SHARE and (along or mode.phase == MOVE):
             return faults.GRAVITY_MISMATCH, unexplained
     return ALL_WELL
 
@@ -309,13 +323,18 @@ def _check_contact(
 def _check_loss(m: Monitor, lost: bool, estimate: ArmEstimate, mode: ArmMode) -> Finding:
     """A tool that stays off the surface stops, and seeks it. Beyond an edge there is none."""
     gap = estimate.contact.gap
-    m.highest_gap = max(m.highest_gap, gap) if m.out_of_contact > 0 else gap
-    depth = m.highest_gap - gap
+    if mode.phase != SLIDE:
+        m.usual_gap = m.crest = gap
+    elif not lost and m.out_of_contact <= LOST_TIME:
+        part = low_pass(GAP_BANDWIDTH, estimate.clock.dt)
+        m.usual_gap += part * (gap - m.usual_gap)
+        m.crest = max(gap, m.crest + part * (gap - m.crest))
+    depth = m.usual_gap - gap
     if m.out_of_contact > LOST_TIME:
         mode.searching = not mode.shadow or estimate.informed
         if not lost:
             m.out_of_contact = 0.0
-            return faults.SURFACE_STEP, 1e3 * depth
+            return faults.SURFACE_STEP, 1e3 * (max(m.crest, gap) - min(m.usual_gap, gap))
         if depth > STEP_DEPTH or m.out_of_contact > SEARCH_TIME or not mode.searching:
             return faults.CONTACT_LOST, m.out_of_contact
     m.out_of_contact = m.out_of_contact + estimate.clock.dt if lost else 0.0

@@ -34,7 +34,11 @@ QUICKENING = 150.0
 WITHDRAWN = 0.3
 """Seconds after which nothing is left."""
 MOVED = 0.004
-"""rad or m that an arm which answered must move, before it is tried again."""
+"""rad or m that an arm must move, before it is tried again,"""
+TRIES = 2
+"""once it has answered so often. The first answer may be its driver's last settling."""
+STILL = 3e-4
+"""rad or m of motion that are no answer."""
 PRESSING = 2.0
 """Newtons above which the tool presses."""
 LIFTS = 3
@@ -44,7 +48,8 @@ LIFTS = 3
 class Resting(Struct):
     """The withdrawal that is under way."""
 
-    answered_at: Array  # Where the arm was, when it last answered one.
+    began_at: Array  # Where the arm was.
+    answers: int = 0  # Withdrawals that it has answered at about that place.
     seconds: float = 0.0  # For which this one has lasted; 0 if none has begun.
     strained: bool = False  # It began with more torque than friction holds.
     lifts: int = 0
@@ -52,7 +57,7 @@ class Resting(Struct):
 
 def make_resting(joints: int) -> Resting:
     """None has been tried."""
-    return Resting(answered_at=np.full(joints, np.inf))
+    return Resting(began_at=np.zeros(joints))
 
 
 @kernel
@@ -63,15 +68,16 @@ def withdraw(
     standing = estimate.answer.standing > STANDING
     if mode.entered or mode.phase not in (HOLD, FAULT):
         r.seconds = 0.0
-        r.answered_at.fill(np.inf)
-    elif r.seconds > 0 and standing:
+        r.answers = 0
+    elif r.seconds > 0 and (standing or within(estimate.q - r.began_at, STILL)):
         r.seconds += estimate.clock.dt
     elif r.seconds > 0:
         if r.seconds < WITHDRAWN:
-            assign(r.answered_at, estimate.q)
+            r.answers += 1
             mode.restores = True
         r.seconds = 0.0
-    elif standing and has_settled(mode) and _is_off(r, estimate, reference):
+    elif standing and has_settled(mode) and _is_due(r, estimate, reference):
+        assign(r.began_at, estimate.q)
         r.seconds = estimate.clock.dt
         r.strained = largest_ratio(_surplus(estimate, command), estimate.answer.stiction) > 1
     if r.seconds > 0:
@@ -104,8 +110,10 @@ def _surplus(estimate: ArmEstimate, command: JointCommand) -> Array:
 
 
 @kernel
-def _is_off(r: Resting, estimate: ArmEstimate, reference: Reference) -> bool:
+def _is_due(r: Resting, estimate: ArmEstimate, reference: Reference) -> bool:
     d = estimate.dynamics
     error = reference.q - d.steady_q
     off = norm(load(times(d.jacobian, error), 0)) > OFF or not within(error, 3 * OFF)
-    return off and not within(estimate.q - r.answered_at, MOVED)
+    if not within(estimate.q - r.began_at, MOVED):
+        r.answers = 0
+    return off and r.answers < TRIES

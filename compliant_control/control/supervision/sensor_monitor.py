@@ -11,14 +11,16 @@ FROZEN_TIME = 0.1
 """Seconds for which no live sensor reads the same to the last bit, while the tool slides."""
 DEAD_TIME = 0.5
 """Seconds after which that needs no other sign."""
-DRIFT = 0.6
+DRIFT = 0.5
 """The share of the force by which the sensor must be off, for a fault."""
-SUSPECT = 0.33
+SUSPECT = 0.3
 """The same, for a warning."""
 LEAST_ERROR = 3.0
 """Newtons that the joints can tell at all."""
 PERSISTENCE = 0.5
 """Seconds for which an error must last, for a warning."""
+STEEP = 0.2
+"""rad by which a described surface is seldom tilted."""
 CLIMB = 0.025
 """Metres over where it touched down, beyond which a tool may be in the air."""
 
@@ -27,6 +29,7 @@ class SensorMonitor(Struct):
     """What the checks remember."""
 
     disagreement: float  # 0: it follows `level`.
+    described: bool  # The surface is.
     level: float = 0.0  # The recent peak of the force goal.
     stillest: float = 0.0  # Seconds for which the wrench stood still in the approach, at most.
     touchdown_gap: float = 0.0
@@ -80,7 +83,7 @@ def _check_silence(
 def _check_error(m: SensorMonitor, estimate: ArmEstimate, mode: ArmMode) -> Finding:
     """A sensor that has drifted, or is scaled, turned or late. A small error is only a warning."""
     wrench = estimate.wrench
-    allowed = m.disagreement or max(DRIFT * m.level, LEAST_ERROR) + wrench.blur
+    allowed = m.disagreement or max(DRIFT * m.level, LEAST_ERROR + wrench.blur)
     # A tool in the air presses with nothing, so the error cannot grow beyond the goal.
     climbs = estimate.contact.gap - m.touchdown_gap > CLIMB and wrench.error < -m.level / 2
     if abs(wrench.error) > allowed or climbs:
@@ -90,9 +93,17 @@ def _check_error(m: SensorMonitor, estimate: ArmEstimate, mode: ArmMode) -> Find
     m.suspect = m.suspect + estimate.clock.dt if error > least and mode.phase == SLIDE else 0.0
     if wrench.lag > 0 and mode.doubt != faults.SENSOR_LATE:
         _warn(faults.SENSOR_LATE, wrench.lag, mode)
-    elif m.suspect > PERSISTENCE and mode.doubt == NONE:
+    elif (m.suspect > PERSISTENCE or _is_turned(m, estimate)) and mode.doubt == NONE:
         _warn(faults.SENSOR_DRIFT, error, mode)
     return ALL_WELL
+
+
+@kernel
+def _is_turned(m: SensorMonitor, estimate: ArmEstimate) -> bool:
+    """Whether the sensor tilts a described surface steeply, and the joints deny that force."""
+    tilt = estimate.contact.normal - estimate.contact.described_normal
+    denied = -dot(estimate.wrench.side_error, tilt)
+    return m.described and norm(tilt) > STEEP and denied > STEEP * m.level * norm(tilt)
 
 
 @kernel
