@@ -57,7 +57,9 @@ class RecordingSink:
         self.lost_cycles = self._next = 0
         self._ring: Ring | None = None
         self._journal: deque[Request] = deque()
-        self._backlog = bytearray(frame((folder, truth_name, manifest)))
+        self._backlog: deque[memoryview] = deque()
+        self._backlog_bytes = 0
+        self._add((folder, truth_name, manifest))
         self._ended = False
         command = [sys.executable, "-m", writer.__name__]
         # In a session of its own, it outlasts a signal to the node's whole group.
@@ -89,7 +91,7 @@ class RecordingSink:
     def __call__(self, cycles: Cycles) -> None:
         if self._ended or self._ring is None:
             return
-        if len(self._backlog) < BACKLOG:
+        if self._backlog_bytes < BACKLOG:
             first = self._ring.drained - len(cycles)
             self._note_loss(first)
             self._next = first + len(cycles)
@@ -98,10 +100,12 @@ class RecordingSink:
 
     def pump(self) -> None:
         """Pass on as much as the pipe takes."""
-        if self._ended or not self._backlog:
-            return
         try:
-            del self._backlog[: os.write(self._input.fileno(), self._backlog)]
+            while self._backlog and not self._ended:
+                written = os.write(self._input.fileno(), self._backlog[0])
+                self._backlog_bytes -= written
+                if rest := self._backlog.popleft()[written:]:
+                    self._backlog.appendleft(rest)
         except BlockingIOError:
             pass
         except OSError:
@@ -112,7 +116,8 @@ class RecordingSink:
         if not self._ended:
             self._note_loss(self._ring.drained if self._ring else 0)
             self._queue(self._next, b"")
-            self._backlog += frame(outcome) if outcome else b""
+            if outcome:
+                self._add(outcome)
             self._send_all(CLOSE_PATIENCE)
         self._input.close()
         with suppress(subprocess.TimeoutExpired):
@@ -126,7 +131,12 @@ class RecordingSink:
 
     def _queue(self, first: int, rows: bytes) -> None:
         requests = [self._journal.popleft() for _ in range(len(self._journal))]
-        self._backlog += frame((first, rows, requests))
+        self._add((first, rows, requests))
+
+    def _add(self, content: object) -> None:
+        pieces = frame(content)
+        self._backlog += pieces
+        self._backlog_bytes += sum(map(len, pieces))
 
     def _note_loss(self, first: int) -> None:
         if first > self._next and not self.lost_cycles:

@@ -14,6 +14,7 @@ import sys
 import time
 from collections import deque
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -33,10 +34,15 @@ TRUTH_PATIENCE = 0.4
 _LENGTH = struct.Struct("=I")
 
 
-def frame(content: Any) -> bytes:
-    """An object for the writer's standard input: its length, then its pickle."""
-    data = pickle.dumps(content)
-    return _LENGTH.pack(len(data)) + data
+def frame(content: Any) -> list[memoryview]:
+    """An object for the writer's standard input: its length, then its pickle.
+
+    A large array is a piece of its own, and not a copy, which would hold the interpreter.
+    """
+    pieces: list[memoryview] = []
+    file = SimpleNamespace(write=lambda data: pieces.append(memoryview(data).cast("B")))
+    pickle.dump(content, file, pickle.HIGHEST_PROTOCOL)
+    return [memoryview(_LENGTH.pack(sum(map(len, pieces)))), *pieces]
 
 
 class _Frames:
