@@ -15,12 +15,13 @@
       <arg name="namespace" value="/sim"/>
     </include>
 
-    <!-- A scenario's topics may be absolute, so here they get their usual names. -->
+    <!-- A scenario's topics and manager may be absolute, so here they get their usual names. -->
     <node pkg="compliant_control" exec="plant_node" namespace="/sim" output="screen">
       <param name="scenario" value="$(var scenario)" type="str"/>
       <param name="driver.state_topic" value="joint_states"/>
       <param name="driver.wrench_topic" value="wrench"/>
       <param name="driver.command_topic" value="effort_commands"/>
+      <param name="driver.manager" value="controller_manager"/>
       <param name="record" value="$(var record)" type="str"/>
     </node>
     <node pkg="compliant_control" exec="controller_node" namespace="/sim" output="screen">
@@ -28,6 +29,7 @@
       <param name="driver.state_topic" value="joint_states"/>
       <param name="driver.wrench_topic" value="wrench"/>
       <param name="driver.command_topic" value="effort_commands"/>
+      <param name="driver.manager" value="controller_manager"/>
       <param name="record" value="$(var record)" type="str"/>
       <param name="autostart" value="true"/>
     </node>

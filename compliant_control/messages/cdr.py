@@ -72,6 +72,10 @@ class Cursor:
         self.structure.append((start, size))
         return self.data[start : self.offset].rstrip(b"\0").decode(errors="replace")
 
+    def array(self, count: int) -> tuple[float, ...]:
+        """Read so many float64 in a row."""
+        return struct.unpack_from(f"{self.order}{count}d", self.data, self.skip(8 * count, 8))
+
     def doubles(self) -> range:
         """The offset of each number of a float64[]."""
         start = self.skip(8 * self.length(), 8)
@@ -79,8 +83,7 @@ class Cursor:
 
     def numbers(self) -> tuple[float, ...]:
         """Read a float64[]."""
-        offsets = self.doubles()
-        return struct.unpack_from(f"{self.order}{len(offsets)}d", self.data, offsets.start)
+        return self.array(self.length())
 
     def joint_names(self) -> list[str]:
         """Read a JointState from its start up to its positions."""

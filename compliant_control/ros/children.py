@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +38,10 @@ _NOT_NEWS = (
     "'localhost_only' is enabled",
     "[ERROR] Fault ",
     "[WARN] Waiting for ",
+    "The arm cannot be handed back to its driver",
 )
 """Newer releases remark on Humble's variable. A fault is reported with the run, and so is a wait
-that is for more than the plant's compiling."""
+that is for more than the plant's compiling. A simulation ends with its controller."""
 _FATAL = "[FATAL] "
 
 log = logging.getLogger(__name__)
@@ -61,6 +63,7 @@ class Sandbox:
             "RCUTILS_COLORIZED_OUTPUT": "0",
         }
         self._said: set[str] = set()
+        self._numbers = count(1)
 
     def arguments(self, executable: str, parameters: Mapping[str, Any]) -> list[str]:
         """The words that give a node these parameters, and this namespace."""
@@ -73,7 +76,8 @@ class Sandbox:
         """Run a module of `compliant_control.ros` as a node in here."""
         command = [sys.executable, "-m", f"compliant_control.ros.{executable}"]
         command += self.arguments(executable, parameters)
-        return Child(executable, command, self.environment, self.folder / f"{executable}.log")
+        output = self.folder / f"{executable}.{next(self._numbers)}.log"
+        return Child(executable, command, self.environment, output)
 
     def relay(self, child: "Child") -> None:
         """Pass on what a child has said since the last call, if something is wrong."""

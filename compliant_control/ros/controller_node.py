@@ -7,12 +7,10 @@ import gc
 import logging
 import sys
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
-
-from std_srvs.srv import Trigger
 
 from compliant_control.applications import without_truth
 from compliant_control.controller import Controller
@@ -22,8 +20,13 @@ from compliant_control.ros.controller import diagnostics
 from compliant_control.ros.controller.activation import Activation
 from compliant_control.ros.controller.markers import Markers
 from compliant_control.ros.controller.obstacles import Obstacles
+from compliant_control.ros.controller.paths import Paths
 from compliant_control.ros.controller.preflight import Preflight
-from compliant_control.ros.controller.streams import Streams
+from compliant_control.ros.controller.services import Services
+from compliant_control.ros.controller.streams import Stream, force_stream
+from compliant_control.ros.driver.claim import Claim
+from compliant_control.ros.driver.manager import is_managed
+from compliant_control.ros.driver.topics import driver_topics
 from compliant_control.ros.record.sink import Recordings
 from compliant_control.ros.record.trace import TraceWriter
 from compliant_control.ros.runtime import realtime
@@ -31,6 +34,7 @@ from compliant_control.ros.runtime.lifecycle import ManagedNode
 from compliant_control.ros.runtime.options import ControllerOptions
 from compliant_control.ros.runtime.parameters import Parameters
 from compliant_control.ros.runtime.process import DONE, FAULTED, Process
+from compliant_control.ros.runtime.repeater import Repeater
 from compliant_control.ros.runtime.robot_description import with_description
 from compliant_control.ros.runtime.service import DRAIN_PERIOD, Service, Sink
 from compliant_control.scenario import Scenario
@@ -54,8 +58,12 @@ SERVICES = {
     "stop": "Stopping: the tool retracts, and the arm holds.",
     "tare": "Taring the sensor.",
     "clear_fault": "No fault is latched now. The arm holds until it is started.",
+    "take_arm": "The controller holds the arm, until it is handed back.",
+    "hand_back": "The driver holds the arm.",
 }
 """Each service, and its answer when it is accepted."""
+PATH_PERIOD = 0.05
+"""Seconds between two looks for a new path."""
 
 log = logging.getLogger("compliant_control.ros.controller_node")
 
@@ -74,8 +82,8 @@ class ControllerNode:
         self.health = diagnostics.Diagnostics(self.node)
         self.service.every(diagnostics.PERIOD, self.health.publish)
         self.service.every(diagnostics.PERIOD / 4, self._show_settings)
-        for name in SERVICES:
-            self.node.create_service(Trigger, f"~/{name}", partial(self._serve, name))
+        self.service.every(diagnostics.PERIOD / 10, self.health.publish_news)
+        self.services = Services(process, SERVICES, self._serve)
         self.node.handlers.update(
             configure=self._configure, activate=self._activate, deactivate=self._deactivate
         )
@@ -91,7 +99,7 @@ class ControllerNode:
         if self.options.activate and not self.node.bring_up():
             return FAULTED
         self.process.go_live()
-        with self.service:
+        with self.service, self.services:
             try:
                 outcome = self._drive()
             finally:
@@ -113,8 +121,7 @@ class ControllerNode:
                 continue
             realtime.quiet_interpreter()
             if self.options.priority and not active.controller.scenario.driver.lockstep:
-                service = self.service.thread_ids
-                self.health.realtime = realtime.request_priority(self.options.priority, service)
+                self.health.realtime = realtime.request_priority(self.options.priority)
             outcome = active.drive()
             if not active.ending:
                 break
@@ -132,30 +139,60 @@ class ControllerNode:
 
     def _new_controller(self) -> Controller:
         scenario = without_truth(self.parameters.scenario)
-        return Controller(scenario, self.options.autostart, shadow=self.options.dry_run)
+        return Controller(scenario, self._starts_at_once, shadow=self.options.dry_run)
+
+    @property
+    def _starts_at_once(self) -> bool:
+        """Under a manager, `autostart` has to take the arm first, as `start` does."""
+        managed = is_managed(self.parameters.scenario.driver) and not self.options.dry_run
+        return self.options.autostart and not managed
 
     def _activate(self) -> None:
         """Each activation has a controller of its own, which starts from where the arm is."""
-        controller = self._new_controller()
+        scenario = self.parameters.scenario
         with ExitStack() as stack:
             stack.callback(self.node.destroy_all_but, self.node.entities())
-            active = Activation(self.process, controller, self.options, self._preflight)
+            claim = None
+            if not self.options.dry_run:
+                topic = driver_topics(self.node, scenario.driver).command
+                claim = Claim(self.process, topic, "controller", self.options.claim_after)
+                stack.callback(claim.close)
+            controller = self._new_controller()
+            if claim:
+                claim.wait(on_lost=self._withdraw)
+            paths = None
+            if "surface" in scenario.kind.needs:
+                paths = stack.enter_context(closing(Paths(self.node)))
+            active = Activation(self.process, controller, self.options, self._preflight, paths)
+            stack.enter_context(closing(active))
+            self.service.poll(active.watch_guard, until=stack)
             if self.options.trace and not self._trace:
                 self._trace = TraceWriter(self.options.trace, active.loop.ring.dtype)
             recording = self._record(active, stack)
-            if "surface" in controller.scenario.kind.needs:
-                self._take_task_topics(active, stack)
+            if paths:
+                self._take_task_topics(active, paths, stack)
             self._entities = stack.pop_all()
         trace = [self._trace] if self._trace else []
         self.service.feed(active.loop.ring, [self.health, *trace, *recording, *active.sinks])
-        self.health.watch(active.loop)
+        self.health.watch(active)
         self._active = active
 
-    def _take_task_topics(self, active: Activation, stack: ExitStack) -> None:
+    def _withdraw(self, reason: str) -> None:
+        """Leave the arm to another controller, and end the process."""
+        log.error("Leaving. %s", reason)
+        if active := self._active:
+            active.loop.mailbox.post(active.loop.withdraw)
+        self.process.stop("not_following")
+
+    def _take_task_topics(self, active: Activation, paths: Paths, stack: ExitStack) -> None:
         active.sinks.append(Markers(self.node, active.controller))
-        streams = Streams(self.node, active.controller.arm.root_frame, active.send)
-        self.service.poll(streams.poll, until=stack)
-        obstacles = Obstacles(self.node, active.controller, active.send)
+        self.service.poll(force_stream(self.node, active.requests.send).poll, until=stack)
+        stream = Stream(paths.topic, active.requests.use_new_path)
+        listener = Repeater(self.process, stream.poll, PATH_PERIOD, "paths")
+        stack.callback(listener.close)
+        stack.callback(paths.close)  # First, as the listener may be waiting for it.
+        listener.start()
+        obstacles = Obstacles(self.node, active.controller, active.requests.send)
         stack.callback(obstacles.close)
         self.service.poll(obstacles.poll, until=stack)
 
@@ -165,7 +202,7 @@ class ControllerNode:
         controller = active.controller
         scenario = replace(self.parameters.scenario, description=controller.arm.description)
         manifest = Manifest(
-            scenario, controller.joint_names, self.options.autostart, self.options.dry_run
+            scenario, controller.joint_names, self._starts_at_once, self.options.dry_run
         )
         sink = self._recordings.begin(manifest)
         stack.callback(lambda: sink.close(active.outcome))
@@ -191,19 +228,16 @@ class ControllerNode:
         self._deactivate()
         self._configured = False
 
-    def _serve(self, name: str, _: Any, response: Any) -> Any:
-        self.service.drain()  # A fault is logged and saved before it can be cleared.
+    def _serve(self, name: str, stopped: Callable[[], bool]) -> str:
+        if name != "stop":
+            self.service.catch_up()  # A fault is logged and saved before it can be cleared.
         try:
-            if self._active is None:
+            if (active := self._active) is None:
                 raise Refused("The node is not active. Configure and activate it first.")
-            self._active.send(name)
+            return active.requests.serve(name, stopped) or SERVICES[name]
         except CompliantControlError as error:
-            response.message = str(error)
             log.info("Refused %s: %s", name, error)
-        else:
-            response.success = True
-            response.message = SERVICES[name]
-        return response
+            raise
 
     def _change(self, changes: dict[str, Any]) -> None:
         """Any setting may change before `configure`; after it, only the live ones."""
@@ -218,14 +252,14 @@ class ControllerNode:
                     "it while the node is unconfigured."
                 )
         if self._active:
-            self._active.send("set", changes)
-            parameters.scenario = self._active.scenario
+            self._active.requests.send("set", changes)
+            parameters.scenario = self._active.requests.scenario
         else:
             parameters.scenario = with_live(parameters.scenario, changes)
 
     def _show_settings(self) -> None:
         """The topics change settings too."""
-        scenario = self._active.scenario if self._active else self.parameters.scenario
+        scenario = self._active.requests.scenario if self._active else self.parameters.scenario
         if scenario is not self._shown:
             self._shown = scenario
             self.parameters.adopt(scenario)

@@ -13,12 +13,15 @@ from sensor_msgs.msg import JointState
 
 from compliant_control.applications import make_plant
 from compliant_control.errors import ScenarioError
+from compliant_control.kernels import Array
 from compliant_control.messages.cdr import JointStateEncoder, WrenchEncoder
-from compliant_control.plant.abstract import AbstractPlant
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.ros.driver.commands import CommandFormat
 from compliant_control.ros.driver.motion import motion_writer
 from compliant_control.ros.driver.topics import driver_topics
+from compliant_control.ros.plant.manager import serve_manager
+from compliant_control.ros.plant.pendant import serve_pendant
+from compliant_control.ros.plant.simulated_driver import SimulatedDriver
 from compliant_control.ros.record.trace import TraceWriter
 from compliant_control.ros.record.truth_pipe import TruthSender
 from compliant_control.ros.runtime import realtime
@@ -71,12 +74,13 @@ class PlantNode:
         self._wrenches = RawPublisher(node, WrenchStamped, topics.wrench, qos)
         self._commands = RawSubscription(node, command.message_type, topics.command, COMMAND_QOS)
         self._publish_motion = motion_writer(node, scenario.watches, self.lockstep)
-        self._encode_state = _state_encoder(scenario, plant)
+        self._encode_state = _state_encoder(scenario, plant.joint_names)
         self._encode_wrench = WrenchEncoder(
             scenario.sensor.frame or scenario.robot.tool_frame
         ).encode
-        self._torque = np.zeros(len(plant.joint_names))
-        self._braked = True
+        self.driver = SimulatedDriver(plant, active=self.options.active)
+        serve_pendant(node, self.driver)
+        serve_manager(node, scenario.driver, self.driver)
         self._complained = False
         self._stamp_ns = self._missed = 0
 
@@ -99,7 +103,7 @@ class PlantNode:
                 self._run_in_lockstep()
             else:
                 if self.options.priority:
-                    realtime.request_priority(self.options.priority, self.service.thread_ids)
+                    realtime.request_priority(self.options.priority)
                 self._run_in_real_time()
         return DONE if self.process.stop_reason == "shutdown" else FAULTED
 
@@ -112,13 +116,13 @@ class PlantNode:
             self._record()
             tick_ns = max(tick_ns + period_ns, monotonic_ns() + period_ns // 2)
             sleep(max(0, tick_ns - monotonic_ns()) * 1e-9)
-            if not self._take_command() and not self._braked:
+            if not self._take_command() and self.driver.obeys:
                 self._missed += 1
             self._advance()
 
     def _run_in_lockstep(self) -> None:
         """A measurement is sent again until it is answered: the first ones fall in discovery."""
-        while not (self.process.stop_reason or self._commands.fed):
+        while not (self.process.stop_reason or self._commands.publishers):
             sleep(RESEND_NS * 1e-9)
         self._record()
         while not self.process.stop_reason:
@@ -132,7 +136,8 @@ class PlantNode:
         """The wrench goes first, so that it is there when the joint state wakes the controller."""
         self._publish_motion(self._stamp_ns, self.plant.motion)
         self._wrenches.publish(self._encode_wrench(self._stamp_ns, self.plant.wrench))
-        self._states.publish(self._encode_state(self._stamp_ns))
+        if self.lockstep or not self.driver.withholds_states:
+            self._states.publish(self._encode_state(self._stamp_ns, *self.driver.joint_state))
 
     def _record(self) -> None:
         self._ring.push(self._stamp_ns, self.plant.period, 0.0, self._missed)
@@ -141,8 +146,7 @@ class PlantNode:
         if (taken := self._commands.take()) is None:
             return False
         if (torque := self._format.decode(taken[0])) is not None:
-            self._torque[:] = torque
-            self._braked = False
+            self.driver.command(torque)
             return True
         if not self._complained:
             self._complained = True
@@ -151,14 +155,14 @@ class PlantNode:
         return False
 
     def _advance(self) -> None:
-        if not self._braked:
-            self.plant.advance(self._torque)
+        self.driver.advance()
         self._stamp_ns += self.plant.period_ns
 
 
-def _state_encoder(scenario: Scenario, plant: AbstractPlant) -> Callable[[int], bytes]:
-    """From a stamp to the JointState of `plant.state_joints`. Joints off the chain read zero."""
-    ours = plant.joint_names
+def _state_encoder(
+    scenario: Scenario, ours: tuple[str, ...]
+) -> Callable[[int, Array, Array], bytes]:
+    """To the JointState of `plant.state_joints`. Joints off the chain read zero."""
     names = scenario.plant.state_joints or ours
     if missing := [name for name in ours if name not in names]:
         raise ScenarioError(
@@ -169,9 +173,9 @@ def _state_encoder(scenario: Scenario, plant: AbstractPlant) -> Callable[[int], 
     slots = np.array([names.index(n) for n in ours])
     positions, velocities = np.zeros((2, len(names)))
 
-    def encode_state(stamp_ns: int) -> bytes:
-        positions[slots] = plant.positions
-        velocities[slots] = plant.velocities
+    def encode_state(stamp_ns: int, our_positions: Array, our_velocities: Array) -> bytes:
+        positions[slots] = our_positions
+        velocities[slots] = our_velocities
         return encode(stamp_ns, positions, velocities)
 
     return encode_state

@@ -67,6 +67,7 @@ class _Simulation:
             plant = self._sandbox.start("plant_node", {**shared, "trace": str(self._truth)})
             stack.callback(plant.stop)
             own = {"trace": str(self._telemetry), "autostart": True, "exit_when_done": True}
+            own["claim_after"] = 0  # Nothing else is in its namespace.
             controller = self._sandbox.start("controller_node", shared | own)
             stack.callback(controller.stop)
             self._watch(plant, controller, progress, watch)
@@ -139,6 +140,7 @@ def _save(scenario: Scenario, folder: Path) -> Path:
     data = to_dict(scenario)
     for topic in ("state_topic", "wrench_topic", "command_topic"):  # Stay in the namespace.
         data["driver"][topic] = data["driver"][topic].lstrip("/")
+    data["driver"].update(controller=None, holding_controller=None)  # And ask no manager.
     if points := (data["path"] or {}).pop("waypoints", None):  # They may not fit in the file.
         table = folder / "waypoints.csv"
         table.write_text("x,y,z\n" + "".join(f"{x!r},{y!r},{z!r}\n" for x, y, z in points))

@@ -9,6 +9,8 @@
       type: franka_robot_state_broadcaster/FrankaRobotStateBroadcaster
     forward_effort_controller:
       type: forward_command_controller/ForwardCommandController
+    fr3_arm_controller:  # Holds the arm between jobs. Take its gains from franka_fr3_moveit_config.
+      type: joint_trajectory_controller/JointTrajectoryController
 
 /**/forward_effort_controller:
   ros__parameters:

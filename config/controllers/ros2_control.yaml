@@ -9,11 +9,26 @@
       type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
     forward_effort_controller:
       type: forward_command_controller/ForwardCommandController
+    joint_trajectory_controller:
+      type: joint_trajectory_controller/JointTrajectoryController
 
 /**/forward_effort_controller:
   ros__parameters:
     interface_name: effort
     # From root to tool. For any other order, give the same list as driver.command_joints.
+    joints:
+      - shoulder_pan
+      - shoulder_lift
+      - elbow
+      - forearm_roll
+      - wrist_pitch
+      - wrist_roll
+
+# Holds the arm between jobs. Activate this one, and load the effort controller inactive.
+/**/joint_trajectory_controller:
+  ros__parameters:
+    command_interfaces: [position]
+    state_interfaces: [position, velocity]
     joints:
       - shoulder_pan
       - shoulder_lift

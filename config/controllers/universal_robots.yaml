@@ -10,6 +10,8 @@
       type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
     forward_effort_controller:
       type: forward_command_controller/ForwardCommandController
+    scaled_joint_trajectory_controller:  # Holds the arm between jobs. The driver configures it.
+      type: ur_controllers/ScaledJointTrajectoryController
 
 /**/forward_effort_controller:
   ros__parameters:

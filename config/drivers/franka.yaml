@@ -8,6 +8,8 @@ driver:
   state_topic: franka/joint_states  # The stock joint_states comes at only 30 Hz.
   wrench_topic: franka_robot_state_broadcaster/external_wrench_in_stiffness_frame
   command_topic: forward_effort_controller/commands
+  controller: forward_effort_controller
+  holding_controller: fr3_arm_controller  # That of its MoveIt configuration.
 limits:
   torque_rate: 900  # The robot allows 1000 N·m/s.
 sensor:

@@ -7,5 +7,7 @@ driver:
   adds_gravity: false
   wrench_topic: force_torque_sensor_broadcaster/wrench
   command_topic: forward_effort_controller/commands
+  controller: forward_effort_controller
+  holding_controller: joint_trajectory_controller
 sensor:
   sign: on_tool  # For the default measure_direction, child_to_parent, with the tool as the child.

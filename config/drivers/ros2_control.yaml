@@ -7,5 +7,7 @@ driver:
   adds_gravity: false
   wrench_topic: force_torque_sensor_broadcaster/wrench
   command_topic: forward_effort_controller/commands
+  controller: forward_effort_controller
+  holding_controller: joint_trajectory_controller
 plant:
   arm: iiwa  # The hardest class. Choose the one nearest to your arm.

@@ -7,6 +7,8 @@ driver:
   adds_gravity: true
   wrench_topic: force_torque_sensor_broadcaster/wrench
   command_topic: forward_effort_controller/commands
+  controller: forward_effort_controller
+  holding_controller: scaled_joint_trajectory_controller  # Newer drivers drop the scaled_.
 sensor:
   # The wrench is in tool0_controller: the pendant's TCP, which is not in the URDF. If that is not
   # robot.tool_frame, set sensor.frame: it is tool0 where the TCP is zero.

@@ -8,7 +8,7 @@ from std_msgs.msg import Float64, Float64MultiArray
 from support.nodes import node_bench
 
 from compliant_control.errors import ScenarioError
-from compliant_control.ros.controller.streams import Streams
+from compliant_control.ros.controller.streams import force_stream
 from compliant_control.ros.loop.rate_check import RateCheck
 from compliant_control.ros.record.trace import read_trace
 from compliant_control.ros.runtime.robot_description import with_description
@@ -103,9 +103,9 @@ def test_bad_messages_do_not_flood_the_log(bench, caplog, monkeypatch):
         sent.append(value)
         raise ScenarioError("Too much.")
 
-    streams = Streams(bench.node, "base", refuse)
+    stream = force_stream(bench.node, refuse)
     publish = bench.talk(Float64, "~/set_force")
-    bench.until(lambda: publish(Float64(data=7.0)) or streams.poll() or len(sent) >= 5)
+    bench.until(lambda: publish(Float64(data=7.0)) or stream.poll() or len(sent) >= 5)
     assert set(sent) == {7.0} and caplog.text.count("Too much.") == 1
 
 

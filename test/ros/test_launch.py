@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 import pytest
 import yaml
+from support.driven import DrivenArm
+from support.interfaces import provide_service_types
 from support.nodes import node_bench
 
 from compliant_control.ros import description
@@ -55,6 +57,12 @@ def test_a_simulation_and_a_replay_are_shut_in(name):
     fence = ET.parse(SHARE / "launch/loopback.xml")
     assert {item.get("name"): item.get("value") for item in fence.iter("set_env")} == LOOPBACK
     assert {item.get("name") for item in fence.iter("unset_env")} == set(WAYS_OUT)
+
+
+def test_a_simulation_asks_no_manager_outside_its_namespace():
+    nodes = ET.parse(SHARE / "launch/sim.launch.xml").iter("node")
+    managers = [node.find("param[@name='driver.manager']").get("value") for node in nodes]
+    assert managers == ["controller_manager"] * 2
 
 
 def test_a_replay_commands_nothing_and_plays_only_measurements():
@@ -152,6 +160,26 @@ def test_the_guard_outlives_the_controller_after_ctrl_c(tmp_path):
     assert ended == ["controller_node", "guard_node"]
     force = read_trace(tmp_path / "plant_node.trace")["row"]["peak_force"]
     assert 18 < force.max() < 40
+
+
+@needs_launch
+def test_a_profile_takes_the_arm_and_ctrl_c_hands_it_back(tmp_path):
+    scenario = tmp_path / "task.yaml"
+    scenario.write_text(
+        "extends: [default, universal_robots]\npath: {laps: 1000}\n"
+        "limits: {timeout: 1, missed_share: 1}\n"
+    )
+    with node_bench(tmp_path) as bench:
+        provide_service_types(bench.sandbox.environment)
+        arm = DrivenArm(bench, {"scenario": str(scenario)}, {"active": False})
+        arguments = {"scenario": scenario, "namespace": bench.sandbox.namespace}
+        with launched(bench.sandbox, "arm.launch.xml", **arguments, takeover_after=0.5) as launch:
+            assert says(launch, "s: hold") and arm.holder == "holding"
+            arm.until(lambda: arm.ask("start"))
+            assert says(launch, "s: slide") and arm.holder == "effort"
+        assert arm.holder == "holding" and bench.newest("plant_node")["force"] == 0
+    assert "Leaving the arm to its driver" in launch.ending
+    assert launch.ending.count("process has finished cleanly") == 2
 
 
 @needs_launch

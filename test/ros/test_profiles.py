@@ -91,6 +91,8 @@ def test_the_controllers_match_their_profile(profile, tmp_path):
     assert manager["update_rate"] == scenario.control.rate
     assert manager[effort]["type"].endswith("/ForwardCommandController")
     assert nodes[effort]["interface_name"] == "effort"
+    assert scenario.driver.controller == effort
+    assert manager[scenario.driver.holding_controller]["type"].endswith("JointTrajectoryController")
     assert scenario.driver.wrench_topic.split("/")[0] in manager
 
 

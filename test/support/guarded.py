@@ -4,86 +4,37 @@ import os
 import signal
 from contextlib import contextmanager
 
-import numpy as np
-from std_msgs.msg import Bool, Float64MultiArray, String
-from std_srvs.srv import Trigger
-from support.nodes import node_bench
+from std_msgs.msg import Bool, Float64MultiArray
+from support.driven import AT_REST, MANAGED, DrivenArm
+from support.interfaces import provide_service_types
+from support.nodes import QUICK, node_bench
 
-from compliant_control.control.faults import FAULTS
-from compliant_control.control.phases import PHASES
 from compliant_control.ros.guard.protocol import ENGAGED, LATCHED
-from compliant_control.ros.record.trace import read_trace
 
 TARGET = 20.0
-AT_REST = 1e-3
-"""m/s"""
 ATTEMPTS = 20
+IN_LOCKSTEP = {"takeover_after": 0.04}
+"""The plant repeats an unanswered state each 50 ms, so the controller has a second to answer."""
 
 
-class GuardedArm:
-    def __init__(self, bench, settings, guard_options):
-        self.bench, self._controllers = bench, 0
-        self.settings = {
-            "force.target": TARGET,
-            "limits.missed_share": 1,
-            "limits.timeout": 0.2,
-        } | settings
+class GuardedArm(DrivenArm):
+    def __init__(self, bench, settings, guard_options, plant_options):
+        usual = {"force.target": TARGET, "limits.missed_share": 1, "limits.timeout": 0.2}
+        # The priority of ros2_control's loop. A killed process frees its memory at its own.
+        super().__init__(bench, usual | settings, {"priority": 50} | plant_options)
+        self.controller_options = {"priority": 40, "require_guard": True}
         self.said = []
         """What came on guard/engaged."""
         bench.node.create_subscription(Bool, ENGAGED, lambda m: self.said.append(m.data), LATCHED)
-        self.guard = bench.start("guard_node", self.settings | {"priority": 45} | guard_options)
-        # The priority of ros2_control's loop. A killed process frees its memory at its own.
-        self.plant = bench.start("plant_node", self.settings | {"priority": 50})
+        self._guard_options = {"priority": 45} | guard_options
+        self.start_guard()
 
-    def start_controller(self, **options):
-        self._controllers += 1
-        self._telemetry = f"controller_{self._controllers}"
-        trace = str(self.bench.sandbox.folder / f"{self._telemetry}.trace")
-        usual = {"priority": 40, "require_guard": True, "trace": trace}
-        self.controller = self.bench.start("controller_node", self.settings | usual | options)
-        # A killed controller's services seem ready for a while, and a request to them is lost.
-        heard = self.bench.listen(String, "controller_node/phase")
-        self.until(lambda: heard and self.status is not None)
-
-    def trace(self, name, last=None):
-        return read_trace(self.bench.sandbox.folder / f"{name}.trace", last)
-
-    def telemetry(self, last=None):
-        return self.trace(self._telemetry, last)
-
-    @property
-    def status(self):
-        """The controller's phase and fault."""
-        if (cycles := self.telemetry(last=1)) is None:
-            return None
-        return PHASES[int(cycles["row"]["phase"][0])], FAULTS[int(cycles["row"]["fault"][0])]
+    def start_guard(self, **options):
+        self.guard = self.bench.start("guard_node", self.settings | self._guard_options | options)
 
     @property
     def engaged(self):
         return bool(self.said and self.said[-1])
-
-    @property
-    def now_ns(self):
-        return int(self.until(lambda: self.trace("plant_node", last=1))["stamp_ns"][0])
-
-    def since(self, name, stamp_ns):
-        cycles = self.trace(name)
-        return cycles[cycles["stamp_ns"] >= stamp_ns]
-
-    def until(self, condition):
-        def met():
-            assert self.plant.running, self.plant.output.read_text()
-            result = condition()
-            return [result] if isinstance(result, np.ndarray) or result else None
-
-        return self.bench.until(met)[0]
-
-    def run_for(self, seconds):
-        end_ns = self.now_ns + seconds * 1e9
-        self.until(lambda: self.now_ns >= end_ns)
-
-    def ask(self, service):
-        return self.bench.call(Trigger, f"controller_node/{service}").success
 
     def slide(self, seconds=0.4):
         """Get into mid-slide. A starved controller is rightly taken over, and then starts again."""
@@ -97,12 +48,6 @@ class GuardedArm:
             if self.status == ("slide", None) and not self.engaged:
                 return
         raise AssertionError(self.controller.output.read_text())
-
-    def hit(self, number):
-        """Signal the controller, and return a time on the plant's clock just before."""
-        stamp_ns = self.now_ns
-        self.controller.process.send_signal(number)
-        return stamp_ns
 
     def listen_to_commands(self):
         """Returns a call that stops listening, and gives the torques once they are traced."""
@@ -138,16 +83,23 @@ class GuardedArm:
 
 
 @contextmanager
-def guarded_arm(folder, settings, guard_options=None, *, one_core=True):
+def guarded_arm(folder, settings, guard_options=None, *, one_core=True, managed=False):
     """On one core, whatever stalls one of the nodes stalls the plant's clock too."""
     cores = os.sched_getaffinity(0)
     with node_bench(folder) as bench:
+        if managed:
+            provide_service_types(bench.sandbox.environment)
+            settings = MANAGED | settings
         os.sched_setaffinity(0, {max(cores)} if one_core else cores)
         try:
-            arm = GuardedArm(bench, settings, guard_options or {})
+            arm = GuardedArm(bench, settings, guard_options or {}, {"active": not managed})
             try:
                 yield arm
             finally:
                 arm.end()
         finally:
             os.sched_setaffinity(0, cores)
+
+
+def guarded_arm_in_lockstep(folder, settings, *, managed=False):
+    return guarded_arm(folder, QUICK | settings, IN_LOCKSTEP, one_core=False, managed=managed)

@@ -30,6 +30,8 @@ class Bench:
     def __init__(self, folder, stack):
         self.sandbox, self._stack = Sandbox(folder), stack
         self._clients = {}
+        self._publishers = {}
+        self._children = []
         self.trace = folder / "controller_node.trace"
         stack.enter_context(mock.patch.dict("os.environ", self.sandbox.environment, clear=True))
         context = rclpy.Context()
@@ -44,16 +46,23 @@ class Bench:
     def start(self, executable, parameters=None):
         trace = str(self.sandbox.folder / f"{executable}.trace")
         usual = {"scenario": "default", "trace": trace, "priority": 0}
+        if executable != "plant_node":
+            usual["claim_after"] = 0
         child = self.sandbox.start(executable, usual | (parameters or {}))
         self._stack.callback(child.stop)
+        self._children.append(child)
         return child
 
     def until(self, condition):
         give_up = time.monotonic() + PATIENCE
         while not (result := condition()):
-            assert time.monotonic() < give_up
+            assert time.monotonic() < give_up, self._last_words()
             self._executor.spin_once(timeout_sec=0.01)
         return result
+
+    def _last_words(self):
+        logs = {child.name: child.output.read_text()[-1500:] for child in self._children}
+        return "\n".join(f"{name}:\n{text}" for name, text in logs.items())
 
     def reach(self, phase):
         def reached():
@@ -90,7 +99,9 @@ class Bench:
         return Parameter.from_parameter_msg(ParameterMessage(name=name, value=value)).value
 
     def talk(self, message_type, topic):
-        publisher = self.node.create_publisher(message_type, topic, 10)
+        if topic not in self._publishers:
+            self._publishers[topic] = self.node.create_publisher(message_type, topic, 10)
+        publisher = self._publishers[topic]
         self.until(publisher.get_subscription_count)
         return publisher.publish
 

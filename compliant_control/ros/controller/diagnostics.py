@@ -10,6 +10,7 @@ from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
 from compliant_control.control.supervision.oscillation import NOTED_BACKOFF
 from compliant_control.kernels import Array
+from compliant_control.ros.controller.activation import Activation
 from compliant_control.ros.loop.cycle import Loop
 from compliant_control.ros.runtime.ring import Cycles
 
@@ -33,9 +34,10 @@ class Diagnostics:
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.watch(None)
 
-    def watch(self, loop: Loop | None) -> None:
-        """Report on this loop from now on. None while the node is not active."""
-        self._loop = loop
+    def watch(self, active: Activation | None) -> None:
+        """Report on this one from now on. None while the node is not active."""
+        self._active = active
+        self._warnings: list[str] = []
         self._batches: list[Cycles] = []
         self._phase = PHASES[0]
         self._fault = FAULTS[0]
@@ -49,16 +51,27 @@ class Diagnostics:
         self._fault = FAULTS[int(newest["fault"])]
         self._backoff = float(newest["backoff"])
 
+    def publish_news(self) -> None:
+        """Send a report ahead of its time, if a warning has come or gone."""
+        if self._active and self._active.warnings != self._warnings:
+            self.publish()
+
     def publish(self) -> None:
         """Send one report, and begin the next."""
         status = DiagnosticStatus(name=f"{self._node.get_fully_qualified_name()}: loop")
-        if (loop := self._loop) is None:
+        if (active := self._active) is None:
             status.level = DiagnosticStatus.WARN
             status.message = "Not active: sends no commands."
         else:
-            status.level, status.message = self._verdict(loop)
+            loop = active.loop
+            self._warnings = active.warnings
+            level, message = self._verdict(loop)
+            standing_by = [] if loop.obeyed else [f"standing by: {active.holder} has the arm"]
+            status.level = max(level, DiagnosticStatus.WARN) if self._warnings else level
+            status.message = "; ".join([message, *standing_by, *self._warnings])
             status.hardware_id = loop.controller.arm.root_frame
-            status.values = [KeyValue(key=k, value=v) for k, v in self._values(loop).items()]
+            values = self._values(loop) | {"active_controller": active.holder}
+            status.values = [KeyValue(key=key, value=value) for key, value in values.items()]
             self._batches = []
             self._missed = loop.pacer.missed
         report = DiagnosticArray(status=[status])

@@ -15,45 +15,53 @@ from compliant_control.scenario.plant import PlantSettings
 log = logging.getLogger(__name__)
 
 
-class Preflight:
-    """Raises Refused for a task that fails, or in a dry run only warns. Any thread may ask."""
+class Checker:
+    """Checks one task after another of the same arm. Any thread may ask."""
 
-    def __init__(self, scenario: Scenario, dry_run: bool) -> None:
-        self._scenario = scenario
-        self._dry_run = dry_run
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._last: tuple[Scenario, Check] | None = None
-        self._warned: set[str] = set()
 
-    def from_anywhere(self) -> None:
-        """Before the arm has been heard: it is enough that some pose of it can do the task."""
-        if not self._scenario.check:
-            return
-        with self._lock:
-            check = self._check(self._scenario)
-            verdict = check.verdict()
-            if verdict.feasible or check.other_start() is None:
-                self._heed(verdict)
-
-    def from_pose(self, scenario: Scenario, positions: Array | None) -> None:
-        """`positions` are in the order of `joint_names`, or None if the arm is not heard yet."""
+    def verdict(self, scenario: Scenario, positions: Array | None) -> Verdict:
+        """The findings alone. `positions` are in the order of `joint_names`, or None if unheard."""
         if not scenario.check:
-            return
+            return Verdict()
         with self._lock:
-            check = self._check(scenario)
+            check = self.check(scenario)
             start = None
             if positions is not None and np.isfinite(positions).all():
                 start = check.arm.to_chain(positions.tolist())
-            self._heed(check.verdict(start))
+            verdict = check.verdict(start)
+        return Verdict(verdict.problems, verdict.warnings)
 
-    def _check(self, scenario: Scenario) -> Check:
+    def check(self, scenario: Scenario) -> Check:
         """Only the task changes while a node is configured, so the arm is loaded once."""
         scenario = replace(scenario, plant=PlantSettings())
         if self._last is None or self._last[0] != scenario:
             self._last = scenario, Check(scenario, self._last[1].arm if self._last else None)
         return self._last[1]
 
-    def _heed(self, verdict: Verdict) -> None:
+
+class Preflight:
+    """Raises Refused for a task that fails, or in a dry run only warns."""
+
+    def __init__(self, scenario: Scenario, dry_run: bool) -> None:
+        self.checker = Checker()
+        self._scenario = scenario
+        self._dry_run = dry_run
+        self._warned: set[str] = set()
+
+    def from_anywhere(self) -> None:
+        """Before the arm has been heard: it is enough that some pose of it can do the task."""
+        if not self._scenario.check:
+            return
+        check = self.checker.check(self._scenario)
+        verdict = check.verdict()
+        if verdict.feasible or check.other_start() is None:
+            self.heed(verdict)
+
+    def heed(self, verdict: Verdict) -> None:
+        """Refuse, or log what has not just been logged."""
         if not verdict.feasible and not self._dry_run:
             raise Refused(verdict.refusal)
         messages = [f"Check: {found.message}" for found in verdict.problems + verdict.warnings]

@@ -38,17 +38,22 @@ class GuardLoop:
         self.link = link = DriverLink(node, scenario, names)
         assert link.commands is not None
         self._commands = link.commands
+        self.topic = link.commands.topic
         self._decode = command.decode
         # Best-effort, so that a frozen guard can never hold up the controller's writer.
-        self._heard = RawSubscription(
-            node, command.message_type, link.commands.topic, sensor_qos(1)
-        )
+        self._heard = RawSubscription(node, command.message_type, self.topic, sensor_qos(1))
         self.silence = Silence(tolerated_states(rate, timeout), shortest_silence_ns(rate, timeout))
         self.pacer = Pacer(round(1e9 / rate), round(scenario.limits.timeout * 1e9))
         self.ring = Ring(controller.telemetry, row_dtype(len(names)))
         """A row for each command of the guard's own."""
         self.ready = self.engaged = False
+        self.rests = False
+        """Whether the guard has the arm, and has brought it to rest."""
+        self.obeyed = True
+        """Whether the driver passes commands on to the arm. Another thread may set it."""
         self.takeovers = 0
+        self._involved = False
+        """Whether the controller has commanded, or been told of commands, since it stood aside."""
         self._lockstep = scenario.driver.lockstep
         self._timeout = scenario.limits.timeout
         self._torque = np.zeros(len(names))
@@ -63,7 +68,7 @@ class GuardLoop:
             self._first_stamp_ns = stamp_ns
             self.ready = True
             self._voice.announce(False)
-            log.info("Ready. Watching %s.", self._commands.topic)
+            log.info("Ready. Watching %s.", self.topic)
 
     def cycle(self) -> None:
         """Wait for a state, or for the deadline, and answer whatever has come."""
@@ -73,6 +78,8 @@ class GuardLoop:
         now_ns = monotonic_ns()
         stamp_ns = link.read_state()
         self._listen()
+        if not self.obeyed:
+            self._stand_aside()
         if stamp_ns is not None and (pacer.wants(stamp_ns) or stamp_ns == pacer.stamp_ns):
             if not self.engaged and self.silence.too_long(now_ns):
                 self._take_over()
@@ -87,13 +94,22 @@ class GuardLoop:
     def leave(self) -> None:
         """Tell a controller that is still there that the arm is its own again."""
         if self.engaged:
-            self.engaged = False
+            self.engaged = self.rests = False
             self._voice.announce(False)
+
+    def _stand_aside(self) -> None:
+        """The driver holds the arm. No command is missed, and none says anything of the model."""
+        self.silence.sign_of_life()
+        self.leave()
+        if self._involved:
+            self._involved = False
+            self.controller.take_over(None)  # This forgets the last command that was noted.
+            self.controller.stand_by()
 
     def _listen(self) -> None:
         if (let_go := self._voice.request()) is not None:
             if let_go and self.engaged:
-                self._hand_back()
+                self._let_go()
             self.silence.sign_of_life()
             self._voice.announce(self.engaged)
         taken = self._heard.take()
@@ -103,7 +119,7 @@ class GuardLoop:
             self.silence.command()
 
     def _take_over(self) -> None:
-        self.engaged = True
+        self.engaged = self._involved = True
         self.takeovers += 1
         self._voice.announce(True)
         self.controller.take_over()
@@ -113,8 +129,8 @@ class GuardLoop:
             self.silence.states,
         )
 
-    def _hand_back(self) -> None:
-        self.engaged = False
+    def _let_go(self) -> None:
+        self.engaged = self.rests = False
         self.controller.stand_by()
         log.info("The controller has the arm again.")
 
@@ -132,8 +148,12 @@ class GuardLoop:
             self._send()
             latency = (monotonic_ns() - woke_ns) * 1e-9
             self.ring.push(stamp_ns, (woke_ns - self._woke_ns) * 1e-9, latency, self.pacer.missed)
-        else:
+            self.rests = self.controller.at_rest
+        elif self.obeyed:
             self.controller.note_applied(self._torque)
+            self._involved = True
+        else:
+            self._torque = torque  # The weight, to go on from if no controller commands any more.
         self._woke_ns = woke_ns
 
     def _bridge(self, now_ns: int) -> None:

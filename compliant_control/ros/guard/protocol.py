@@ -34,7 +34,7 @@ TIMEOUT = 0.01
 ANSWER_NS = 20_000_000
 """The longest that a controller waits for an answer."""
 ABANDONED = 0.25
-"""Seconds of its own cycles after which a controller takes a silent, engaged guard for dead."""
+"""Seconds of joint states after which a controller takes a silent, engaged guard for dead."""
 
 _BOOL = {value: serialize_message(Bool(data=value)) for value in (False, True)}
 _VALUE = 4  # After the CDR header.
@@ -89,7 +89,7 @@ class GuardWatch:
     def lacking(self, command_topic: str) -> str | None:
         """What must still come before the first command. Any thread may ask."""
         if not self._answers:
-            if self._required or self._status.fed:
+            if self._required or self._status.publishers:
                 return f"the guard on {self._status.topic}. Start guard_node, or read its log."
         elif self._node.count_subscribers(command_topic) < 2:  # The guard is one.
             return (
@@ -118,11 +118,11 @@ class GuardWatch:
         if self._overdue and self._torques.take() is not None:
             self._believe(True)
 
-    def permits(self) -> bool:
-        """Whether a command may go out now."""
+    def permits(self, deaf: bool = False) -> bool:
+        """Whether a command may go out now. `deaf` if no joint state has come for this cycle."""
         self.look()
         if self.engaged:
-            self._follow()
+            self._follow(deaf)
         return not self.engaged
 
     def release(self) -> None:
@@ -146,8 +146,8 @@ class GuardWatch:
         self._answers = self.listen()
         self._overdue = not self._answers
 
-    def _follow(self) -> None:
-        self._silent += 1
+    def _follow(self, deaf: bool) -> None:
+        self._silent += not deaf  # What keeps the states from us may keep the guard's torques too.
         if (taken := self._torques.take()) is not None:
             self._torque = np.array(decode_command(taken[0]))
             self._silent = 0

@@ -9,7 +9,8 @@ from time import monotonic_ns, sleep
 import numpy as np
 from rclpy.node import Node
 
-from compliant_control.control.telemetry import row_dtype
+from compliant_control.control.faults import FAULTS
+from compliant_control.control.telemetry import FAULT, row_dtype
 from compliant_control.controller import Controller
 from compliant_control.kernels import Array
 from compliant_control.ros.driver.link import STATE_DEPTH, DriverLink
@@ -24,6 +25,8 @@ WIND_DOWN = 3.0
 """The most seconds that the arm is given to come to rest."""
 LOCKSTEP_PATIENCE_NS = 1_000_000_000
 """The longest that a cycle in lockstep waits for its state, so that the node can end."""
+LOCKSTEP_NAP = 1e-4
+"""Seconds that it leaves to the other threads, while it waits for them."""
 
 
 class Loop(ABC):
@@ -40,6 +43,14 @@ class Loop(ABC):
         self.guard: GuardWatch | None = None
         self.before_first: Callable[[], None] | None = None
         """A slow job, done once when the driver is all there and nothing has been commanded."""
+        self.also_lacking: Callable[[], str | None] = lambda: None
+        """What the first command waits for last, when the driver and the guard are there."""
+        self.lags: Callable[[], bool] = lambda: False
+        """Whether another thread has yet to catch up. Only a loop in lockstep waits for that."""
+        self.obeyed = True
+        """Whether the driver passes our commands on to the arm, as far as is known."""
+        self.yielding = False
+        """Whether the guard commands the arm."""
         self.live = False
         """Whether a command has gone out."""
         self.time = 0.0
@@ -47,7 +58,6 @@ class Loop(ABC):
         self._timeout = scenario.limits.timeout
         self._unknown = np.full(len(controller.joint_names), np.nan)
         self._command = b""
-        self._yielding = False
         self._first_stamp_ns = self._woke_ns = 0
         self._wrench_time = 0.0
 
@@ -61,6 +71,29 @@ class Loop(ABC):
             required=required,
         )
         self.mailbox.after["clear_fault"] = self.guard.release
+
+    @property
+    def fault(self) -> str | None:
+        """The one that was latched in the last step."""
+        return FAULTS[int(self.controller.telemetry[FAULT])]
+
+    def note_obeyed(self, obeyed: bool) -> None:
+        """Hold the arm where the driver gives it to us. Once it is taken away, send its weight."""
+        self.obeyed = obeyed
+        if not obeyed:
+            self.abort_job("not_following")
+        if not self.yielding:
+            self._resume()
+
+    def abort_job(self, fault: str) -> None:
+        """Latch a fault, if the task is under way."""
+        if self.controller.system.is_running:
+            self.mailbox.apply("trip", fault)
+
+    def withdraw(self) -> None:
+        """Send no command ever again: the topic is another controller's."""
+        self.link.commands = None
+        self.note_obeyed(False)
 
     def waiting(self) -> str:
         """Why no first command has gone out. Any thread may ask."""
@@ -98,8 +131,12 @@ class Loop(ABC):
         """Latch a fault, and keep commanding until the arm is at rest."""
         self.mailbox.close()
         self.mailbox.apply("trip", fault)
-        for _ in range(round(WIND_DOWN * 1e9 / self.pacer.period_ns)):
-            if not self._cycle_somehow() or self.controller.at_rest:
+        self.go_on(WIND_DOWN, lambda: self.controller.at_rest or not self.obeyed)
+
+    def go_on(self, seconds: float, done: Callable[[], bool]) -> None:
+        """Keep commanding until `done`, for so many seconds' worth of cycles at most."""
+        for _ in range(round(seconds * 1e9 / self.pacer.period_ns)):
+            if not self._cycle_somehow() or done():
                 return
 
     def _cycle_somehow(self) -> bool:
@@ -115,9 +152,10 @@ class Loop(ABC):
             return True
 
     def _lacking(self) -> str | None:
-        if (lacking := self.link.lacking()) or not (self.guard and self.link.commands):
-            return lacking
-        return self.guard.lacking(self.link.commands.topic)
+        lacking = self.link.lacking()
+        if self.guard and (commands := self.link.commands):
+            lacking = lacking or self.guard.lacking(commands.topic)
+        return lacking or self.also_lacking()
 
     def _measure_rate(self) -> None:
         """Every queued state counts, so that a loop that wakes late does not blame the driver."""
@@ -158,15 +196,21 @@ class Loop(ABC):
         return (monotonic_ns() - woke_ns) * 1e-9
 
     def _publish(self) -> None:
-        yielded = self._yielding
-        self._yielding = bool(self.guard and not self.guard.permits())
-        if self.link.commands and not self._yielding:
+        yielded = self.yielding
+        self.yielding = bool(self.guard and not self.guard.permits(self.pacer.silent > 0))
+        if self.link.commands and not self.yielding:
             self.link.commands.publish(self._command)
             if yielded:
-                self.mailbox.apply("take_over")
+                self._resume()
+
+    def _resume(self) -> None:
+        """`take_over` also forgets the guard's last torque, which `stand_by` would go on from."""
+        self.mailbox.apply("take_over")
+        if not self.obeyed:
+            self.mailbox.apply("stand_by")
 
     def _give_way(self) -> None:
-        self._yielding = True
+        self.yielding = True
         self.mailbox.apply("stand_by")
         self.mailbox.apply("trip", "guard_takeover")
 
@@ -220,7 +264,10 @@ class LockstepLoop(Loop):
         link = self.link
         give_up_ns = monotonic_ns() + LOCKSTEP_PATIENCE_NS
         while (now_ns := monotonic_ns()) < give_up_ns:
-            self.mailbox.serve()
+            if self.lags() or self.mailbox.pending:
+                self.mailbox.serve()
+                sleep(LOCKSTEP_NAP)
+                continue
             link.read_state()
             link.read_wrench()
             link.motion.read()

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent import futures
-from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from compliant_control.control.requests import prepare
 from compliant_control.controller import Controller
@@ -15,8 +15,10 @@ PATIENCE = 5.0
 """Seconds that a request waits for the loop, before it is withdrawn."""
 JOURNAL = 32768
 """The most requests that wait for a recording."""
+CLOSED = "The arm is being brought to rest, to shut down or deactivate."
 
 Call = Callable[[], None]
+Result = TypeVar("Result")
 
 
 class Mailbox:
@@ -31,22 +33,35 @@ class Mailbox:
         """The number of the next step. The loop keeps it."""
         self._controller = controller
         self._closed = False
-        self._letters: deque[tuple[str, Any, Call, futures.Future[None]]] = deque()
+        self._letters: deque[Call] = deque()
+
+    @property
+    def pending(self) -> bool:
+        """Whether a job waits for `serve`."""
+        return bool(self._letters)
 
     def keep_journal(self) -> deque[Request]:
         """Note each accepted request from now on, in the queue that this returns."""
         self.journal = deque(maxlen=JOURNAL)
         return self.journal
 
-    def send(self, name: str, value: Any = None) -> None:
+    def send(self, name: str, value: Any = None, call: Call | None = None) -> None:
         """From another thread: do the slow part, have the loop do the rest, raise any refusal."""
-        answer: futures.Future[None] = futures.Future()
-        self._letters.append((name, value, prepare(self._controller, name, value), answer))
-        if self._closed:
-            self.serve()
+        self.call(partial(self.apply, name, value, call or prepare(self._controller, name, value)))
+
+    def call(self, job: Callable[[], Result]) -> Result:
+        """From another thread: have the loop do the job, and return its result or raise."""
+        answer: futures.Future[Result] = futures.Future()
+        self.post(partial(self._answer, job, answer))
+        if self._closed and answer.cancel():
+            raise Refused(CLOSED)
         if not futures.wait([answer], PATIENCE).done and answer.cancel():
             raise Refused(f"The loop did not answer in {PATIENCE:g} s. Nothing was changed.")
-        answer.result()
+        return answer.result()
+
+    def post(self, job: Call) -> None:
+        """From any thread: have the loop do the job in its turn, closed or not. Do not wait."""
+        self._letters.append(job)
 
     def apply(self, name: str, value: Any = None, call: Call | None = None) -> None:
         """On the loop's thread: make the request take effect."""
@@ -56,27 +71,25 @@ class Mailbox:
             self.after[name]()
 
     def serve(self) -> None:
-        """On the loop's thread, or on any once closed: answer the request that waits, if any."""
+        """On the loop's thread: do the job that has waited longest, if any."""
         if self._letters:
-            with suppress(IndexError):
-                self._answer(*self._letters.popleft())
+            self._letters.popleft()()
 
     def close(self) -> None:
-        """Refuse all that is sent from now on, so that nothing restarts an arm being stopped."""
+        """On the loop's thread: refuse all requests, so that none restarts an arm being stopped."""
         self._closed = True
-        self.serve()
+        while self._letters:
+            self.serve()
 
-    def _answer(self, name: str, value: Any, call: Call, answer: "futures.Future[None]") -> None:
+    def _answer(self, job: Callable[[], Result], answer: "futures.Future[Result]") -> None:
         if not answer.set_running_or_notify_cancel():
             return
         try:
             if self._closed:
-                raise Refused("The arm is being brought to rest, to shut down or deactivate.")
-            self.apply(name, value, call)
+                raise Refused(CLOSED)
+            answer.set_result(job())
         except CompliantControlError as error:
             answer.set_exception(error)
         except Exception as error:
             answer.set_exception(Refused("Internal error. See the node's log."))
-            raise RuntimeError(f"The request {name} failed.") from error
-        else:
-            answer.set_result(None)
+            raise RuntimeError("A request failed.") from error

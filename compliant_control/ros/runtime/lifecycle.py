@@ -37,11 +37,13 @@ class ManagedNode(LifecycleNode):
         return bool(active)
 
     def entities(self) -> set[Any]:
-        """The publishers, subscriptions and timers that the node has now."""
-        return {*self.publishers, *self.subscriptions, *self.timers}
+        """The publishers, subscriptions, clients and timers that the node has now."""
+        return {*self.publishers, *self.subscriptions, *self.clients, *self.timers}
 
     def destroy_all_but(self, kept: set[Any]) -> None:
-        """Take back the publishers, subscriptions and timers made since `entities` gave these."""
+        """Take back what has been made since `entities` gave these."""
+        for client in set(self.clients) - kept:
+            self.destroy_client(client)
         for timer in set(self.timers) - kept:
             self.destroy_timer(timer)
         for subscription in set(self.subscriptions) - kept:

@@ -24,10 +24,22 @@ class PlantOptions(NodeOptions):
     record: str | None = setting(
         Text(), None, "", "The controller's `record`, to add the truth to it."
     )
+    active: bool = setting(
+        Flag(), True, "", "Start with the effort controller active, and not the holding one."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class ControllerOptions(NodeOptions):
+class CommandingOptions(NodeOptions):
+    """Those of the two nodes that command an arm."""
+
+    claim_after: float = setting(
+        Real(0, 60), 3.0, "s", "How long after its start it listens for another node on its arm."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ControllerOptions(CommandingOptions):
     """Those of controller_node."""
 
     record: str | None = setting(
@@ -43,7 +55,9 @@ class ControllerOptions(NodeOptions):
         Flag(), True, "", "Configure and activate by itself, with no lifecycle manager."
     )
     dry_run: bool = setting(Flag(), False, "", "Compute everything, and command nothing.")
-    require_guard: bool = setting(Flag(), False, "", "Send no first command until a guard answers.")
+    require_guard: bool = setting(
+        Flag(), False, "", "Send no first command, and run no job, without a guard."
+    )
     fault_folder: str | None = setting(
         Text(), None, "", "Where the cycles before a fault go. Default: in the ROS log directory."
     )

@@ -13,6 +13,7 @@ from rclpy.parameter import Parameter
 
 from compliant_control.errors import CompliantControlError, Refused, ScenarioError, suggest
 from compliant_control.ros.runtime.options import NodeOptions
+from compliant_control.ros.runtime.waypoints import PackedWaypoints, packed
 from compliant_control.scenario import Scenario, flatten, load_scenario
 from compliant_control.scenario.declare import declaration, declarations
 from compliant_control.scenario.reader import read_text
@@ -47,7 +48,8 @@ class Parameters(Generic[Options]):
 
     def reload(self, changes: Mapping[str, Any] | None = None) -> None:
         """Read the file again, under all that was ever set by parameter."""
-        self.scenario = load_scenario(self.options.scenario, {**self._overrides, **(changes or {})})
+        overrides = {**self._overrides, **(changes or {})}
+        self.scenario = packed(load_scenario(self.options.scenario, overrides))
 
     def adopt(self, scenario: Scenario) -> None:
         """Show the settings that now run, however they came to change."""
@@ -106,7 +108,10 @@ class Parameters(Generic[Options]):
             if value is None:
                 raise Refused(f'{name} cannot be deleted. For its default, set it to "null".')
             value = from_parameter(name, value.tolist() if isinstance(value, array) else value)
-            same = (value, type(value) is bool) == (present[name], type(present[name]) is bool)
+            now = present[name]
+            if isinstance(now, PackedWaypoints):
+                now = str(now)
+            same = (value, type(value) is bool) == (now, type(now) is bool)
             if not same or self.is_live(name):  # A topic may have changed it since it was shown.
                 changes[name] = value
         refuse_changes({name: changes[name] for name in changes if name in self._fixed})
@@ -138,6 +143,8 @@ def to_parameter(value: Any) -> Any:
     flat = isinstance(value, list) and {type(item) for item in value} in ({float}, {str})
     if flat or isinstance(value, (bool, int, float, str)):
         return value
+    if isinstance(value, PackedWaypoints):
+        return str(value)
     return "".join(json.JSONEncoder().iterencode(value))  # `dumps` would hold the interpreter.
 
 

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Callable
+from time import monotonic
 from typing import Any
 
 import rclpy
@@ -61,6 +62,7 @@ class Process:
         self.name = name
         self._node_class = node_class
         self.log = RosLog(get_logger(name))
+        self.started_at = monotonic()
         self.stop_reason: str | None = None
         """The name of a fault, once the process has been asked to end."""
 

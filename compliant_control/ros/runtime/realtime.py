@@ -4,13 +4,16 @@ import gc
 import logging
 import os
 import sys
-from collections.abc import Collection
+import threading
+from contextlib import suppress
 
 SWITCH_INTERVAL = 100e-6
 """Seconds that a thread may keep the interpreter once another wants it. Python's is 5 ms.
 
 With less, the loop loses the interpreter again before it has answered a state.
 """
+URGENT = "urgent"
+"""The name of a thread that is to have the loop's own priority."""
 
 log = logging.getLogger(__name__)
 
@@ -22,17 +25,21 @@ def quiet_interpreter() -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
 
 
-def request_priority(priority: int, background: Collection[int | None] = ()) -> bool:
-    """Ask for SCHED_FIFO for each thread of the process; for the `background` ones, the lowest.
+def request_priority(priority: int) -> bool:
+    """Ask for SCHED_FIFO for each thread of the process; for Python's other threads, one less.
 
     A state passes through a DDS receive thread before it wakes the loop, so that thread needs the
     loop's priority too. It was started with the node, before the parameters could be read.
-    A background thread that ordinary programs could preempt would keep the interpreter's lock.
+    A thread that is preempted keeps the interpreter's lock, so whatever could starve one of
+    Python's threads could stall the loop. One level down, only what starves the loop itself can.
     """
+    loop = threading.current_thread()
+    background = {t.native_id for t in threading.enumerate() if t is not loop and t.name != URGENT}
     try:
         for thread in map(int, os.listdir("/proc/self/task")):
-            level = 1 if thread in background else priority
-            os.sched_setscheduler(thread, os.SCHED_FIFO, os.sched_param(level))
+            level = max(priority - 1, 1) if thread in background else priority
+            with suppress(ProcessLookupError):  # It has just ended.
+                os.sched_setscheduler(thread, os.SCHED_FIFO, os.sched_param(level))
     except OSError as error:
         log.warning(
             "Real-time priority was refused (%s), so cycles may be missed under load. Allow it "

@@ -47,11 +47,6 @@ class Service:
             for job in (self._answer, self._tick)
         ]
 
-    @property
-    def thread_ids(self) -> list[int | None]:
-        """The kernel's ids of the two threads, to give them a priority of their own."""
-        return [thread.native_id for thread in self._threads]
-
     def every(self, period: float, job: Job) -> None:
         """Call back by a clock that neither pauses nor jumps."""
         due = monotonic() + period
@@ -83,6 +78,11 @@ class Service:
                 ring.give_way()
         self._process.log.flush()
         _collect_garbage()
+
+    def catch_up(self) -> None:
+        """`drain`, for a thread that is not the service's."""
+        with self._turn:
+            self.drain()
 
     def __enter__(self) -> "Service":
         self._process.log.deferred = True

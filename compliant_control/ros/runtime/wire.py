@@ -1,7 +1,9 @@
-"""Topics as raw bytes, past the executor: every call into rclpy's C bindings is in this file."""
+"""Topics as raw bytes, and services, past the executor: all calls of rclpy's C bindings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from time import monotonic_ns
 from typing import Any
 
 from rclpy.callback_groups import CallbackGroup
@@ -71,19 +73,79 @@ class RawSubscription:
             self._handle.take_message, message_type, True
         )
         """The oldest message and its metadata, or None."""
-        with node.context.handle:
-            self._wait_set = bindings.WaitSet(1, 0, 0, 0, 0, 0, node.context.handle)
+        self._wait_set = _wait_set(node, subscriptions=1)
 
     @property
-    def fed(self) -> bool:
-        """Whether a publisher has been discovered."""
-        return bool(self._node.count_publishers(self.topic))
+    def publishers(self) -> int:
+        """How many have been discovered. One that was killed counts for many seconds more."""
+        return self._node.count_publishers(self.topic)
 
     def wait(self, timeout_ns: int) -> None:
         """Sleep until there is a message to take, or the time is up."""
         self._wait_set.clear_entities()
         self._wait_set.add_subscription(self._handle)
         self._wait_set.wait(timeout_ns if timeout_ns > 0 else 0)
+
+
+class BlockingClient:
+    """Waits for each answer, on one thread at a time."""
+
+    def __init__(self, node: Node, service_type: Any, name: str) -> None:
+        self._client = node.create_client(service_type, name, callback_group=_NeverExecuted())
+        self.name: str = node.resolve_service_name(name)
+        self._wait_set = _wait_set(node, clients=1)
+
+    def call(self, request: Any, patience: float) -> Any:
+        """The response. None if there is no server, or it takes over so many seconds."""
+        handle = self._client.handle
+        if not self._client.service_is_ready():
+            return None
+        number = handle.send_request(request)
+        give_up_ns = monotonic_ns() + round(patience * 1e9)
+        while True:
+            left_ns = max(0, give_up_ns - monotonic_ns())
+            self._wait_set.clear_entities()
+            self._wait_set.add_client(handle)
+            self._wait_set.wait(left_ns)
+            header, response = handle.take_response(self._client.srv_type.Response)
+            if header is not None and header.request_id.sequence_number == number:
+                return response
+            if header is None and not left_ns:
+                return None
+
+
+class RawServices:
+    """Have no callback: one thread waits for their requests, and any may respond."""
+
+    def __init__(self, node: Node, service_type: Any, names: Sequence[str]) -> None:
+        self._services = [
+            node.create_service(
+                service_type, name, lambda *_: None, callback_group=_NeverExecuted()
+            )
+            for name in names
+        ]
+        self._wait_set = _wait_set(node, services=len(names))
+
+    def wait(self, timeout_ns: int) -> Iterator[tuple[int, Callable[[Any], None]]]:
+        """For each request that comes in this time, its service's index, and a call to respond."""
+        self._wait_set.clear_entities()
+        for service in self._services:
+            self._wait_set.add_service(service.handle)
+        self._wait_set.wait(timeout_ns)
+        for index, service in enumerate(self._services):
+            request, header = service.handle.service_take_request(service.srv_type.Request)
+            if request is not None:
+                yield index, partial(_respond, service, header)
+
+
+def _respond(service: Any, header: Any, response: Any) -> None:
+    with suppress(RuntimeError):  # The client has gone.
+        service.send_response(response, header)
+
+
+def _wait_set(node: Node, subscriptions: int = 0, clients: int = 0, services: int = 0) -> Any:
+    with node.context.handle:
+        return bindings.WaitSet(subscriptions, 0, 0, clients, services, 0, node.context.handle)
 
 
 class _NeverExecuted(CallbackGroup):

@@ -78,10 +78,11 @@ def test_a_guard_whose_answer_is_lost_is_known_by_its_torques(bench):
     assert events[0] == "takeover"
 
 
-def test_a_guard_that_falls_silent_while_engaged_loses_the_arm(bench):
+def test_a_guard_that_falls_silent_while_engaged_loses_the_arm_unless_we_are_deaf(bench):
     voice, (watch, _) = GuardVoice(bench.node), watching(bench)
     voice.announce(True)
     bench.until(watch.listen)
     cycles = round(ABANDONED * RATE)
+    assert not any(watch.permits(deaf=True) for _ in range(2 * cycles))
     assert [watch.permits() for _ in range(cycles + 1)] == [False] * cycles + [True]
     bench.until(voice.request)

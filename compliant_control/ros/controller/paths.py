@@ -1,0 +1,64 @@
+"""The node's end of `path_node`, which hears, builds and checks paths in another process."""
+
+from threading import Lock
+from typing import Any
+
+from rclpy.node import Node
+
+from compliant_control.child_process import ChildProcess
+from compliant_control.cspace.check import Verdict
+from compliant_control.errors import CompliantControlError, Refused
+from compliant_control.kernels import Array
+from compliant_control.ros.controller.path_builder import BuiltPath
+from compliant_control.ros.driver.handover import ENDING
+from compliant_control.scenario import Scenario
+
+GRACE = 0.5
+"""Seconds that the process is given to take its leave of DDS."""
+
+
+class Paths:
+    """Any thread but the loop's may ask. Each call waits, and raises the reason for a refusal."""
+
+    def __init__(self, node: Node) -> None:
+        self.topic: str = node.resolve_topic_name("~/set_path")
+        module = "compliant_control.ros.controller.path_node"
+        self._process = ChildProcess(module, node.get_namespace(), self.topic)
+        self._process.start()
+        self._lock = Lock()
+        self._closed = False
+
+    def has_path(self) -> bool:
+        """Whether a message waits for `build`."""
+        try:
+            return self._ask("has_path")
+        except Refused:
+            if self._closed:
+                return False
+            raise
+
+    def build(self, scenario: Scenario, positions: Array | None) -> BuiltPath:
+        """The newest message, in place of the scenario's path."""
+        return self._ask("build", scenario, positions)
+
+    def verdict(self, scenario: Scenario, positions: Array | None) -> Verdict:
+        """As `Checker.verdict`."""
+        return self._ask("check", scenario, positions)
+
+    def close(self) -> None:
+        """End the process, and refuse whoever waits for it."""
+        self._closed = True
+        self._process.close(GRACE)
+
+    def _ask(self, *question: Any) -> Any:
+        with self._lock:
+            try:
+                answer = None if self._closed else self._process.ask(question)
+            except ChildProcessError:
+                answer = Refused("The process that builds paths has ended. Try again.")
+            if self._closed:
+                self._process.close()  # It may have been started anew meanwhile.
+                raise Refused(ENDING)
+        if isinstance(answer, CompliantControlError):
+            raise answer
+        return answer

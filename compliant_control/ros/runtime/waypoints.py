@@ -1,0 +1,46 @@
+"""A long path's waypoints as one array.
+
+As tuples and lists, 50 000 points take the interpreter for many cycles whenever they are copied,
+compared or pickled, and whenever garbage is collected.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from compliant_control.kernels import Matrix
+from compliant_control.scenario import Scenario
+
+MOST_LISTED = 1000
+"""The most waypoints that a node keeps as tuples, and lists in the parameter path.waypoints."""
+
+
+class PackedWaypoints:
+    """Stands in for the tuple in `path.waypoints`."""
+
+    def __init__(self, points: Any) -> None:
+        self.points: Matrix = np.asarray(points, float)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Matrix:
+        return np.array(self.points, dtype)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PackedWaypoints):
+            return NotImplemented
+        return self is other or np.array_equal(self.points, other.points)
+
+    def __str__(self) -> str:
+        return f"{len(self)} points, too many to list"
+
+
+def packed(scenario: Scenario) -> Scenario:
+    """The same scenario, with its waypoints in an array if they are many."""
+    waypoints = getattr(scenario.path, "waypoints", ())
+    if len(waypoints) <= MOST_LISTED:
+        return scenario
+    change: dict[str, Any] = {"waypoints": PackedWaypoints(waypoints)}
+    return replace(scenario, path=replace(scenario.path, **change))
