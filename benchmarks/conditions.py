@@ -11,6 +11,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario, changed
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
+from support import campaign
 from support.arms import ARMS, MissingArm, build_scenario
 from support.geared import CLASSES, SANDER, SIDES, geared, score, told
 from support.loop import Loop, rough
@@ -26,6 +27,7 @@ __all__ = [
     "Loop",
     "MissingArm",
     "build_scenario",
+    "campaign",
     "geared",
     "rough",
     "score",

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 from scipy.spatial import KDTree
-from support.geared import CLASSES, SIDES, geared, told
+from support.geared import CLASSES, SANDER, SIDES, geared, told
 from support.loop import Loop, rough
 from support.mishaps import TARGET, Cell, Mishap, rigid
 
@@ -98,6 +98,10 @@ class Outcome:
     travel: float
     """The farthest that the tool got from its route."""
 
+    @property
+    def is_safe(self):
+        return self.force < 3 and self.speed < 0.5
+
 
 def draw(seed, count):
     """The arm, the phase, the seconds into it, and the mishaps."""
@@ -126,6 +130,16 @@ def suffer(seed, count=1):
         speed=truth["speed"].max(),
         travel=_route(*arm).query(truth["position"][::10])[0].max(),
     )
+
+
+def alarms(arm_class, side, draw, row):
+    """The fault and the warning of a whole job of the geared sweep, in which nothing is wrong."""
+    scenario = geared(arm_class, side, SANDER if row == "sander" else {}, draw)
+    cell = Cell(scenario if row == "rate" else told(scenario), manager=True)
+    warnings = set()
+    cell.until(lambda: warnings.add(cell.controller.warning) or cell.controller.at_rest).run(1)
+    said = [cell.controller.fault_message, *warnings, cell.controller.warning]
+    return sorted({text for text in said if text})
 
 
 def play(scenario, phase, wait, mishaps):
