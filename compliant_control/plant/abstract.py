@@ -31,7 +31,7 @@ class AbstractPlant(ABC):
         """A moving base or a ball, as it is measured."""
         self.truth: Array = np.zeros(TRUTH_WIDTH)
         """The present instant, as one flat row of `TRUTH_DTYPE`."""
-        self.held = False
+        self.driver_holds = False
         """Whether the driver has the arm, and ignores the torques that it is sent."""
         self._command = drive.command
         self._takes_command = bind(takes_command, drive)
@@ -55,7 +55,7 @@ class AbstractPlant(ABC):
             raise CompliantControlError(
                 f"The plant was sent the torque {self._command.tolist()}. Send finite numbers."
             )
-        if self.held:
+        if self.driver_holds:
             self._run_held_period()
         else:
             self._run_period()
@@ -64,11 +64,11 @@ class AbstractPlant(ABC):
 
     def hold(self) -> None:
         """Have the driver stop the arm and hold it, as when our controller is inactive."""
-        self.held = True
+        self.driver_holds = True
 
     def obey(self) -> None:
         """Have the driver apply the torques again."""
-        self.held = False
+        self.driver_holds = False
 
     def jog(self, velocities: ArrayLike) -> None:
         """Have the driver move the joints at these velocities, while it holds the arm."""

@@ -49,12 +49,12 @@ class Plant(AbstractPlant):
         self._read_out()
 
     def hold(self) -> None:
-        if not self.held:
+        if not self.driver_holds:
             self._servo = PositionServo(self._scenario, self._arm, self._rig)
         super().hold()
 
     def jog(self, velocities: ArrayLike) -> None:
-        if not self.held:
+        if not self.driver_holds:
             raise CompliantControlError(
                 "The arm is under torque, and cannot be jogged. Have the driver hold it first."
             )

@@ -206,7 +206,7 @@ def _have_halted(joints: Joints, v: Array, dt: float) -> bool:
             return False
         least = joints.resolution.least_change[j]
         moved += abs(screen.last_rate[j]) > 3 * (least / dt + screen.last_jerk[j])
-        moving = abs(v[j]) > CREEPING + joints.steps[j] / dt
+        moving = min(abs(v[j]), abs(screen.last_rate[j])) > CREEPING + joints.steps[j] / dt
         repeats = repeats or (moving and screen.doubt[j] + 2 * dt < BRIDGE)
     return repeats or moved >= min(3, len(joints.reading)) > 1
 

@@ -164,8 +164,10 @@ def judge(s: Screen, j: int, x: Sample) -> int:
 def settle(s: Screen, j: int, x: Sample, verdict: int, believed: float) -> float:
     """Note the verdict, and return the position. `believed` is that if the reading is of no use."""
     if verdict == RETURNED:
+        mean_rate = (x.position - s.last[j]) / (s.doubt[j] + x.dt)
+        rate = mean_rate if s.verdict[j] == FROZEN else x.expected_velocity
         accept(s, j, x.position, x.velocity)
-        s.last_rate[j] = x.expected_velocity
+        s.last_rate[j] = rate
         return x.position
     if verdict == MISSING:
         s.last[j] = believed + s.slip[j]

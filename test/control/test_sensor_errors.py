@@ -56,6 +56,5 @@ def test_a_step_or_a_bead_is_not_taken_for_the_edge(arm, relief):
     seam = {f"plant.relief.{key}": value for key, value in relief.items()}
     cell = cell_of(arm, seam | {"plant.relief.seam": 0.03, "limits.force": 300})
     cell.until_rest()
-    print(cell.controller.fault_message, cell.peak_force)
     assert cell.command.fault == "surface_step" or cell.controller.completed
     assert np.all(cell.truth["speed"] < 0.5)

@@ -40,7 +40,6 @@ def test_beside_the_arm_commanding_nothing(kind, tmp_path):
         assert echo(arm, Float64, "force").data > before + 5
         arm.push(0.0, 0.0, 0.0)
 
-        pytest.skip("WEIGHT")
         arm.run_for(1.0)  # Step 7
         weight = Arm(SCENARIO).gravity_torque(arm.telemetry(last=1)["row"]["positions"][0])
         assert np.abs(echo(arm, JointState, "torque").effort - weight).max() < 0.5

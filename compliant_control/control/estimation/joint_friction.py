@@ -61,6 +61,7 @@ class JointFriction(Struct):
     sliding: Array  # Seconds in one direction, with its sign.
     level: Array  # The F in use, N·m, which follows the estimate smoothly.
     learnt: Array  # Its change in this cycle.
+    size: Array  # `level`, or what is usual until that is known.
     doubt: Array  # By how much r may be off, for what is not known of the friction now.
     stiction: Array  # The most that the joint may hold at rest, beyond that.
 
@@ -79,6 +80,7 @@ def make_joint_friction(torque_limit: Array, rated: Array) -> JointFriction:
         level=np.zeros(n),
         learnt=np.zeros(n),
         rated=rated,
+        size=np.zeros(n),
         doubt=np.zeros(n),
         stiction=UNKNOWN_STICTION * rated,
     )
@@ -114,7 +116,7 @@ def estimate_doubt(f: JointFriction, rigid: bool) -> None:
     """A joint that sticks may hold any torque up to its friction, either way."""
     for i, level in enumerate(f.level):
         known = f.covariance[i, 4] < KNOWN
-        size = level if known else max(level, USUAL[int(rigid)] * f.rated[i])
+        size = f.size[i] = level if known else max(level, USUAL[int(rigid)] * f.rated[i])
         sliding = abs(f.sliding[i]) > SURELY_SLIDING
         f.doubt[i] = size * ((MISLEARNT if known else 1.0) if sliding else STUCK)
 

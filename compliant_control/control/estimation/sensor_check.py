@@ -5,6 +5,8 @@ sensor's error, as far as the joints' friction lets it be seen. The sensor's lag
 time at which the changes of the two forces match best.
 """
 
+import math
+
 import numpy as np
 
 from compliant_control.control.arm_signals import ArmEstimate, ArmMode, observer_bandwidth
@@ -38,10 +40,12 @@ LEAST_LAG = 5
 UNEXPLAINED = 0.4
 """The share of the sensor's changes that the joints must fail to explain without a lag, and
 twice what they may with one."""
-LEAST_CHANGE = 1.0
+LEAST_CHANGE = 1.5
 """Newtons RMS that the sensor's changes must have."""
 WEIGHT_DOUBT = 0.1
 """The share by which the change in a joint's weight, since that was trusted, may be off."""
+FRICTION_DOUBT = 0.55
+"""The share of the joints' friction, as a force at the tool, that may still pass for an error."""
 
 
 class SensorCheck(Struct):
@@ -100,9 +104,9 @@ def compare(
     wrench.error += low_pass(QUICK, c.waited) * (inner(estimate.lift, c.sure) - wrench.error)
     side = tangent(force_at_tool(estimate.space, c.sure), n)
     wrench.side_error += low_pass(SLOW, c.waited) * (side - wrench.side_error)
-    wrench.blur = 0.0
-    for i, lever in enumerate(estimate.lift):
-        wrench.blur += WEIGHT_DOUBT * abs(lever * (estimate.gravity[i] - weighed_at[i]))
+    levers = np.abs(estimate.lift)
+    weight = inner(levers, np.abs(estimate.gravity - weighed_at))
+    wrench.blur = math.hypot(WEIGHT_DOUBT * weight, FRICTION_DOUBT * inner(levers, friction.size))
     _push(c.felt, c.filtered + inner(estimate.lift, missed))
     _push(c.sensed, c.filtered)
     c.looks += 1

@@ -19,6 +19,10 @@ LEAST_ERROR = 3.0
 """Newtons that the joints can tell at all."""
 PERSISTENCE = 0.5
 """Seconds for which an error must last, for a warning."""
+LASTING = 0.75
+"""The share of the blur that lasts so long."""
+SIDEWAYS = 2.5
+"""The blur along the surface over that across it: there the friction of all joints adds up."""
 STEEP = 0.2
 """rad by which a described surface is seldom tilted."""
 CLIMB = 0.025
@@ -88,13 +92,15 @@ def _check_error(m: SensorMonitor, estimate: ArmEstimate, mode: ArmMode) -> Find
     climbs = estimate.contact.gap - m.touchdown_gap > CLIMB and wrench.error < -m.level / 2
     if abs(wrench.error) > allowed or climbs:
         return faults.SENSOR_DRIFT, abs(wrench.error)
-    least = max(SUSPECT * m.level, LEAST_ERROR) + wrench.blur
-    error = max(abs(wrench.error), norm(wrench.side_error))
-    m.suspect = m.suspect + estimate.clock.dt if error > least and mode.phase == SLIDE else 0.0
+    least = max(SUSPECT * m.level, LEAST_ERROR)
+    across = abs(wrench.error) > max(least, LEAST_ERROR + LASTING * wrench.blur)
+    along = norm(wrench.side_error) > least + SIDEWAYS * wrench.blur
+    seems_off = (across or along) and mode.phase == SLIDE
+    m.suspect = m.suspect + estimate.clock.dt if seems_off else 0.0
     if wrench.lag > 0 and mode.doubt != faults.SENSOR_LATE:
         _warn(faults.SENSOR_LATE, wrench.lag, mode)
     elif (m.suspect > PERSISTENCE or _is_turned(m, estimate)) and mode.doubt == NONE:
-        _warn(faults.SENSOR_DRIFT, error, mode)
+        _warn(faults.SENSOR_DRIFT, max(abs(wrench.error), norm(wrench.side_error)), mode)
     return ALL_WELL
 
 

@@ -110,9 +110,7 @@ def respond(s: Sequencer, estimate: ArmEstimate, mode: ArmMode) -> None:
     mode.forgets = mode.fault != GRAVITY_MISMATCH and (mode.phase != HOLD or pressing)
     mode.distrusts = mode.fault in (NOT_FOLLOWING, RUNAWAY, SENSOR_DRIFT)
     s.has_moved = True
-    if (
-        mode.fault == BASE_LOST and not again
-    ):  # From here on the tool sways with the base, and must stay clear.
+    if mode.fault == BASE_LOST and not again:  # The tool will sway with the base: keep it clear.
         retreat += max(2 * estimate.base_travel - contact.gap, 0.0) * contact.normal
     hold(FAULT, retreat, estimate.clock.period, mode)
     if mode.fault == BASE_LOST:

@@ -53,6 +53,7 @@ class ArmSupervisor(Struct):
         if mode.standing_by:
             hold(stand_by(requests, mode), ZERO, clock.period, mode)
             mode.at_rest = estimate.known and is_still(estimate)
+            mode.unsteady = not mode.at_rest
             return
         idle = mode.phase in (HOLD, FAULT)
         if mode.phase == FAULT and estimate.jumped:

@@ -54,7 +54,7 @@ class SimulatedDriver:
             if self.active != EFFORT:
                 return
             self._torque[:] = torque
-            if self.plant.held:
+            if self.plant.driver_holds:
                 self.plant.obey()
             self.obeys = True
             self._braked = False
@@ -112,7 +112,7 @@ class SimulatedDriver:
             return
         self.active = controller
         self.obeys = False
-        if self.plant.held:
+        if self.plant.driver_holds:
             with suppress(CompliantControlError):  # It cannot have been jogged either.
                 self.plant.jog(np.zeros_like(self._torque))
         self._hold()
@@ -122,6 +122,6 @@ class SimulatedDriver:
         log.info("The active controller is %s.", self.active or "none")
 
     def _hold(self) -> None:
-        if not self.plant.held:
+        if not self.plant.driver_holds:
             self.plant.hold()
         self._braked = False

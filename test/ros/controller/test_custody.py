@@ -77,7 +77,6 @@ def test_it_stands_by_while_the_arm_is_moved_and_takes_it_where_it_is(arm):
     assert arm.ask("hand_back") and is_handed_back(arm)
 
 
-@pytest.mark.skip(reason="TARE")
 def test_the_sensor_can_be_tared_while_the_driver_holds_the_arm(arm):
     arm.run_for(0.5)
     assert arm.ask("tare") and arm.holder == "holding"
@@ -128,10 +127,7 @@ def test_a_program_that_stops_and_resumes_is_a_fault_and_no_leap(arm):
     assert arm.truth(stopped_ns)["peak_force"].max() < 3 * TARGET
 
 
-@pytest.mark.parametrize(
-    "failure",
-    ["withhold_states", pytest.param("freeze_states", marks=pytest.mark.skip(reason="FROZEN"))],
-)
+@pytest.mark.parametrize("failure", ["withhold_states", "freeze_states"])
 def test_an_arm_that_cannot_be_seen_goes_back_to_its_driver(arm, failure):
     slide(arm)
     arm.pendant(failure, True)
