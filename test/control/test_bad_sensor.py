@@ -111,8 +111,7 @@ def test_a_tare_by_hand_takes_only_what_can_be_a_bias(bias, reads):
     assert loop.run(0.1).telemetry["force"][-1] == pytest.approx(reads, abs=0.01)
 
 
-@pytest.mark.parametrize(("described", "least", "most"), [(1.5, 0, 0.1), (0, 2, np.inf)])
-def test_a_heavy_tool_that_turns_by_60_degrees_brings_no_phantom_force(described, least, most):
+def turning_a_heavy_tool(described):
     over_a_pipe = {
         "surface": {"type": "cylinder", "center": [0.55, 0, 0.1], "axis": [1, 0, 0], "radius": 0.1},
         "path": {"type": "line", "start": [0.55, 0, 0.2], "end": [0.55, 0.173, 0.2]},
@@ -122,9 +121,19 @@ def test_a_heavy_tool_that_turns_by_60_degrees_brings_no_phantom_force(described
         "sensor.tool_mass": described,
         "sensor.tool_center": [0, 0.01, -0.05],
     }
-    loop = Loop(arm_scenario("six_joint", overrides=over_a_pipe)).until_phase("retract")
+    return Loop(arm_scenario("six_joint", overrides=over_a_pipe))
+
+
+def test_a_heavy_tool_that_turns_by_60_degrees_brings_no_phantom_force():
+    loop = turning_a_heavy_tool(described=1.5).until_phase("retract")
     assert loop.truth["normal"][-1, 2] == pytest.approx(0.5, abs=0.03)
-    assert least < loop.force_error() < most
+    assert loop.force_error() < 0.1
+
+
+def test_the_phantom_force_of_a_tool_that_is_not_described_is_named():
+    loop = turning_a_heavy_tool(described=0)
+    assert loop.until_fault() == "sensor_drift"
+    assert "sensor.tool_mass" in loop.controller.fault_message
 
 
 @pytest.mark.parametrize("arm", ARMS)

@@ -310,7 +310,8 @@ def _observe(e: ArmEstimator, mode: ArmMode, command: JointCommand, estimate: Ar
     observer.primed = estimate.fresh
     needed = times(d.mass, e.joints.expected_acceleration) + d.bias
     sure = estimate.fresh and (e.sensor.present or mode.phase == MOVE) and not mode.shaking
-    k_f = k_o if sure else 0.0
+    idle = mode.phase in (HOLD, FAULT) and not mode.standing_by  # Something else moves it then.
+    k_f = k_o if sure and not idle else 0.0
     learn_friction(e.friction, d, needed, command.friction, observer.disturbance, k_f, dt)
 
 

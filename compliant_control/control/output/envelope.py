@@ -171,13 +171,18 @@ def _bound_push(e: Envelope, estimate: ArmEstimate, reference: Reference) -> boo
 
 
 @kernel
-def _exchange(e: Envelope, estimate: ArmEstimate) -> float:
+def _exchange(e: Envelope, mode: ArmMode, estimate: ArmEstimate) -> float:
     """The power of u, of either sign and without the pressing force, on joints that run ahead."""
+    d = estimate.dynamics
+    errors = e.error
+    if mode.rigid and near_surface(mode.phase):  # That law plans no motion but the tool's.
+        twist = times(d.jacobian, errors)
+        errors = joint_motion(estimate.space, d, load(twist, 0), load(twist, 3))
     pressing = e.reference.force * estimate.contact.normal
     power = 0.0
-    for i, error in enumerate(e.error):
+    for i, error in enumerate(errors):
         if error * estimate.v[i] > 0:
-            load_torque = dot(load(estimate.dynamics.jacobian.T[i], 0), pressing)
+            load_torque = dot(load(d.jacobian.T[i], 0), pressing)
             power += abs((e.feedback[i] + load_torque) * error)
     return power
 
@@ -194,7 +199,7 @@ def _spend(e: Envelope, share: float, mode: ArmMode, estimate: ArmEstimate) -> N
     power = share * inner(e.feedback, e.error)
     drain = clip(share * inner(e.feedback, estimate.v), 0.0, max(power, 0.0))
     if mode.calm < SWINGING or mode.phase not in (HOLD, FAULT):
-        drain = share * _exchange(e, estimate)
+        drain = share * _exchange(e, mode, estimate)
     if is_open_loop(mode) and not (mode.shadow and estimate.informed):
         drain = 0.0
     inflow = REFILL + (PRESSING_SPEED * e.reference.force - drain) / capacity

@@ -33,7 +33,11 @@ from compliant_control.control.supervision.margin import (
     stopping_time,
 )
 from compliant_control.control.supervision.oscillation import ENDURANCE, Oscillation, is_oscillating
-from compliant_control.control.supervision.sensor_monitor import SensorMonitor, check_sensor
+from compliant_control.control.supervision.sensor_monitor import (
+    SensorMonitor,
+    check_sensor,
+    seems_turned,
+)
 from compliant_control.control.supervision.sequencer import STILL
 from compliant_control.kernels import (
     Struct,
@@ -191,6 +195,9 @@ def find_fault(
         found = (faults.OSCILLATION, oscillation.frequency)
     if found[0] in BOUNCES and mode.doubt not in (NONE, found[0]):
         return mode.doubt, mode.doubt_value
+    strays = found[0] in (faults.PATH_ERROR, faults.OSCILLATION) and mode.phase == SLIDE
+    if strays and seems_turned(m.sensor):
+        return faults.SENSOR_DRIFT, norm(estimate.wrench.side_error)
     if _is_ignored(m, found[0], estimate, reference, mode):
         return faults.NOT_FOLLOWING, 0.0
     return found

@@ -72,9 +72,8 @@ def withdraw(
     elif r.seconds > 0 and (standing or within(estimate.q - r.began_at, STILL)):
         r.seconds += estimate.clock.dt
     elif r.seconds > 0:
-        if r.seconds < WITHDRAWN:
-            r.answers += 1
-            mode.restores = True
+        r.answers += 1
+        mode.restores = r.seconds < WITHDRAWN
         r.seconds = 0.0
     elif standing and has_settled(mode) and _is_due(r, estimate, reference):
         assign(r.began_at, estimate.q)

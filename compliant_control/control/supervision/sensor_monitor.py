@@ -38,6 +38,7 @@ class SensorMonitor(Struct):
     stillest: float = 0.0  # Seconds for which the wrench stood still in the approach, at most.
     touchdown_gap: float = 0.0
     suspect: float = 0.0  # Seconds for which the sensor has seemed off.
+    denied: float = 0.0  # The most of `_denied_tilt` since the approach.
 
 
 @kernel
@@ -54,9 +55,10 @@ def check_sensor(
     if mode.phase == APPROACH:
         m.stillest = max(m.stillest, estimate.wrench.unchanged)
         m.touchdown_gap = contact.gap
+        m.denied = 0.0
     found = _check_silence(m, lost, estimate, reference, mode.phase)
     if found[0] == NONE and mode.phase in (PRESS, SLIDE) and estimate.weight_is_proven:
-        return _check_error(m, estimate, mode)
+        return _check_error(m, reference.force, estimate, mode)
     return found
 
 
@@ -84,7 +86,7 @@ def _check_silence(
 
 
 @kernel
-def _check_error(m: SensorMonitor, estimate: ArmEstimate, mode: ArmMode) -> Finding:
+def _check_error(m: SensorMonitor, goal: float, estimate: ArmEstimate, mode: ArmMode) -> Finding:
     """A sensor that has drifted, or is scaled, turned or late. A small error is only a warning."""
     wrench = estimate.wrench
     allowed = m.disagreement or max(DRIFT * m.level, LEAST_ERROR + wrench.blur)
@@ -92,24 +94,34 @@ def _check_error(m: SensorMonitor, estimate: ArmEstimate, mode: ArmMode) -> Find
     climbs = estimate.contact.gap - m.touchdown_gap > CLIMB and wrench.error < -m.level / 2
     if abs(wrench.error) > allowed or climbs:
         return faults.SENSOR_DRIFT, abs(wrench.error)
+    if mode.doubt == faults.SENSOR_LATE and abs(estimate.contact.force - goal) > allowed:
+        return faults.SENSOR_LATE, mode.doubt_value  # The force loop will only swing further.
     least = max(SUSPECT * m.level, LEAST_ERROR)
     across = abs(wrench.error) > max(least, LEAST_ERROR + LASTING * wrench.blur)
     along = norm(wrench.side_error) > least + SIDEWAYS * wrench.blur
     seems_off = (across or along) and mode.phase == SLIDE
     m.suspect = m.suspect + estimate.clock.dt if seems_off else 0.0
+    m.denied = max(m.denied, _denied_tilt(m, estimate))
     if wrench.lag > 0 and mode.doubt != faults.SENSOR_LATE:
         _warn(faults.SENSOR_LATE, wrench.lag, mode)
-    elif (m.suspect > PERSISTENCE or _is_turned(m, estimate)) and mode.doubt == NONE:
+    elif (m.suspect > PERSISTENCE or m.denied > STEEP) and mode.doubt == NONE:
         _warn(faults.SENSOR_DRIFT, max(abs(wrench.error), norm(wrench.side_error)), mode)
     return ALL_WELL
 
 
 @kernel
-def _is_turned(m: SensorMonitor, estimate: ArmEstimate) -> bool:
-    """Whether the sensor tilts a described surface steeply, and the joints deny that force."""
+def seems_turned(m: SensorMonitor) -> bool:
+    """On too little evidence for a warning, but enough to explain why the tool has strayed."""
+    return m.denied > STEEP / 2
+
+
+@kernel
+def _denied_tilt(m: SensorMonitor, estimate: ArmEstimate) -> float:
+    """If the sensor tilts a described surface steeply, the rad of it that the joints deny."""
     tilt = estimate.contact.normal - estimate.contact.described_normal
-    denied = -dot(estimate.wrench.side_error, tilt)
-    return m.described and norm(tilt) > STEEP and denied > STEEP * m.level * norm(tilt)
+    if not (m.described and norm(tilt) > STEEP):
+        return 0.0
+    return -dot(estimate.wrench.side_error, tilt) / (max(m.level, LEAST_ERROR) * norm(tilt))
 
 
 @kernel
