@@ -18,14 +18,10 @@ from compliant_control.control.arm_signals import (
 )
 from compliant_control.control.estimation.base_compensation import make_base_compensation
 from compliant_control.control.estimation.compliance import ComplianceFit
+from compliant_control.control.estimation.disturbance import make_disturbance
 from compliant_control.control.estimation.estimator import ArmEstimator
-from compliant_control.control.estimation.following import make_following
-from compliant_control.control.estimation.joint_friction import make_joint_friction
-from compliant_control.control.estimation.momentum_observer import make_observer
 from compliant_control.control.estimation.sensor_check import make_sensor_check
 from compliant_control.control.estimation.surface_estimator import make_surface_estimator
-from compliant_control.control.estimation.weighing import make_weighing
-from compliant_control.control.estimation.weight_error import make_weight_error
 from compliant_control.control.gains import RIGID, driver_delay, make_gains
 from compliant_control.control.laws.baselines import Baseline, make_baseline
 from compliant_control.control.laws.compensation import Compensation
@@ -144,26 +140,23 @@ def _estimation(
     if scenario.robot.base_moves:
         dynamics.steady_q = dynamics.q.copy()
         dynamics.steady_v = dynamics.v.copy()
-    e = ArmEstimator(
-        joints=make_joints(arm, measurement.positions, measurement.velocities),
-        sensor=make_sensor(scenario, arm, measurement.wrench),
+    joints = make_joints(arm, measurement.positions, measurement.velocities)
+    sensor = make_sensor(scenario, arm, measurement.wrench)
+    sensor.vibration.watches = True
+    disturbance = make_disturbance(scenario, arm, joints, sensor)
+    estimator = ArmEstimator(
+        joints=joints,
+        sensor=sensor,
         base_sensor=BaseSensor(
             reading=measurement.motion, timeout=clock.timeout, farthest=arm.reach / 2
         ),
         compensation=make_base_compensation(space),
-        observer=make_observer(arm.torque_limit, round(driver_delay(scenario) / clock.period)),
-        weighing=make_weighing(n),
-        weight=make_weight_error(n),
-        following=make_following(n),
+        disturbance=disturbance,
         check=make_sensor_check(n),
-        friction=make_joint_friction(arm.torque_limit, arm.rated_torque),
         surface=make_surface_estimator(scenario, surface, tool),
         fit=ComplianceFit(),
-        withdrawn=np.zeros((2, n)),
-        clearance=scenario.control.clearance,
     )
-    e.sensor.vibration.watches = True
-    return e, ArmEstimate(
+    return estimator, ArmEstimate(
         clock=clock,
         order=arm.order,
         q=dynamics.q,
@@ -174,15 +167,15 @@ def _estimation(
         base=make_base(arm.model, scenario.robot.base_moves),
         wrench=Wrench(present=scenario.sensor.present),
         contact=Contact(),
-        answer=Answer(stiction=e.friction.stiction),
-        trusted_disturbance=e.weight.trusted,
-        vibration=e.sensor.vibration.in_joints,
-        friction=e.friction.level,
-        friction_change=e.friction.learnt,
-        slow_v=e.friction.velocity,
-        disturbance=e.observer.disturbance,
-        explained=e.observer.explained,
-        weight_error=e.weighing.estimate,
+        answer=Answer(stiction=disturbance.friction.stiction),
+        trusted_disturbance=disturbance.weight.trusted,
+        vibration=sensor.vibration.in_joints,
+        friction=disturbance.friction.level,
+        friction_change=disturbance.friction.learnt,
+        slow_v=disturbance.friction.velocity,
+        disturbance=disturbance.observer.disturbance,
+        explained=disturbance.observer.explained,
+        weight_error=disturbance.weighing.estimate,
         **zeros(n, "applied", "lift", "calm_v", "slow_disturbance", "base_shift"),
     )
 

@@ -146,8 +146,7 @@ EXPLANATIONS = {
         "Check the sensor's driver, and turn down its filter.",
     ),
     "surface_step": (
-        "The tool left the surface at a step or a bead about {value:.1f} mm high, and found it "
-        "again beyond.",
+        "The tool left the surface at a step or a bead about {value:.1f} mm high.",
         "Lower path.speed, use a softer tool, or lead the path around it.",
     ),
     "guard_lost": (

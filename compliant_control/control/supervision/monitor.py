@@ -19,6 +19,12 @@ from compliant_control.control.phases import (
     near_surface,
 )
 from compliant_control.control.signals import JointCommand, enters
+from compliant_control.control.supervision.causes import (
+    blame_contact,
+    blame_oscillation,
+    is_ignored,
+)
+from compliant_control.control.supervision.contact_loss import ContactLoss, check_loss
 from compliant_control.control.supervision.latch import (
     ALL_WELL,
     Finding,
@@ -36,7 +42,6 @@ from compliant_control.control.supervision.oscillation import ENDURANCE, Oscilla
 from compliant_control.control.supervision.sensor_monitor import (
     SensorMonitor,
     check_sensor,
-    seems_turned,
 )
 from compliant_control.control.supervision.sequencer import STILL
 from compliant_control.kernels import (
@@ -44,7 +49,6 @@ from compliant_control.kernels import (
     inner,
     kernel,
     load,
-    low_pass,
     norm,
     tangent,
     times,
@@ -54,20 +58,10 @@ from compliant_control.scenario import Scenario
 
 SLOW_RUN = 5
 """Slow intervals in a row that are no hiccup."""
-LOST_TIME = 0.5
-"""Seconds for which a sliding tool may be off the surface, as after a bump."""
-STEP_DEPTH = 0.005
-"""Metres below where it last slid, down to which the surface is sought after that."""
-GAP_BANDWIDTH = 3.0
-"""1/s, at which that place is forgotten."""
-SEARCH_TIME = 6.0
-"""Seconds that the search may take."""
 SPENT = 0.5
 """The share of the feedback below which the envelope has had to stop a runaway."""
 SPENT_TIME = 0.2
 """Seconds for which it must be. A bump is over sooner."""
-STANDING = 0.05
-"""Seconds for which an arm that does not follow has stood, by the time that anything trips."""
 PRESS_TIME = 10.0
 """Seconds within which any surface answers with the force."""
 SATURATED_TIME = 0.25
@@ -80,37 +74,6 @@ HIGHEST_FRICTION = 1.2
 """μ, beyond which a force along the surface is a collision."""
 LIMIT_AHEAD = 0.08
 """Seconds ahead that a joint limit is looked for: twice what braking takes."""
-SYMPTOMS = (
-    faults.SPEED_LIMIT,
-    faults.JOINT_LIMIT,
-    faults.CONTACT_LOST,
-    faults.UNEXPECTED_CONTACT,
-    faults.PATH_ERROR,
-    faults.SATURATION,
-    faults.WRENCH_SIGN,
-    faults.SENSOR_MISMATCH,
-    faults.GRAVITY_MISMATCH,
-    faults.RUNAWAY,
-)
-"""Faults that would name the wrong cause, if they came while the arm oscillates."""
-STRAINS = (
-    faults.UNEXPECTED_CONTACT,
-    faults.PATH_ERROR,
-    faults.GRAVITY_MISMATCH,
-    faults.SENSOR_MISMATCH,
-)
-"""The same, if the arm does not follow."""
-BOUNCES = (
-    faults.FORCE_LIMIT,
-    faults.CONTACT_LOST,
-    faults.SURFACE_STEP,
-    faults.OSCILLATION,
-    faults.PATH_ERROR,
-    faults.RUNAWAY,
-    faults.WRENCH_SIGN,
-    faults.SENSOR_DRIFT,
-)
-"""The same, if the sensor is in doubt."""
 
 
 class Monitor(Struct):
@@ -125,13 +88,11 @@ class Monitor(Struct):
     search_depth: float
     collision_force: float
     sensor: SensorMonitor
+    loss: ContactLoss
     bridge: float  # Seconds for which bad samples are bridged.
     missed_share: float
-    out_of_contact: float = 0.0
     saturated: float = 0.0
     spent: float = 0.0
-    usual_gap: float = 0.0  # Where the tool has lately slid.
-    crest: float = 0.0  # The highest of that.
     has_rested: bool = False  # The arm has been still in this hold, so nothing else was moving it.
 
 
@@ -155,6 +116,7 @@ def make_monitor(scenario: Scenario, joints: JointLimits) -> Monitor:
         sensor=SensorMonitor(
             disagreement=limits.disagreement or 0.0, described=scenario.surface.type != "unknown"
         ),
+        loss=ContactLoss(),
         bridge=max(min(limits.timeout, 0.0195), 2.5 / scenario.control.rate),
         missed_share=limits.missed_share,
     )
@@ -188,47 +150,21 @@ def find_fault(
     if found[0] == NONE and mode.phase == MOVE:
         found = _check_move(m, swings, estimate, reference, mode)
     if found[0] == NONE and near_surface(mode.phase):
-        found = check_sensor(m.sensor, m.out_of_contact, estimate, reference, mode)
+        found = check_sensor(m.sensor, m.loss.seconds, estimate, reference, mode)
         if found[0] == NONE:
             found = _check_contact(m, estimate, reference, mode)
-    if (found[0] in SYMPTOMS and swings) or (found[0] == NONE and oscillation.endured > ENDURANCE):
-        found = (faults.OSCILLATION, oscillation.frequency)
-    if found[0] in BOUNCES and mode.doubt not in (NONE, found[0]):
-        return mode.doubt, mode.doubt_value
-    strays = found[0] in (faults.PATH_ERROR, faults.OSCILLATION) and mode.phase == SLIDE
-    if strays and seems_turned(m.sensor):
-        return faults.SENSOR_DRIFT, norm(estimate.wrench.side_error)
-    if _is_ignored(m, found[0], estimate, reference, mode):
+    found = blame_oscillation(found, oscillation)
+    found = blame_contact(found, m.sensor, m.loss, estimate, mode)
+    if is_ignored(found[0], m.clearance, m.collision_force, estimate, reference, mode):
         return faults.NOT_FOLLOWING, 0.0
     return found
-
-
-@kernel
-def _is_ignored(
-    m: Monitor, fault: int, estimate: ArmEstimate, reference: Reference, mode: ArmMode
-) -> bool:
-    """Whether the arm does not follow, and that is the cause of any fault that has shown."""
-    if mode.phase == HOLD or (mode.shadow and not estimate.informed):
-        return False
-    wrench = estimate.wrench
-    touching = estimate.contact.force > reference.touch_force
-    # The part stops the arm as well, and a sensor that has died does not say so.
-    lands = mode.phase in (APPROACH, PRESS) and estimate.contact.gap < m.clearance / 2
-    if lands and not (wrench.present and touching and wrench.unchanged < STANDING):
-        return False
-    if fault == NONE:
-        return estimate.answer.stuck_joint >= 0
-    collides = fault == faults.UNEXPECTED_CONTACT and norm(wrench.force) > m.collision_force
-    stopped = estimate.answer.standing > STANDING or (estimate.answer.lags and wrench.present)
-    strain = fault in STRAINS or (fault == faults.SENSOR_DRIFT and mode.phase == SLIDE)
-    return strain and stopped and not collides
 
 
 @kernel
 def note_phase(m: Monitor, mode: ArmMode) -> None:
     """Start the counts of a new phase."""
     if mode.entered:
-        m.out_of_contact = 0.0
+        m.loss.seconds = m.loss.bump = 0.0
         mode.searching = False
     if enters(mode, APPROACH):
         m.sensor.stillest = 0.0
@@ -323,26 +259,4 @@ def _check_contact(
     too_deep = mode.phase in (APPROACH, PRESS) and not touching and contact.gap < -m.search_depth
     if too_deep or (mode.phase == PRESS and mode.elapsed > PRESS_TIME):
         return faults.CONTACT_NOT_FOUND, -contact.gap
-    return _check_loss(m, mode.phase == SLIDE and not touching, estimate, mode)
-
-
-@kernel
-def _check_loss(m: Monitor, lost: bool, estimate: ArmEstimate, mode: ArmMode) -> Finding:
-    """A tool that stays off the surface stops, and seeks it. Beyond an edge there is none."""
-    gap = estimate.contact.gap
-    if mode.phase != SLIDE:
-        m.usual_gap = m.crest = gap
-    elif not lost and m.out_of_contact <= LOST_TIME:
-        part = low_pass(GAP_BANDWIDTH, estimate.clock.dt)
-        m.usual_gap += part * (gap - m.usual_gap)
-        m.crest = max(gap, m.crest + part * (gap - m.crest))
-    depth = m.usual_gap - gap
-    if m.out_of_contact > LOST_TIME:
-        mode.searching = not mode.shadow or estimate.informed
-        if not lost:
-            m.out_of_contact = 0.0
-            return faults.SURFACE_STEP, 1e3 * (max(m.crest, gap) - min(m.usual_gap, gap))
-        if depth > STEP_DEPTH or m.out_of_contact > SEARCH_TIME or not mode.searching:
-            return faults.CONTACT_LOST, m.out_of_contact
-    m.out_of_contact = m.out_of_contact + estimate.clock.dt if lost else 0.0
-    return ALL_WELL
+    return check_loss(m.loss, mode.phase == SLIDE and not touching, estimate, mode)
