@@ -45,7 +45,7 @@ class Answer(Struct):
 
     stiction: Array  # The most torque that a joint may take without moving.
     standing: float = 0.0  # Seconds for which no joint has moved.
-    lags: bool = False  # It moves far more slowly than it is asked to.
+    lagging: float = 0.0  # Seconds for which it has moved far more slowly than it is asked to.
     strained: bool = False  # A joint stands against more than its stiction.
     stuck_joint: int = -1  # One that does so, and has been asked to move; negative if none.
 

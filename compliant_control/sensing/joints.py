@@ -153,6 +153,7 @@ def _follow(joints: Joints, j: int, reported: float, clock: Clock, q: Array, v: 
     x.expected_velocity = v[j] + gain
     x.expected_acceleration = joints.expected_acceleration[j]
     x.step = joints.steps[j] = step_of(joints.resolution, j, x.position - screen.last[j])
+    x.has_changed = joints.resolution.least_change[j] < math.inf
     x.top_speed = joints.speed_limit[j]
     x.dt = dt
     x.jitter = abs(dt - clock.period)

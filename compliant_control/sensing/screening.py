@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from compliant_control.kernels import Array, Indices, Struct, kernel
+from compliant_control.sensing.resolution import COARSEST
 
 SOUND, FALSE_VELOCITY, FALSE_POSITION, LEAPT, BARRED, FROZEN, MISSING, RETURNED = range(8)
 """Verdicts. From FALSE_POSITION to MISSING the position is of no use. RETURNED is a sound one that
@@ -69,6 +70,7 @@ class Sample(Struct):
     expected_velocity: float = 0.0
     expected_acceleration: float = 0.0
     step: float = 0.0  # Of the encoder; 0 if it has shown none.
+    has_changed: bool = False  # Until it has, its step may be any.
     top_speed: float = 0.0
     dt: float = 0.0
     shaken: bool = False  # The force sensor shows a cause for sudden motion.
@@ -209,7 +211,8 @@ def _stands(s: Screen, j: int, x: Sample) -> bool:
         return s.verdict[j] == FROZEN or abs(x.velocity) > 1e-6
     if s.verdict[j] == FROZEN and s.doubt[j] > BRIDGE:
         return True
-    if s.suspect[j] or not (abs(x.velocity) > CREEPING and abs(s.owed[j]) > OWED + 1.5 * x.step):
+    step = x.step if x.has_changed else COARSEST
+    if s.suspect[j] or not (abs(x.velocity) > CREEPING and abs(s.owed[j]) > OWED + 1.5 * step):
         return s.verdict[j] == FROZEN and s.suspect[j] == DOUBTFUL
     # A joint that stood already may as well be at rest, with a velocity that is false.
     s.suspect[j] = CLEAR if s.verdict[j] in (FALSE_POSITION, FROZEN) else DOUBTFUL

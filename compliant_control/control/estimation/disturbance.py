@@ -173,7 +173,8 @@ def _weigh(e: Disturbance, mode: ArmMode, estimate: ArmEstimate) -> None:
     if mode.phase == APPROACH and estimate.contact.gap > FREE * e.clearance:
         assign(weight.candidate, recent)
     rests = mode.phase == HOLD and estimate.answer.standing > RESTED and has_settled(mode)
-    if rests and not (weight.proven or mode.withdrawal > 0):
+    found_anew = mode.fault == GRAVITY_MISMATCH and not has_settled(mode)
+    if (rests or found_anew) and not (weight.proven or mode.withdrawal > 0):
         adopt(weight, observer.disturbance, estimate.gravity, False)
     weight.proven = estimate.weight_is_proven = weight.proven and informs
     if weight.proven and mode.phase in (HOLD, FAULT) and not mode.standing_by:

@@ -45,7 +45,8 @@ def watch(f: Following, steps: Array, wanted: Array, estimate: ArmEstimate) -> N
     q = estimate.q
     r = estimate.disturbance
     dt = estimate.clock.dt
-    answer.lags = inner(estimate.v, wanted) < LAGGING * inner(wanted, wanted) - BRISK**2
+    lags = inner(estimate.v, wanted) < LAGGING * inner(wanted, wanted) - BRISK**2
+    answer.lagging = answer.lagging + dt if lags else 0.0
     answer.standing = np.inf
     answer.strained = False
     answer.stuck_joint = -1

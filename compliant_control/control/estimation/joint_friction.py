@@ -61,7 +61,7 @@ class JointFriction(Struct):
     sliding: Array  # Seconds in one direction, with its sign.
     level: Array  # The F in use, N·m, which follows the estimate smoothly.
     learnt: Array  # Its change in this cycle.
-    size: Array  # `level`, or what is usual until that is known.
+    size: Array  # What it may be now: `level`, if that is known and the joint slides.
     doubt: Array  # By how much r may be off, for what is not known of the friction now.
     stiction: Array  # The most that the joint may hold at rest, beyond that.
 
@@ -116,9 +116,13 @@ def estimate_doubt(f: JointFriction, rigid: bool) -> None:
     """A joint that sticks may hold any torque up to its friction, either way."""
     for i, level in enumerate(f.level):
         known = f.covariance[i, 4] < KNOWN
-        size = f.size[i] = level if known else max(level, USUAL[int(rigid)] * f.rated[i])
+        usual = max(level, USUAL[int(rigid)] * f.rated[i])
         sliding = abs(f.sliding[i]) > SURELY_SLIDING
-        f.doubt[i] = size * ((MISLEARNT if known else 1.0) if sliding else STUCK)
+        f.size[i] = level if known and sliding else usual
+        if known:
+            f.doubt[i] = level * (MISLEARNT if sliding else STUCK)
+        else:
+            f.doubt[i] = usual * (1.0 if sliding else STUCK)
 
 
 @kernel

@@ -20,6 +20,7 @@ from compliant_control.control.supervision.latch import (
 from compliant_control.control.supervision.oscillation import ENDURANCE, Oscillation, is_oscillating
 from compliant_control.control.supervision.sensor_monitor import (
     SensorMonitor,
+    seems_off,
     seems_turned,
 )
 from compliant_control.kernels import (
@@ -83,6 +84,8 @@ def blame_contact(
         return found
     if fault in (faults.SPEED_LIMIT, faults.OSCILLATION) and loss.bump > 0:
         return faults.SURFACE_STEP, loss.bump
+    if fault in (faults.OSCILLATION, faults.WRENCH_SIGN) and seems_off(sensor, estimate):
+        return faults.SENSOR_DRIFT, abs(estimate.wrench.error)
     if fault in (faults.PATH_ERROR, faults.OSCILLATION) and seems_turned(sensor):
         return faults.SENSOR_DRIFT, norm(estimate.wrench.side_error)
     return found
@@ -109,6 +112,8 @@ def is_ignored(
     if fault == NONE:
         return estimate.answer.stuck_joint >= 0
     collides = fault == faults.UNEXPECTED_CONTACT and norm(wrench.force) > collision_force
-    stopped = estimate.answer.standing > STANDING or (estimate.answer.lags and wrench.present)
-    strain = fault in STRAINS or (fault == faults.SENSOR_DRIFT and mode.phase == SLIDE)
-    return strain and stopped and not collides
+    answer = estimate.answer
+    if fault == faults.SENSOR_DRIFT:  # That takes a while to show, and ripple makes an arm lag too.
+        return mode.phase == SLIDE and max(answer.standing, answer.lagging) > STANDING
+    stopped = answer.standing > STANDING or (answer.lagging > 0 and wrench.present)
+    return fault in STRAINS and stopped and not collides

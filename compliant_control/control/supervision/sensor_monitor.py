@@ -96,17 +96,22 @@ def _check_error(m: SensorMonitor, goal: float, estimate: ArmEstimate, mode: Arm
         return faults.SENSOR_DRIFT, abs(wrench.error)
     if mode.doubt == faults.SENSOR_LATE and abs(estimate.contact.force - goal) > allowed:
         return faults.SENSOR_LATE, mode.doubt_value  # The force loop will only swing further.
-    least = max(SUSPECT * m.level, LEAST_ERROR)
-    across = abs(wrench.error) > max(least, LEAST_ERROR + LASTING * wrench.blur)
-    along = norm(wrench.side_error) > least + SIDEWAYS * wrench.blur
-    seems_off = (across or along) and mode.phase == SLIDE
-    m.suspect = m.suspect + estimate.clock.dt if seems_off else 0.0
+    sideways = max(SUSPECT * m.level, LEAST_ERROR) + SIDEWAYS * wrench.blur
+    off = seems_off(m, estimate) or norm(wrench.side_error) > sideways
+    m.suspect = m.suspect + estimate.clock.dt if off and mode.phase == SLIDE else 0.0
     m.denied = max(m.denied, _denied_tilt(m, estimate))
     if wrench.lag > 0 and mode.doubt != faults.SENSOR_LATE:
         _warn(faults.SENSOR_LATE, wrench.lag, mode)
     elif (m.suspect > PERSISTENCE or m.denied > STEEP) and mode.doubt == NONE:
         _warn(faults.SENSOR_DRIFT, max(abs(wrench.error), norm(wrench.side_error)), mode)
     return ALL_WELL
+
+
+@kernel
+def seems_off(m: SensorMonitor, estimate: ArmEstimate) -> bool:
+    """Whether the joints feel another force across the surface, by enough for a warning."""
+    wrench = estimate.wrench
+    return abs(wrench.error) > max(SUSPECT * m.level, LEAST_ERROR + LASTING * wrench.blur)
 
 
 @kernel
