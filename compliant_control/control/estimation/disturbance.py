@@ -42,20 +42,9 @@ from compliant_control.control.estimation.weight_error import (
     consider,
     make_weight_error,
 )
-from compliant_control.control.faults import (
-    GRAVITY_MISMATCH,
-    NOT_FOLLOWING,
-)
+from compliant_control.control.faults import GRAVITY_MISMATCH, NOT_FOLLOWING
 from compliant_control.control.gains import REJECTION, driver_delay
-from compliant_control.control.phases import (
-    APPROACH,
-    FAULT,
-    HOLD,
-    MOVE,
-    PRESS,
-    SLIDE,
-    near_surface,
-)
+from compliant_control.control.phases import APPROACH, FAULT, HOLD, MOVE, PRESS, SLIDE, near_surface
 from compliant_control.control.signals import JointCommand, enters, is_open_loop
 from compliant_control.kernels import (
     ZERO,

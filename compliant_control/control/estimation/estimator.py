@@ -21,27 +21,12 @@ from compliant_control.control.estimation.disturbance import (
     observe_disturbance,
     revise_disturbance,
 )
-from compliant_control.control.estimation.momentum_observer import (
-    correct_sent,
-    note_sent,
-)
+from compliant_control.control.estimation.momentum_observer import correct_sent, note_sent
 from compliant_control.control.estimation.sensor_check import SensorCheck, compare, reset
 from compliant_control.control.estimation.surface_estimator import SurfaceEstimator, locate
-from compliant_control.control.faults import (
-    FROZEN_JOINTS,
-    JOINT_MISMATCH,
-    NONE,
-    POSITION_JUMP,
-)
+from compliant_control.control.faults import FROZEN_JOINTS, JOINT_MISMATCH, NONE, POSITION_JUMP
 from compliant_control.control.gains import ERROR_BANDWIDTH, GEARED
-from compliant_control.control.phases import (
-    APPROACH,
-    HOLD,
-    PRESS,
-    RETRACT,
-    SLIDE,
-    near_surface,
-)
+from compliant_control.control.phases import APPROACH, HOLD, PRESS, RETRACT, SLIDE, near_surface
 from compliant_control.control.signals import JointCommand, Measurement, enters, is_open_loop
 from compliant_control.control.task_space import (
     force_at_tool,

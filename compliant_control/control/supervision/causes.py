@@ -1,32 +1,18 @@
 """Puts a fault down to its cause, where the limit that tripped is only a symptom."""
 
 from compliant_control.control import faults
-from compliant_control.control.arm_signals import (
-    ArmEstimate,
-    ArmMode,
-    Reference,
-)
+from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Reference
 from compliant_control.control.faults import NONE
-from compliant_control.control.phases import (
-    APPROACH,
-    HOLD,
-    PRESS,
-    SLIDE,
-)
+from compliant_control.control.phases import APPROACH, HOLD, PRESS, SLIDE
 from compliant_control.control.supervision.contact_loss import ContactLoss
-from compliant_control.control.supervision.latch import (
-    Finding,
-)
+from compliant_control.control.supervision.latch import Finding
 from compliant_control.control.supervision.oscillation import ENDURANCE, Oscillation, is_oscillating
 from compliant_control.control.supervision.sensor_monitor import (
     SensorMonitor,
     seems_off,
     seems_turned,
 )
-from compliant_control.kernels import (
-    kernel,
-    norm,
-)
+from compliant_control.kernels import kernel, norm
 
 STANDING = 0.05
 """Seconds for which an arm that does not follow has stood, by the time that anything trips."""

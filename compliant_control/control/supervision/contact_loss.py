@@ -1,22 +1,10 @@
 """Tells a step or a bead in the surface from its edge, once a sliding tool has left it."""
 
 from compliant_control.control import faults
-from compliant_control.control.arm_signals import (
-    ArmEstimate,
-    ArmMode,
-)
-from compliant_control.control.phases import (
-    SLIDE,
-)
-from compliant_control.control.supervision.latch import (
-    ALL_WELL,
-    Finding,
-)
-from compliant_control.kernels import (
-    Struct,
-    kernel,
-    low_pass,
-)
+from compliant_control.control.arm_signals import ArmEstimate, ArmMode
+from compliant_control.control.phases import SLIDE
+from compliant_control.control.supervision.latch import ALL_WELL, Finding
+from compliant_control.kernels import Struct, kernel, low_pass
 
 LOST_TIME = 0.5
 """Seconds for which a sliding tool may be off the surface, as after a bump."""

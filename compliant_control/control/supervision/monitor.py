@@ -9,15 +9,7 @@ from compliant_control.control.arm_signals import (
     has_settled,
 )
 from compliant_control.control.faults import NONE
-from compliant_control.control.phases import (
-    APPROACH,
-    FAULT,
-    HOLD,
-    MOVE,
-    PRESS,
-    SLIDE,
-    near_surface,
-)
+from compliant_control.control.phases import APPROACH, FAULT, HOLD, MOVE, PRESS, SLIDE, near_surface
 from compliant_control.control.signals import JointCommand, enters
 from compliant_control.control.supervision.causes import (
     blame_contact,
@@ -39,21 +31,9 @@ from compliant_control.control.supervision.margin import (
     stopping_time,
 )
 from compliant_control.control.supervision.oscillation import ENDURANCE, Oscillation, is_oscillating
-from compliant_control.control.supervision.sensor_monitor import (
-    SensorMonitor,
-    check_sensor,
-)
+from compliant_control.control.supervision.sensor_monitor import SensorMonitor, check_sensor
 from compliant_control.control.supervision.sequencer import STILL
-from compliant_control.kernels import (
-    Struct,
-    inner,
-    kernel,
-    load,
-    norm,
-    tangent,
-    times,
-    within,
-)
+from compliant_control.kernels import Struct, inner, kernel, load, norm, tangent, times, within
 from compliant_control.scenario import Scenario
 
 SLOW_RUN = 5
