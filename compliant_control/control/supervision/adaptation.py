@@ -57,7 +57,7 @@ def adapt(
     if pending:
         _test_gearing(a.gearing, estimate, command, mode)
     mode.shaking = a.gearing.tone >= 0
-    _watch_for_oscillation(a, estimate, reference, demand, mode)
+    _watch_for_oscillation(a, estimate, reference, demand, command, mode)
     mode.news = a.gearing.pending != pending or a.oscillation.runs != runs
     mode.gearing = a.gearing.kind
     mode.calm = a.oscillation.calm
@@ -96,7 +96,12 @@ def _test_gearing(
 
 @kernel
 def _watch_for_oscillation(
-    a: Adaptation, estimate: ArmEstimate, reference: Reference, demand: ArmDemand, mode: ArmMode
+    a: Adaptation,
+    estimate: ArmEstimate,
+    reference: Reference,
+    demand: ArmDemand,
+    command: JointCommand,
+    mode: ArmMode,
 ) -> None:
     d = estimate.dynamics
     oscillation = a.oscillation
@@ -113,7 +118,8 @@ def _watch_for_oscillation(
     signals[-1] = estimate.contact.force - reference.force if pressing else 0.0
     detect_ringing(oscillation, signals[-1] if mode.rigid else 0.0, reference.force_goal, dt)
     least = RINGING_GAIN if mode.rigid else LEAST_GAIN
-    swung = count_swings(oscillation, signals, reference.force_goal, least, dt)
+    drained = command.feedback_share < 1
+    swung = count_swings(oscillation, signals, reference.force_goal, least, drained, dt)
     # An arm that was measured to be rigid keeps its law for as long as lower gains may help.
     refuted = oscillation.endured > RIGID_ENDURANCE if a.gearing.tested else swung
     if mode.rigid and (refuted or oscillation.rung > LONGEST_RINGING):

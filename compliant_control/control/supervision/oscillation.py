@@ -95,10 +95,12 @@ def is_oscillating(o: Oscillation) -> bool:
 
 
 @kernel
-def count_swings(o: Oscillation, signals: Array, goal: float, least: float, dt: float) -> bool:
+def count_swings(
+    o: Oscillation, signals: Array, goal: float, least: float, drained: bool, dt: float
+) -> bool:
     """Take in each joint's damping torque and the force error. True if the gains were lowered.
 
-    They go no lower than `least`.
+    They go no lower than `least`. A swing that has `drained` the envelope's tank is violent.
     """
     o.thresholds[-1] = max(FORCE_SWING * goal, LEAST_FORCE_SWING)
     o.calm += dt
@@ -118,7 +120,7 @@ def count_swings(o: Oscillation, signals: Array, goal: float, least: float, dt: 
                 o.frequency = 0.5 / o.since[i]
             o.since[i] = 0.0
         run = abs(o.swings[i])
-        violent = run >= SUSPECT and abs(quick) > VIOLENT * o.thresholds[i]
+        violent = run >= SUSPECT and (drained or abs(quick) > VIOLENT * o.thresholds[i])
         found = found or violent or run >= SWINGS
     spent = o.gain < least / STEP**0.5 and is_oscillating(o)
     o.endured = o.endured + dt if spent else 0.0
