@@ -27,6 +27,7 @@ from compliant_control.sensing.screening import (
     CREEPING,
     FALSE_VELOCITY,
     FROZEN,
+    LEAP,
     LEAPT,
     NEAR,
     RETURNED,
@@ -111,7 +112,10 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
     """Bring q and v, in chain order, up to date."""
     finite = within(joints.positions, 1e6)
     joints.blind = 0.0 if finite else joints.blind + clock.dt
-    joints.jumped = finite and (clock.jumped or not joints.known)
+    screen = joints.screen
+    wary = screen.patience > BRIDGE and not within(q, LEAP)
+    screen.blank = wary and not joints.positions.any()
+    joints.jumped = finite and ((clock.jumped and not screen.blank) or not joints.known)
     joints.fresh = finite and not joints.jumped
     joints.doubted = -1
     joints.doubt = 0.0
@@ -122,7 +126,7 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
         measured = _velocities_are_real(joints, clock.dt)
         if finite:
             joints.without_velocity = 0 if measured else joints.without_velocity + 1
-        joints.screen.halted = not measured and _have_halted(joints, v, clock.dt)
+        screen.halted = not measured and _have_halted(joints, v, clock.dt)
         for i, j in enumerate(joints.order):
             _follow(joints, j, joints.velocities[i] if measured else math.nan, clock, q, v)
 

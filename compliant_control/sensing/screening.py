@@ -96,6 +96,7 @@ class Screen(Struct):
     smooth: Indices  # Samples in a row whose Δq/dt was near the last.
     samples: Indices  # Since the reading was last taken as it came.
     halted: bool = False  # The joints have all stopped dead together.
+    blank: bool = False  # All positions are zero, as from a driver that has not read the arm yet.
     patience: float = math.inf  # Seconds after which a reading that contradicts the past is taken.
 
 
@@ -138,6 +139,8 @@ def judge(s: Screen, j: int, x: Sample) -> int:
     before = s.verdict[j]
     if math.isnan(x.position):
         return MISSING
+    if s.blank and abs(x.expected_position) > LEAP:
+        return LEAPT
     change = x.position - s.last[j]
     slip = x.position - x.expected_position
     s.owed[j] = 0.0 if change != 0 else s.owed[j] + (x.velocity - s.owed[j] / DRIFT_MEMORY) * x.dt

@@ -1,5 +1,7 @@
 """Joint states that freeze, or that contradict each other, are not fed back."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support.mishaps import TARGET, Mishap, cell_of
@@ -63,6 +65,16 @@ def test_states_that_a_slow_driver_repeats_are_no_freeze(arm, period):
 
     cell.meddle = repeat
     assert cell.until_rest().controller.completed, cell.controller.fault_message
+
+
+@pytest.mark.parametrize(
+    "before", [Mishap("time", "offset", -5), Mishap("states", "missing", 0, 0.1)]
+)
+def test_the_zeros_of_a_driver_that_restarts_are_no_position(arm, before):
+    cell = cell_of(arm, manager=True).into_slide().forget()
+    cell.begin(Mishap("states", "zero"), replace(before))
+    assert cell.run(0.4).handed_back
+    assert_gentle(cell.run(1))
 
 
 def test_a_position_that_runs_off(arm):

@@ -119,6 +119,7 @@ def suffer(seed, count=1):
     arm, phase, wait, mishaps = draw(seed, count)
     cell = play(scenario_of(*arm), phase, wait, mishaps)
     truth = cell.truth
+    places = np.nan_to_num(truth["position"][::10], nan=1e6)  # A plant that is thrown may diverge.
     return Outcome(
         seed=seed,
         arm=arm,
@@ -126,9 +127,9 @@ def suffer(seed, count=1):
         mishaps=[Mishap(m.input, m.kind, m.size, m.length, m.channel) for m in mishaps],
         fault=cell.command.fault,
         handed_back=cell.handed_back,
-        force=cell.peak_force / TARGET,
-        speed=truth["speed"].max(),
-        travel=_route(*arm).query(truth["position"][::10])[0].max(),
+        force=np.nan_to_num(cell.peak_force / TARGET, nan=np.inf),
+        speed=np.nan_to_num(truth["speed"].max(), nan=np.inf),
+        travel=_route(*arm).query(places)[0].max(),
     )
 
 

@@ -1,0 +1,46 @@
+"""The envelope bounds what no monitor sees. Each run is set against one with the bound lifted."""
+
+import pytest
+from support.mishaps import TARGET, Mishap, cell_of
+
+pytestmark = pytest.mark.parametrize("arm", ["rigid", "franka", "ur"])
+
+
+def envelope_of(cell):
+    return cell.controller.system.pipeline.output.envelope
+
+
+def run(cell, seconds, bounded):
+    envelope = envelope_of(cell)
+    if not bounded:
+        envelope.force = envelope.push = 1e6
+    for _ in range(round(seconds / cell.plant.period)):
+        if not bounded:
+            envelope.tank = 1.0
+        cell.step()
+    return cell
+
+
+def test_a_sensor_that_reads_a_tenth_with_its_monitor_off(arm):
+    def peak(bounded):
+        cell = cell_of(arm).into_slide().forget()
+        cell.controller.system.pipeline.supervisor.monitor.sensor.disagreement = 1e6
+        return run(cell.begin(Mishap("wrench", "gain", 0.1)), 3, bounded).peak_force
+
+    assert peak(True) < 3 * TARGET < peak(False)
+
+
+@pytest.mark.parametrize("guard", [False, True], ids=["controller", "guard"])
+def test_late_states_that_feed_a_swing_in_the_response_to_a_fault(arm, guard):
+    def swing(bounded):
+        late = Mishap("states", "late", 0.06)
+        cell = cell_of(arm, mishaps=[late]).into_slide()
+        if guard:
+            cell.hand_to_guard()
+        else:
+            cell.controller.trip("overrun")
+        cell.run(0.1).forget().begin(late)
+        return run(cell, 2, bounded).truth["speed"].max()
+
+    print(swing(True), swing(False))
+    assert 0
