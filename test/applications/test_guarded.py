@@ -51,6 +51,21 @@ def test_the_guard_brings_the_system_to_rest(name, after):
     assert getattr(plant, "held", True)
 
 
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_frozen_states_are_a_fault_and_call_for_the_driver(name):
+    scenario = load_scenario(name)
+    plant, controller = make_plant(scenario), Controller(scenario)
+    while plant.time < 1.5:
+        plant.advance(step(controller, plant).torque)
+    assert not controller.needs_driver
+    states = plant.positions.copy(), plant.velocities.copy()
+    while plant.time < 1.85:
+        controller.note_motion(plant.motion)
+        command = controller.step(plant.time, *states, plant.wrench)
+        plant.advance(command.torque)
+    assert (command.fault, controller.needs_driver) == ("frozen_joints", True)
+
+
 @pytest.mark.parametrize("name", SYSTEMS[:2])
 def test_the_guard_keeps_a_squeeze_that_was_raised(name):
     scenario = load_scenario(name)

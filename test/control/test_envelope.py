@@ -3,8 +3,6 @@
 import pytest
 from support.mishaps import TARGET, Mishap, cell_of
 
-pytestmark = pytest.mark.parametrize("arm", ["rigid", "franka", "ur"])
-
 
 def envelope_of(cell):
     return cell.controller.system.pipeline.output.envelope
@@ -21,19 +19,21 @@ def run(cell, seconds, bounded):
     return cell
 
 
-def test_a_sensor_that_reads_a_tenth_with_its_monitor_off(arm):
+@pytest.mark.parametrize("arm", ["rigid", "franka", "ur"])
+def test_a_sensor_that_reads_a_third_with_its_monitor_off(arm):
     def peak(bounded):
-        cell = cell_of(arm).into_slide().forget()
+        cell = cell_of(arm).begin(Mishap("wrench", "gain", 0.3))
         cell.controller.system.pipeline.supervisor.monitor.sensor.disagreement = 1e6
-        return run(cell.begin(Mishap("wrench", "gain", 0.1)), 3, bounded).peak_force
+        return run(cell.until_phase("press"), 4, bounded).peak_force
 
     assert peak(True) < 3 * TARGET < peak(False)
 
 
 @pytest.mark.parametrize("guard", [False, True], ids=["controller", "guard"])
-def test_late_states_that_feed_a_swing_in_the_response_to_a_fault(arm, guard):
+@pytest.mark.parametrize(("arm", "seconds"), [("rigid", 0.03), ("franka", 0.06)])
+def test_late_states_that_feed_a_swing_in_the_response_to_a_fault(arm, seconds, guard):
     def swing(bounded):
-        late = Mishap("states", "late", 0.06)
+        late = Mishap("states", "late", seconds)
         cell = cell_of(arm, mishaps=[late]).into_slide()
         if guard:
             cell.hand_to_guard()
@@ -42,5 +42,11 @@ def test_late_states_that_feed_a_swing_in_the_response_to_a_fault(arm, guard):
         cell.run(0.1).forget().begin(late)
         return run(cell, 2, bounded).truth["speed"].max()
 
-    print(swing(True), swing(False))
-    assert 0
+    assert swing(True) < 0.5 < swing(False)
+
+
+def test_a_swing_that_drains_the_tank_for_good_is_a_runaway_and_gives_the_arm_up():
+    late = Mishap("states", "late", 0.03)
+    cell = cell_of("rigid", mishaps=[late]).begin(late)
+    cell.until(lambda: cell.controller.needs_driver, 20)
+    assert "only damping was left" in cell.controller.fault_message

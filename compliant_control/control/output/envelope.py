@@ -13,8 +13,8 @@ go beyond either, in proportion to the speed.
 
 The work of u on the arm's departure from its planned motion, uᵀ(v − v*), comes out of an energy
 tank, which fills slowly. As that runs dry u fades, and only a light damper is left. In a task, and
-while the arm swings, work of either sign counts: on late states, feedback that feeds a swing seems
-to damp it. An arm at rest may be pushed, or moved by another controller, for nothing.
+while the arm swings or its states are in doubt, work of either sign counts: on late states,
+feedback that feeds a swing seems to damp it. An arm at rest may be pushed or jogged for nothing.
 """
 
 import math
@@ -198,7 +198,7 @@ def _spend(e: Envelope, share: float, mode: ArmMode, estimate: ArmEstimate) -> N
     capacity = inertia * TANK_SPEED**2 / 2 + sagged
     power = share * inner(e.feedback, e.error)
     drain = clip(share * inner(e.feedback, estimate.v), 0.0, max(power, 0.0))
-    if mode.calm < SWINGING or mode.phase not in (HOLD, FAULT):
+    if mode.calm < SWINGING or estimate.lost > 0 or mode.phase not in (HOLD, FAULT):
         drain = share * _exchange(e, mode, estimate)
     if is_open_loop(mode) and not (mode.shadow and estimate.informed):
         drain = 0.0
