@@ -45,8 +45,8 @@ def test_late_states_that_feed_a_swing_in_the_response_to_a_fault(arm, seconds, 
     assert swing(True) < 0.5 < swing(False)
 
 
-def test_a_swing_that_drains_the_tank_for_good_is_a_runaway_and_gives_the_arm_up():
-    late = Mishap("states", "late", 0.03)
-    cell = cell_of("rigid", mishaps=[late]).begin(late)
-    cell.until(lambda: cell.controller.needs_driver, 20)
-    assert "only damping was left" in cell.controller.fault_message
+@pytest.mark.parametrize(("arm", "delay"), [("rigid", 0.02), ("franka", 0.04)])
+def test_a_driver_that_is_far_slower_than_told_is_a_runaway_and_gets_the_arm_back(arm, delay):
+    cell = cell_of(arm, {"plant.delay": delay, "driver.delay": 0.002}, manager=True)
+    assert cell.until(lambda: cell.handed_back, 5).command.fault == "runaway"
+    cell.run(1).assert_unloaded_and_still()
