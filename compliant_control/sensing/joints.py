@@ -138,7 +138,8 @@ def _start_over(joints: Joints, q: Array, v: Array) -> None:
     for i, j in enumerate(joints.order):
         reported = joints.velocities[i]
         q[j] = joints.stood_at[j] = joints.reading[j]
-        v[j] = reported if abs(reported) < OVERSPEED * joints.speed_limit[j] else 0.0
+        sound = abs(reported) < OVERSPEED * joints.speed_limit[j] and not joints.screen.suspect[j]
+        v[j] = reported if sound else 0.0
         joints.resolution.offset[j] = 0.0
         accept(joints.screen, j, q[j], reported)
 

@@ -152,8 +152,7 @@ def judge(s: Screen, j: int, x: Sample) -> int:
     smooth = jerk < _gate(x, min(math.sqrt(s.noise[j]), NOISIEST_VELOCITY)) / 2 + x.step / x.dt
     s.smooth[j] = s.smooth[j] + 1 if smooth else 0
     if before == MISSING:
-        brief = s.doubt[j] <= BRIDGE and leaps(slip - s.slip[j], x.top_speed, x.dt)
-        return LEAPT if brief else RETURNED
+        return _resume(s, j, x, slip)
     if before == FROZEN:
         return _thaw(s, j, x, change)
     if before in (LEAPT, BARRED):
@@ -220,6 +219,16 @@ def _stands(s: Screen, j: int, x: Sample) -> bool:
     # A joint that stood already may as well be at rest, with a velocity that is false.
     s.suspect[j] = CLEAR if s.verdict[j] in (FALSE_POSITION, FROZEN) else DOUBTFUL
     return True
+
+
+@kernel
+def _resume(s: Screen, j: int, x: Sample, slip: float) -> int:
+    """After a short gap a reading must still follow on. After a long one, the arm is anywhere."""
+    if s.doubt[j] > BRIDGE:
+        return RETURNED
+    if abs(x.velocity - x.expected_velocity) > _gate(x, NOISIEST_VELOCITY) + SUDDEN * s.doubt[j]:
+        s.suspect[j] = GUILTY
+    return LEAPT if leaps(slip - s.slip[j], x.top_speed, x.dt) else RETURNED
 
 
 @kernel

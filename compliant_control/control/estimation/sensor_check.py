@@ -98,7 +98,9 @@ def compare(
         return
     missed = estimate.disturbance - estimate.trusted_disturbance
     estimate_doubt(friction, mode.rigid)
-    for i, doubt in enumerate(friction.doubt):
+    for i, r_0 in enumerate(estimate.trusted_disturbance):
+        # More of r₀ than the whole weight may be what a stuck joint's friction held.
+        doubt = friction.doubt[i] + max(abs(r_0) - abs(weighed_at[i]), 0.0)
         sure = clip(c.sure[i], missed[i] - doubt, missed[i] + doubt)
         c.sure[i] = 0.0 if mode.phase == APPROACH else sure
     wrench.error += low_pass(QUICK, c.waited) * (inner(estimate.lift, c.sure) - wrench.error)
