@@ -8,7 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from compliant_control.control.faults import FAULTS, NONE, NOT_FOLLOWING, RUNAWAY, explain
+from compliant_control.control.faults import (
+    FAULTS,
+    JOINT_MISMATCH,
+    NONE,
+    NOT_FOLLOWING,
+    RUNAWAY,
+    explain,
+)
 from compliant_control.control.history import fault_cycles
 from compliant_control.control.phases import PHASES
 from compliant_control.control.system import System
@@ -17,7 +24,8 @@ from compliant_control.kernels import Array
 from compliant_control.scenario import Scenario
 
 RECKONING = 0.3
-"""Seconds for which the model alone can stand in for the joint states."""
+"""Seconds for which the model alone can stand in for the joint states. Half of that if they were
+false, as it then sets out from a state that is wrong."""
 
 log = logging.getLogger(__name__)
 
@@ -129,7 +137,10 @@ class SystemController:
         """
         mode = self._mode
         unruly = mode.fault in (NOT_FOLLOWING, RUNAWAY) or mode.later_fault == RUNAWAY
-        return self._estimate.lost > RECKONING or (unruly and not mode.standing_by)
+        estimate = self._estimate
+        misled = estimate.flaw == JOINT_MISMATCH and not estimate.fresh
+        lost = estimate.lost > (RECKONING / 2 if misled else RECKONING)
+        return lost or (unruly and not mode.standing_by)
 
     @property
     def warning(self) -> str | None:

@@ -4,6 +4,10 @@ from compliant_control.kernels import Struct, kernel, low_pass
 
 SLOW_PERIODS = 3
 """An interval of more control periods than this counts as slow input."""
+CRAWL = 0.2
+"""The share of a period below which intervals come from a clock that is wrong, if they go on."""
+CRAWL_RUN = 3
+"""Intervals for which they must. Fewer may be a burst."""
 LATEST = 1e12
 """Seconds beyond which a stamp is no time."""
 
@@ -21,12 +25,13 @@ class Clock(Struct):
     jumped: bool = False  # Time went back, or on by more than the timeout.
     stuck: float = 0.0  # Seconds for which stamps that used to advance have not.
     slow_run: int = 0  # Consecutive intervals of over SLOW_PERIODS.
+    crawl_run: int = 0  # Consecutive intervals of under CRAWL.
     missed_share: float = 0.0  # Of the cycles of about the last second.
 
 
 @kernel
 def tick(clock: Clock, time: float) -> None:
-    """Take a stamp. One that is no number, or does not advance, counts as one period."""
+    """Take a stamp. One that is no number, stands or crawls counts as one period."""
     clock.dt = clock.period
     clock.jumped = False
     interval = time - clock.last
@@ -42,8 +47,9 @@ def tick(clock: Clock, time: float) -> None:
         counted = clock.stuck if clock.stuck > SLOW_PERIODS * clock.period else 0.0
         clock.stuck = 0.0
         clock.slow_run = clock.slow_run + 1 if interval > SLOW_PERIODS * clock.period else 0
+        clock.crawl_run = clock.crawl_run + 1 if interval < CRAWL * clock.period else 0
         clock.jumped = not 0 < interval <= clock.timeout
-        if not clock.jumped:
+        if not clock.jumped and clock.crawl_run < CRAWL_RUN:
             clock.dt = max(interval - counted, min(interval, clock.period))
             missed = 1 - clock.period / interval
             clock.missed_share += low_pass(1.0, interval) * (missed - clock.missed_share)

@@ -70,6 +70,7 @@ class Joints(Struct):
     speed_limit: Array  # This and the rest are in chain order.
     turn: Array  # 2π for a revolute joint, whose reading may wrap, and 0 for a prismatic one.
     expected_acceleration: Array  # What the last command should bring about.
+    wanted_velocity: Array  # What it asks for.
     reading: Array  # Unwrapped.
     stood_at: Array  # The last reading that came with a velocity other than zero, or the first.
     steps: Array  # Of the encoders, as far as they have shown one.
@@ -97,6 +98,7 @@ def make_joints(arm: Arm, positions: Array, velocities: Array) -> Joints:
         speed_limit=arm.speed_limit,
         turn=2 * math.pi * arm.revolute,
         expected_acceleration=np.zeros(n),
+        wanted_velocity=np.zeros(n),
         reading=np.zeros(n),
         stood_at=np.zeros(n),
         steps=np.zeros(n),
@@ -126,6 +128,7 @@ def read_joints(joints: Joints, clock: Clock, q: Array, v: Array) -> None:
         measured = _velocities_are_real(joints, clock.dt)
         if finite:
             joints.without_velocity = 0 if measured else joints.without_velocity + 1
+        screen.repeated = clock.stuck > 0 and within(joints.reading - screen.last, 0.0)
         screen.halted = not measured and _have_halted(joints, v, clock.dt)
         for i, j in enumerate(joints.order):
             _follow(joints, j, joints.velocities[i] if measured else math.nan, clock, q, v)
@@ -157,6 +160,7 @@ def _follow(joints: Joints, j: int, reported: float, clock: Clock, q: Array, v: 
     x.expected_position = last + (v[j] + gain / 2) * dt
     x.expected_velocity = v[j] + gain
     x.expected_acceleration = joints.expected_acceleration[j]
+    x.wanted_velocity = joints.wanted_velocity[j]
     x.step = joints.steps[j] = step_of(joints.resolution, j, x.position - screen.last[j])
     x.has_changed = joints.resolution.least_change[j] < math.inf
     x.top_speed = joints.speed_limit[j]

@@ -53,6 +53,12 @@ CREEPING = 0.01
 """rad/s above which a position must change,"""
 OWED = 3e-4
 """once that adds up to so many rad, beyond the encoder's step."""
+LIVELY = 0.3
+"""The share of its samples at rest in which a noisy reading turns round."""
+SILENT = 20
+"""Samples for which such a reading never stands,"""
+ASKED = 1e-3
+"""while its joint is asked to move by so many rad."""
 BLEED = 10.0
 """1/s, at which a small slip is given up."""
 SMOOTH = 4
@@ -69,6 +75,7 @@ class Sample(Struct):
     expected_position: float = 0.0
     expected_velocity: float = 0.0
     expected_acceleration: float = 0.0
+    wanted_velocity: float = 0.0  # What the command asks for.
     step: float = 0.0  # Of the encoder; 0 if it has shown none.
     has_changed: bool = False  # Until it has, its step may be any.
     top_speed: float = 0.0
@@ -92,10 +99,15 @@ class Screen(Struct):
     noise: Array  # The variance of the difference between the two velocities.
     drift: Array  # Its recent integral.
     owed: Array  # The velocity's recent integral, since the position last changed.
+    asked: Array  # The wanted velocity's integral, likewise.
+    unchanged: Indices  # Samples, likewise.
+    last_change: Array  # The last one that was not zero.
+    dither: Array  # The share of the samples at rest in which it turned round.
     suspect: Indices  # What is thought of the velocity, until the doubt has gone.
     smooth: Indices  # Samples in a row whose Δq/dt was near the last.
     samples: Indices  # Since the reading was last taken as it came.
     halted: bool = False  # The joints have all stopped dead together.
+    repeated: bool = False  # The stamp and all positions are the last ones.
     blank: bool = False  # All positions are zero, as from a driver that has not read the arm yet.
     patience: float = math.inf  # Seconds after which a reading that contradicts the past is taken.
 
@@ -103,10 +115,10 @@ class Screen(Struct):
 def make_screen(joints: int) -> Screen:
     """One that has seen nothing."""
     names = "doubt slip most_slip last last_rate last_jerk last_velocity last_miss noise drift owed"
+    names += " asked last_change dither"
     arrays: dict[str, Any] = {name: np.zeros(joints) for name in names.split()}
-    counts: dict[str, Any] = {
-        name: np.zeros(joints, np.int64) for name in ("verdict", "suspect", "smooth", "samples")
-    }
+    names = "verdict unchanged suspect smooth samples"
+    counts: dict[str, Any] = {name: np.zeros(joints, np.int64) for name in names.split()}
     return Screen(**arrays, **counts)
 
 
@@ -127,7 +139,7 @@ def accept(s: Screen, j: int, position: float, velocity: float) -> None:
     """Take a reading as it comes."""
     s.verdict[j] = SOUND
     s.doubt[j] = s.slip[j] = s.drift[j] = s.owed[j] = s.last_rate[j] = s.last_miss[j] = 0.0
-    s.most_slip[j] = 0.0
+    s.most_slip[j] = s.asked[j] = 0.0
     s.last[j] = position
     s.last_velocity[j] = velocity
     s.samples[j] = 0
@@ -145,7 +157,8 @@ def judge(s: Screen, j: int, x: Sample) -> int:
     slip = x.position - x.expected_position
     s.owed[j] = 0.0 if change != 0 else s.owed[j] + (x.velocity - s.owed[j] / DRIFT_MEMORY) * x.dt
     overdue = s.doubt[j] > s.patience
-    if change == 0 and _stands(s, j, x):
+    silent = _falls_silent(s, j, x, change)
+    if change == 0 and (silent or s.repeated or _stands(s, j, x)):
         hearsay = math.isnan(x.velocity) or x.velocity == 0
         return RETURNED if overdue and hearsay and before == FROZEN else FROZEN
     jerk = abs(change / x.dt - s.last_rate[j])
@@ -199,6 +212,23 @@ def settle(s: Screen, j: int, x: Sample, verdict: int, believed: float) -> float
     s.last_velocity[j] = x.velocity
     s.samples[j] += 1
     return s.last[j] - s.slip[j]
+
+
+@kernel
+def _falls_silent(s: Screen, j: int, x: Sample, change: float) -> bool:
+    """Whether a noisy reading has lost its noise. That shows a freeze that began at rest."""
+    if change == 0:
+        s.unchanged[j] += 1
+        s.asked[j] += x.wanted_velocity * x.dt
+        overdue = s.verdict[j] == FROZEN or abs(s.asked[j]) > ASKED + 1.5 * x.step
+        return overdue and s.unchanged[j] > SILENT and s.dither[j] > LIVELY
+    if abs(x.expected_velocity) < CREEPING and s.verdict[j] == SOUND:
+        s.dither[j] *= max(1 - (s.unchanged[j] + 1) / NOISE_MEMORY, 0.0)
+        s.dither[j] += (change * s.last_change[j] < 0) / NOISE_MEMORY
+    s.last_change[j] = change
+    s.unchanged[j] = 0
+    s.asked[j] = 0.0
+    return False
 
 
 @kernel

@@ -53,6 +53,20 @@ def test_a_long_freeze_hands_the_arm_back(arm, joint):
     assert_gentle(cell)
 
 
+@pytest.mark.parametrize(("input", "joint"), [("all", None), ("states", None), ("states", 2)])
+@pytest.mark.parametrize("phase", ["approach", "slide"])
+def test_a_freeze_that_begins_while_the_arm_stands(arm, input, joint, phase):
+    cell = cell_of(arm, manager=True).until_phase(phase).forget()
+    cell.begin(Mishap(input, "frozen", channel=joint)).run(3)
+    assert cell.handed_back
+    assert_gentle(cell)
+
+
+def test_stamps_that_crawl(arm):
+    cell = cell_of(arm).into_slide().forget()
+    assert cell.begin(Mishap("time", "drift", -0.95)).run(1).peak_force < 1.5 * TARGET
+
+
 @pytest.mark.parametrize("period", [2, 4])
 def test_states_that_a_slow_driver_repeats_are_no_freeze(arm, period):
     cell = cell_of(arm, {"driver.delay": 0.008, "path.laps": 0.3})

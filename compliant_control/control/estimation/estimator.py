@@ -97,6 +97,7 @@ class ArmEstimator(Struct):
         follows = not is_open_loop(mode) or (measurement.informed and joints.without_velocity == 0)
         for i, acceleration in enumerate(demand.acceleration):
             joints.expected_acceleration[i] = acceleration if follows else 0.0
+            joints.wanted_velocity[i] = 0.0 if is_open_loop(mode) else demand.velocity[i]
         tick(estimate.clock, measurement.time[0])
         joints.sample.shaken = self.sensor.jitter > SHAKEN
         joints.screen.patience = _patience(mode, estimate)
