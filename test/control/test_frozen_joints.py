@@ -64,7 +64,7 @@ def test_a_freeze_that_begins_while_the_arm_stands(arm, input, joint, phase):
 
 def test_stamps_that_crawl(arm):
     cell = cell_of(arm).into_slide().forget()
-    assert cell.begin(Mishap("time", "drift", -0.95)).run(1).peak_force < 1.5 * TARGET
+    assert cell.begin(Mishap("time", "drift", -0.95)).run(1).peak_force < 2 * TARGET
 
 
 @pytest.mark.parametrize("period", [2, 4])

@@ -116,7 +116,7 @@ def keep_what_is_sure(
     e: Disturbance, mode: ArmMode, reference: Reference, demand: ArmDemand, estimate: ArmEstimate
 ) -> None:
     """Bring r₀ and the baseline up to date, once the contact is known."""
-    watch(e.following, e.joints.steps, demand.velocity, estimate)
+    watch(e.following, e.joints, demand.velocity, estimate)
     _weigh(e, mode, estimate)
     bandwidth = _baseline_bandwidth(e, mode, reference, estimate)
     trust(e.observer, estimate.gravity, bandwidth, estimate.clock.dt)

@@ -1,13 +1,15 @@
 """Tells whether the arm answers its commands.
 
 A joint stands while it stays near one place. It does not follow if it has been asked to go well
-beyond that, and r has grown by more than any friction holds.
+beyond that, and r has grown by more than any friction holds. A reading that stands to the last bit
+may be frozen while the joint runs, so there r need only be far beyond any earlier breakaway.
 """
 
 import numpy as np
 
 from compliant_control.control.arm_signals import ArmEstimate
-from compliant_control.kernels import Array, Struct, inner, kernel
+from compliant_control.kernels import Array, Struct, inner, kernel, load, norm
+from compliant_control.sensing.joints import Joints
 
 STILL = 3e-4
 """rad or m within which a joint stands, besides its encoder's step."""
@@ -17,6 +19,12 @@ BRISK = 0.05
 """rad/s or m/s below which that cannot be told."""
 ASKED = 3e-3
 """rad or m that a joint must have been asked to move."""
+MISSED = 0.004
+"""Metres of the tool's travel that a reading must have missed, to the last bit."""
+BREAKAWAYS = 2.5
+"""r may grow by so many times the joint's hardest breakaway, as a reversal takes two,"""
+SPARE = 1 / 6
+"""and by this share of the most that any friction holds."""
 
 
 class Following(Struct):
@@ -26,6 +34,7 @@ class Following(Struct):
     seconds: Array
     asked: Array  # The travel that was asked for.
     disturbance: Array  # r, as it was.
+    breakaway: Array  # The most that r grew before it set off; negative until it has.
 
 
 def make_following(joints: int) -> Following:
@@ -35,13 +44,15 @@ def make_following(joints: int) -> Following:
         seconds=np.zeros(joints),
         asked=np.zeros(joints),
         disturbance=np.zeros(joints),
+        breakaway=np.full(joints, -1.0),
     )
 
 
 @kernel
-def watch(f: Following, steps: Array, wanted: Array, estimate: ArmEstimate) -> None:
-    """Write the estimate's answer, given the encoders' steps and the velocities asked for."""
+def watch(f: Following, joints: Joints, wanted: Array, estimate: ArmEstimate) -> None:
+    """Write the estimate's answer, given the velocities that are asked for."""
     answer = estimate.answer
+    steps = joints.steps
     q = estimate.q
     r = estimate.disturbance
     dt = estimate.clock.dt
@@ -52,6 +63,8 @@ def watch(f: Following, steps: Array, wanted: Array, estimate: ArmEstimate) -> N
     answer.stuck_joint = -1
     for i in range(len(q)):
         if abs(q[i] - f.place[i]) > STILL + 1.5 * steps[i]:
+            if f.asked[i] * (q[i] - f.place[i]) > 0:
+                f.breakaway[i] = max(f.breakaway[i], abs(f.disturbance[i] - r[i]))
             f.place[i] = q[i]
             f.seconds[i] = f.asked[i] = 0.0
             f.disturbance[i] = r[i]
@@ -63,6 +76,10 @@ def watch(f: Following, steps: Array, wanted: Array, estimate: ArmEstimate) -> N
         if abs(growth) > answer.stiction[i]:
             answer.strained = True
             if growth * f.asked[i] > 0 and abs(f.asked[i]) > ASKED + 3 * steps[i]:
+                answer.stuck_joint = i
+        elif 0 <= BREAKAWAYS * f.breakaway[i] < abs(growth) - SPARE * answer.stiction[i]:
+            lever = norm(load(estimate.dynamics.jacobian.T[i], 0))
+            if lever * (abs(joints.screen.asked[i]) - 3 * steps[i]) > MISSED:
                 answer.stuck_joint = i
 
 

@@ -11,6 +11,7 @@ from compliant_control.control.faults import (
     BASE_LOST,
     GRAVITY_MISMATCH,
     GUARD_TAKEOVER,
+    NONE,
     NOT_FOLLOWING,
     RUNAWAY,
     SENSOR_DRIFT,
@@ -108,7 +109,8 @@ def respond(s: Sequencer, estimate: ArmEstimate, mode: ArmMode) -> None:
         retreat += (min(sunk, DEEPEST) + coasting + s.clearance / 2) * contact.normal
     mode.reweighs = mode.fault == GRAVITY_MISMATCH and not again
     mode.forgets = mode.fault != GRAVITY_MISMATCH and (mode.phase != HOLD or pressing)
-    mode.distrusts = mode.fault in (NOT_FOLLOWING, RUNAWAY, SENSOR_DRIFT)
+    misled = estimate.flaw != NONE and mode.phase == APPROACH  # The baseline is quick there.
+    mode.distrusts = misled or mode.fault in (NOT_FOLLOWING, RUNAWAY, SENSOR_DRIFT)
     s.has_moved = True
     if mode.fault == BASE_LOST and not again:  # The tool will sway with the base: keep it clear.
         retreat += max(2 * estimate.base_travel - contact.gap, 0.0) * contact.normal
