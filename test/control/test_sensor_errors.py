@@ -23,6 +23,14 @@ def test_a_drift_is_a_fault_before_twice_the_target_or_40_mm(arm, rate):
     assert position.max() - position[0] < 0.04
 
 
+def test_joints_that_stick_and_slip_under_the_press_are_no_drift(arm):
+    limit = cell_of(arm).controller.arm.torque_limit
+    share = 0.01 if arm == "iiwa" else 0.02
+    key = "plant.joint_friction" if arm == "rigid" else "plant.gearbox.friction"
+    cell = cell_of(arm, {key: (share * limit).tolist(), "plant.encoders.noise": 0})
+    assert cell.until_rest().controller.completed, said(cell)
+
+
 def test_a_sensor_that_reads_half(arm):
     cell = cell_of(arm).begin(Mishap("wrench", "gain", 0.5))
     assert cell.until_fault() == "sensor_drift"

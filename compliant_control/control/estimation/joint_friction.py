@@ -123,6 +123,8 @@ def estimate_doubt(f: JointFriction, rigid: bool) -> None:
             f.doubt[i] = level * (MISLEARNT if sliding else STUCK)
         else:
             f.doubt[i] = usual * (1.0 if sliding else STUCK)
+        if sliding:  # It may slip against the way that its friction is fed forward.
+            f.doubt[i] += max(level - np.sign(f.sliding[i]) * f.seen[i], 0.0)
 
 
 @kernel
