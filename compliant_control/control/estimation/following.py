@@ -20,7 +20,9 @@ BRISK = 0.05
 ASKED = 3e-3
 """rad or m that a joint must have been asked to move."""
 MISSED = 0.004
-"""Metres of the tool's travel that a reading must have missed, to the last bit."""
+"""Metres of the tool's travel that a reading must have missed, to the last bit,"""
+LEVER = 0.4
+"""where no joint's lever counts as less than this."""
 BREAKAWAYS = 2.5
 """r may grow by so many times the joint's hardest breakaway, as a reversal takes two,"""
 SPARE = 1 / 6
@@ -77,10 +79,22 @@ def watch(f: Following, joints: Joints, wanted: Array, estimate: ArmEstimate) ->
             answer.strained = True
             if growth * f.asked[i] > 0 and abs(f.asked[i]) > ASKED + 3 * steps[i]:
                 answer.stuck_joint = i
-        elif 0 <= BREAKAWAYS * f.breakaway[i] < abs(growth) - SPARE * answer.stiction[i]:
-            lever = norm(load(estimate.dynamics.jacobian.T[i], 0))
-            if lever * (abs(joints.screen.asked[i]) - 3 * steps[i]) > MISSED:
-                answer.stuck_joint = i
+        elif _seems_frozen(f, i, abs(joints.screen.asked[i]) - 3 * steps[i], growth, estimate):
+            answer.stuck_joint = i
+
+
+@kernel
+def _seems_frozen(
+    f: Following, i: int, missed: float, growth: float, estimate: ArmEstimate
+) -> bool:
+    """Until its own first breakaway, a joint is taken to be like the others."""
+    if missed <= 0 or missed * max(norm(load(estimate.dynamics.jacobian.T[i], 0)), LEVER) < MISSED:
+        return False
+    stiction = estimate.answer.stiction
+    breakaway = f.breakaway[i]
+    if breakaway < 0:
+        breakaway = stiction[i] * (f.breakaway / stiction).max()
+    return 0 <= BREAKAWAYS * breakaway < abs(growth) - SPARE * stiction[i]
 
 
 @kernel
