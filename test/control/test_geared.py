@@ -213,3 +213,12 @@ def test_the_scenarios_gains_scale_the_servo():
     slack = changed(usual, {"control.motion_bandwidth": 1})
     errors = [score(run_offline(scenario))["path_rms_error"] for scenario in (usual, slack)]
     assert errors[1] > 1.4 * errors[0]
+
+
+@pytest.mark.parametrize(("side", "draw"), [("motor", 5), ("link", 6)])
+def test_the_friction_of_an_upright_joint_is_not_taken_for_weight(side, draw):
+    arm_scenario("ur5")  # Skips the test if the URDF is not installed.
+    loop = Loop(geared("ur", side, draw=draw)).into_slide()
+    loop.controller.trip("overrun")
+    position = loop.until_rest().forget().run(3).truth["position"]
+    assert np.linalg.norm(position - position[0], axis=1).max() < 0.002

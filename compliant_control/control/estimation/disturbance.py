@@ -40,6 +40,7 @@ from compliant_control.control.estimation.weight_error import (
     WeightError,
     adopt,
     consider,
+    drop_friction,
     make_weight_error,
 )
 from compliant_control.control.faults import GRAVITY_MISMATCH, NOT_FOLLOWING
@@ -165,6 +166,8 @@ def _weigh(e: Disturbance, mode: ArmMode, estimate: ArmEstimate) -> None:
     found_anew = mode.fault == GRAVITY_MISMATCH and not has_settled(mode)
     if (rests or found_anew) and not (weight.proven or mode.withdrawal > 0):
         adopt(weight, observer.disturbance, estimate.gravity, False)
+    if not mode.rigid:
+        drop_friction(weight, estimate.dynamics, e.friction.limit)
     weight.proven = estimate.weight_is_proven = weight.proven and informs
     if weight.proven and mode.phase in (HOLD, FAULT) and not mode.standing_by:
         for i, r_0 in enumerate(weight.trusted):  # More than that is a push, and will not last.

@@ -5,9 +5,12 @@ Until then it is what holds the arm at rest, which proves nothing: the driver ma
 The envelope is centred on it, and a command that nothing answers is withdrawn to it.
 """
 
+import math
+
 import numpy as np
 
-from compliant_control.kernels import Array, Struct, assign, kernel
+from compliant_control.kernels import Array, Struct, assign, clip, kernel
+from compliant_control.model.dynamics import Dynamics
 
 PROBATION = 0.25
 """Seconds for which the arm must go on moving well, before a baseline is trusted."""
@@ -36,6 +39,15 @@ def adopt(w: WeightError, baseline: Array, gravity: Array, proven: bool) -> None
     assign(w.trusted, baseline)
     assign(w.gravity, gravity)
     w.proven = proven
+
+
+@kernel
+def drop_friction(w: WeightError, d: Dynamics, limit: Array) -> None:
+    """No weight loads a joint whose axis is upright. What r holds there is its friction."""
+    for i, r_0 in enumerate(w.trusted):
+        tilt = math.hypot(d.jacobian[3, i], d.jacobian[4, i])
+        most = abs(d.gravity[i]) + limit[i] * (tilt + abs(d.jacobian[2, i]))
+        w.trusted[i] = clip(r_0, -most, most)
 
 
 @kernel
