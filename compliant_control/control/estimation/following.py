@@ -65,7 +65,7 @@ def watch(f: Following, joints: Joints, wanted: Array, estimate: ArmEstimate) ->
     answer.stuck_joint = -1
     for i in range(len(q)):
         if abs(q[i] - f.place[i]) > STILL + 1.5 * steps[i]:
-            if f.asked[i] * (q[i] - f.place[i]) > 0:
+            if f.asked[i] != 0 and f.asked[i] * (q[i] - f.place[i]) > 0:
                 f.breakaway[i] = max(f.breakaway[i], abs(f.disturbance[i] - r[i]))
             f.place[i] = q[i]
             f.seconds[i] = f.asked[i] = 0.0
