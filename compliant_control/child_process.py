@@ -21,7 +21,9 @@ runpy.run_module(sys.argv.pop(1), run_name="__main__")
 class ChildProcess:
     """Runs a module that calls `serve`. One thread at a time may ask. It ends with its parent."""
 
-    def __init__(self, module: str, *arguments: str) -> None:
+    def __init__(self, module: str, *arguments: str, grace: float = 0.0) -> None:
+        """`close` gives the process `grace` seconds to end by itself."""
+        self._grace = grace
         self._command = [sys.executable, "-c", _LAUNCH, module, *arguments]
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -53,14 +55,14 @@ class ChildProcess:
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             raise ChildProcessError from error
 
-    def close(self, grace: float = 0.0) -> None:
-        """Give the process so many seconds to end, and kill it. A later `ask` starts another."""
+    def close(self) -> None:
+        """Return once the process has ended, or was killed. A later `ask` starts another."""
         if (child := self._child) is not None:
             with suppress(OSError), child:
-                if grace and child.stdin:
+                if self._grace and child.stdin:
                     with suppress(OSError, subprocess.TimeoutExpired):
                         child.stdin.close()
-                        child.wait(grace)
+                        child.wait(self._grace)
                 child.kill()
 
 

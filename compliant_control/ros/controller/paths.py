@@ -13,8 +13,12 @@ from compliant_control.ros.controller.path_builder import BuiltPath
 from compliant_control.ros.driver.handover import ENDING
 from compliant_control.scenario import Scenario
 
-GRACE = 0.5
-"""Seconds that the process is given to take its leave of DDS."""
+GRACE = 3.0
+"""Seconds that the process is given to finish an answer and take its leave of DDS.
+
+If it is killed as it leaves, it may keep the lock of this node's port in Fast DDS's shared memory.
+The node then hears nothing for a second, and can crash if it ends meanwhile.
+"""
 
 
 class Paths:
@@ -23,7 +27,7 @@ class Paths:
     def __init__(self, node: Node) -> None:
         self.topic: str = node.resolve_topic_name("~/set_path")
         module = "compliant_control.ros.controller.path_node"
-        self._process = ChildProcess(module, node.get_namespace(), self.topic)
+        self._process = ChildProcess(module, node.get_namespace(), self.topic, grace=GRACE)
         self._process.start()
         self._lock = Lock()
         self._closed = False
@@ -48,7 +52,7 @@ class Paths:
     def close(self) -> None:
         """End the process, and refuse whoever waits for it."""
         self._closed = True
-        self._process.close(GRACE)
+        self._process.close()
 
     def _ask(self, *question: Any) -> Any:
         with self._lock:

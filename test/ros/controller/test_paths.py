@@ -2,14 +2,20 @@
 
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path as File
 
 import numpy as np
+import pytest
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from support.driven import DrivenArm
 from support.nodes import QUICK, node_bench
 from support.recordings import gives_its_torques_back, read_whole
+
+from compliant_control.errors import Refused
+from compliant_control.ros.controller.paths import Paths
+from compliant_control.scenario import load_scenario
 
 COUNT = 50_000
 RADIUS = 0.05
@@ -35,6 +41,13 @@ def builder(controller):
     return int(found)
 
 
+def listeners(bench):
+    """The nodes that hear set_path, once DDS has their names. Those come after their topics."""
+    topic = bench.node.resolve_topic_name("controller_node/set_path")
+    names = [info.node_name for info in bench.node.get_subscriptions_info_by_topic(topic)]
+    return None if "_NODE_NAME_UNKNOWN_" in names else names
+
+
 def slides_on_the_circles(arm):
     arm.until(lambda: arm.status == ("slide", None))
     x, y, _ = arm.telemetry(last=1)["row"]["position"][0]
@@ -46,9 +59,7 @@ def test_another_process_hears_and_builds_it_while_the_loop_runs_and_stop_is_ans
         arm = DrivenArm(bench, QUICK, {})
         arm.start_controller(autostart=True, record=str(tmp_path / "run"))
         publish = bench.talk(Path, "controller_node/set_path")
-        topics = bench.node.get_subscriber_names_and_types_by_node
-        heard = dict(topics("controller_node", bench.sandbox.namespace))
-        assert heard and not any(topic.endswith("set_path") for topic in heard)
+        assert bench.until(lambda: listeners(bench)) == [f"_paths_{arm.controller.process.pid}"]
 
         frozen = builder(arm.controller)
         os.kill(frozen, signal.SIGSTOP)  # However long it takes, nothing else waits for it.
@@ -75,3 +86,27 @@ def test_another_process_hears_and_builds_it_while_the_loop_runs_and_stop_is_ans
     (request,) = (request for request in first.requests if request.name == "path")
     assert len(request.value) == len(second.manifest.scenario.path.waypoints) == COUNT
     assert gives_its_torques_back(first) and gives_its_torques_back(second)
+
+
+def test_its_process_leaves_dds_by_itself_though_another_thread_goes_on_asking(tmp_path):
+    """One that is killed may keep a lock in its peers' shared memory, which can crash them."""
+    with node_bench(tmp_path) as bench, ThreadPoolExecutor() as pool:
+        paths = Paths(bench.node)
+        assert not paths.has_path()
+        process = paths._process.start()
+        closing = pool.submit(paths.close)
+        while not closing.done():
+            assert not paths.has_path()
+    assert process.returncode == 0
+
+
+def test_a_process_that_hangs_is_killed_and_its_question_refused(tmp_path):
+    with node_bench(tmp_path) as bench, ThreadPoolExecutor() as pool:
+        paths = Paths(bench.node)
+        process = paths._process.start()
+        process.send_signal(signal.SIGSTOP)
+        asking = pool.submit(paths.verdict, load_scenario("default"), None)
+        paths.close()
+        with pytest.raises(Refused, match="shutting down"):
+            asking.result()
+    assert process.returncode == -signal.SIGKILL
