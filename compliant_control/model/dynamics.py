@@ -26,6 +26,7 @@ from compliant_control.kernels import (
     rotate,
     store,
     times,
+    times_into,
 )
 from compliant_control.model.arm import Arm
 
@@ -69,6 +70,8 @@ class Dynamics(Struct):
     carried_velocity: Vec = ZERO
     carried_spin: Vec = ZERO
 
+    spatial: Array  # Room for a twist or a wrench in the making.
+
 
 def make_dynamics(arm: Arm, model: Any = None) -> tuple[Dynamics, Callable[[], None]]:
     """The struct, and the call that has pinocchio evaluate its q and v. Keep both alive.
@@ -101,6 +104,7 @@ def make_dynamics(arm: Arm, model: Any = None) -> tuple[Dynamics, Callable[[], N
         inverse_mass=np.zeros((n, n)),
         jacobian=np.eye(6, n),
         rotation=np.eye(3),
+        spatial=np.zeros(6),
     )
     evaluate = partial(pin.computeAllTerms, model, data, dynamics.q, dynamics.v)
     evaluate()
@@ -132,10 +136,10 @@ def derive(d: Dynamics) -> None:
         store(d.jacobian.T[i], 0, load(twist, 0) + cross(load(twist, 3), x))
         store(d.jacobian.T[i], 3, load(twist, 3))
 
-    motion = times(d.jacobian, d.v)
-    rate = times(d.origin_jacobian_rate, d.v)
+    motion = times_into(d.jacobian, d.v, d.spatial)
     d.velocity = load(motion, 0)
     d.angular_velocity = load(motion, 3)
+    rate = times_into(d.origin_jacobian_rate, d.v, d.spatial)
     d.angular_bias_acceleration = load(rate, 3)
     d.bias_acceleration = (
         load(rate, 0)
@@ -153,7 +157,6 @@ def tool_axis(d: Dynamics) -> Vec:
 @kernel
 def joint_torque(d: Dynamics, force: Vec, moment: Vec) -> Array:
     """JᵀW, for a wrench in root axes about the tool's origin."""
-    wrench = np.empty(6)
-    store(wrench, 0, force)
-    store(wrench, 3, moment)
-    return times(d.jacobian.T, wrench)
+    store(d.spatial, 0, force)
+    store(d.spatial, 3, moment)
+    return times(d.jacobian.T, d.spatial)

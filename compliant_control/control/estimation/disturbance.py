@@ -141,7 +141,9 @@ def observe_disturbance(
         weigh(e.weighing, observer.missed, estimate.slow_disturbance, dt)
     estimate.weighing = is_weighing(e.weighing)
     observer.primed = estimate.fresh
-    needed = times(d.mass, e.joints.expected_acceleration) + d.bias
+    needed = times(d.mass, e.joints.expected_acceleration)
+    for i, h in enumerate(d.bias):
+        needed[i] += h
     sure = estimate.fresh and (e.sensor.present or mode.phase == MOVE) and not mode.shaking
     idle = mode.phase in (HOLD, FAULT) and not mode.standing_by  # Something else moves it then.
     k_f = k_o if sure and not idle else 0.0

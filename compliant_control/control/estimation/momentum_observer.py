@@ -53,17 +53,17 @@ def make_observer(torque_limit: Array, delay_cycles: int) -> Observer:
 @kernel
 def observe(o: Observer, d: Dynamics, contact_torque: Array, bandwidth: float, dt: float) -> None:
     """Update r. `contact_torque` is JᵀW, unfiltered. A bandwidth of zero holds r as it is."""
-    load = d.bias - contact_torque
     change = d.v - o.last_v
     part = low_pass(bandwidth, dt) if o.primed else 0.0
-    for i in range(len(load)):
-        o.explained[i] = inner(d.mass[i], change) / dt + (load[i] + o.last_load[i]) / 2
+    for i, h in enumerate(d.bias):
+        load = h - contact_torque[i]
+        o.explained[i] = inner(d.mass[i], change) / dt + (load + o.last_load[i]) / 2
+        o.last_load[i] = load
         o.missed[i] = o.explained[i] - o.sent[o.oldest, i]
         r = o.disturbance[i]
         bound = o.bound[i] + abs(d.gravity[i])
         o.disturbance[i] = clip(r + part * (o.missed[i] - r), -bound, bound)
     assign(o.last_v, d.v)
-    assign(o.last_load, load)
     o.primed = True
 
 

@@ -50,7 +50,6 @@ from compliant_control.kernels import (
     Array,
     Struct,
     Vec,
-    assign,
     clip,
     dot,
     inner,
@@ -58,7 +57,6 @@ from compliant_control.kernels import (
     low_pass,
     norm,
     tangent,
-    times,
 )
 from compliant_control.model.dynamics import joint_torque
 
@@ -177,9 +175,10 @@ def lean(
     space = estimate.space
     n = estimate.contact.normal
     rising = _rising(law, v_ref, mode, estimate, reference)
-    homing = POSTURE_BANDWIDTH * posture_error(law.limits, reference.posture, d.q)
+    homing = posture_error(law.limits, reference.posture, d.q)
     keep_null_part(space, homing)
-    assign(demand.velocity, task_velocity(rising, estimate, reference) + homing)
+    for i, v in enumerate(task_velocity(rising, estimate, reference)):
+        demand.velocity[i] = v + POSTURE_BANDWIDTH * homing[i]
 
     r = estimate.disturbance
     side = ZERO
@@ -197,13 +196,15 @@ def lean(
     velocity_error = demand.velocity + (v_ref - rising) * up - (d.v - estimate.vibration)
     _fall_behind(law, velocity_error, estimate)
     feedback = damper_torque(law.servo, mode.servo, velocity_error, estimate.clock.dt)
-    feedback += _path_torque(law, mode.servo, up, estimate, reference)
-    assign(demand.sliding, demand.velocity + FRICTION_LEAD * mode.servo.latency * along)
+    _add_spring(law, mode.servo, estimate, reference, feedback)
     leaning = joint_torque(d, -push * n - side, -law.moment)
-    outside = joint_torque(d, estimate.wrench.force, estimate.wrench.moment)
-    expect(across + along, feedback + leaning + outside, estimate, demand)
-    assign(demand.force_torque, times(d.mass, across) + leaning)
-    assign(demand.motion_torque, times(d.mass, along) + d.bias - demand.rejected + feedback)
+    unbalanced = joint_torque(d, estimate.wrench.force, estimate.wrench.moment)
+    for i, h in enumerate(d.bias):
+        demand.sliding[i] = demand.velocity[i] + FRICTION_LEAD * mode.servo.latency * along[i]
+        demand.force_torque[i] = inner(d.mass[i], across) + leaning[i]
+        demand.motion_torque[i] = inner(d.mass[i], along) + h - demand.rejected[i] + feedback[i]
+        unbalanced[i] += feedback[i] + leaning[i]
+    expect(across + along, unbalanced, estimate, demand)
 
 
 @kernel
@@ -264,20 +265,24 @@ def _side_load(law: GearedLaw, mode: ArmMode, estimate: ArmEstimate, reference: 
 def _fall_behind(law: GearedLaw, velocity_error: Array, estimate: ArmEstimate) -> None:
     """Add up the null space's part of the joints' velocity error."""
     error = law.null_error
-    error += estimate.clock.dt * velocity_error
+    for i in range(len(error)):
+        error[i] += estimate.clock.dt * velocity_error[i]
     keep_null_part(estimate.space, error)
     for i in range(len(error)):
         error[i] = clip(error[i], -MOST_NULL_ERROR, MOST_NULL_ERROR)
 
 
 @kernel
-def _path_torque(
-    law: GearedLaw, gains: ServoGains, up: Array, estimate: ArmEstimate, reference: Reference
-) -> Array:
-    """The servo's spring, K Δq."""
+def _add_spring(
+    law: GearedLaw, gains: ServoGains, estimate: ArmEstimate, reference: Reference, torque: Array
+) -> None:
+    """Add the servo's spring, K Δq."""
+    up = estimate.lift
     d = estimate.dynamics
     aside = tangent(reference.position - d.position, estimate.contact.normal)
     miss = joint_motion(estimate.space, d, aside, tilt(d, reference))
     spring = spring_torque(gains, miss + law.null_error)
     lifting = spring_torque(gains, up)
-    return spring - inner(up, spring) / max(inner(up, lifting), 1e-9) * lifting
+    shift = inner(up, spring) / max(inner(up, lifting), 1e-9)
+    for i in range(len(torque)):
+        torque[i] += spring[i] - shift * lifting[i]

@@ -14,7 +14,7 @@ from compliant_control.control.arm_signals import ArmDemand, ArmEstimate, ArmMod
 from compliant_control.control.gains import REJECTION, ServoGains
 from compliant_control.control.phases import FAULT, HOLD
 from compliant_control.control.signals import JointCommand
-from compliant_control.kernels import Array, Struct, assign, inner, kernel, low_pass, times
+from compliant_control.kernels import Array, Struct, inner, kernel, low_pass, times
 
 SLOW_DAMPING = 2.1
 """κ"""
@@ -53,7 +53,8 @@ def reject(
 def expect(planned: Array, unbalanced: Array, estimate: ArmEstimate, demand: ArmDemand) -> None:
     """Note the acceleration that the demand should bring about, given what r̄ lacks of r."""
     torque = unbalanced + estimate.disturbance - demand.rejected
-    assign(demand.acceleration, planned + times(estimate.dynamics.inverse_mass, torque))
+    for i, a in enumerate(planned):
+        demand.acceleration[i] = a + inner(estimate.dynamics.inverse_mass[i], torque)
 
 
 @kernel
@@ -76,4 +77,7 @@ def spring_torque(gains: ServoGains, position_error: Array) -> Array:
 @kernel
 def damping_along(gains: ServoGains, motion: Array) -> float:
     """The force that resists a steady unit speed, where the joints then move by `motion`."""
-    return (1 + SLOW_DAMPING) * inner(motion, times(gains.damping, motion))
+    power = 0.0
+    for i, v in enumerate(motion):
+        power += v * inner(gains.damping[i], motion)
+    return (1 + SLOW_DAMPING) * power

@@ -26,6 +26,7 @@ class Effort(Struct):
     limit: Array
     most_change: Array  # From one command to the next.
     driver_adds_gravity: bool
+    wanted: Array  # Room for the torque in the making.
     last: Array  # The last command.
     step: Array  # What is left of the last change of phase.
     adopted: bool = False  # The last command was another controller's, or gravity alone.
@@ -34,10 +35,13 @@ class Effort(Struct):
     def send(self, mode: Mode, estimate: Estimate, demand: Demand, command: JointCommand) -> None:
         _feed_friction_forward(mode, estimate, demand, command)
         if estimate.known:
-            torque = demand.force_torque + demand.motion_torque
+            torque = self.wanted
+            for i in range(len(torque)):
+                torque[i] = demand.force_torque[i] + demand.motion_torque[i]
             if within(torque, 1e12):
                 self.envelope.confine(mode, estimate, demand, torque, command)
-            torque += command.friction
+            for i, friction in enumerate(command.friction):
+                torque[i] += friction
             _limit(self, mode, estimate, torque, command)
         if mode.standing_by and estimate.informed:  # The next command is to follow on from that.
             self.adopted = True
@@ -70,6 +74,7 @@ def make_effort(
         limit=np.array(limit, float),
         most_change=rate / scenario.control.rate,
         driver_adds_gravity=scenario.driver.adds_gravity,
+        wanted=np.zeros(len(limit)),
         last=np.zeros(len(limit)),
         step=np.zeros(len(limit)),
     )
