@@ -8,6 +8,8 @@ CRAWL = 0.2
 """The share of a period below which intervals come from a clock that is wrong, if they go on."""
 CRAWL_RUN = 3
 """Intervals for which they must. Fewer may be a burst."""
+PACED_RUN = 20
+"""Intervals in a row that must not have crawled before. A caller may be fast from the start."""
 LATEST = 1e12
 """Seconds beyond which a stamp is no time."""
 
@@ -26,12 +28,13 @@ class Clock(Struct):
     stuck: float = 0.0  # Seconds for which stamps that used to advance have not.
     slow_run: int = 0  # Consecutive intervals of over SLOW_PERIODS.
     crawl_run: int = 0  # Consecutive intervals of under CRAWL.
+    paced_run: int = 0  # Those of more, until there have been PACED_RUN.
     missed_share: float = 0.0  # Of the cycles of about the last second.
 
 
 @kernel
 def tick(clock: Clock, time: float) -> None:
-    """Take a stamp. One that is no number, stands or crawls counts as one period."""
+    """Take a stamp. One that is no number, stands or slows to a crawl counts as one period."""
     clock.dt = clock.period
     clock.jumped = False
     interval = time - clock.last
@@ -47,7 +50,11 @@ def tick(clock: Clock, time: float) -> None:
         counted = clock.stuck if clock.stuck > SLOW_PERIODS * clock.period else 0.0
         clock.stuck = 0.0
         clock.slow_run = clock.slow_run + 1 if interval > SLOW_PERIODS * clock.period else 0
-        clock.crawl_run = clock.crawl_run + 1 if interval < CRAWL * clock.period else 0
+        short = interval < CRAWL * clock.period
+        if clock.paced_run < PACED_RUN:
+            clock.paced_run = 0 if short else clock.paced_run + 1
+        else:
+            clock.crawl_run = clock.crawl_run + 1 if short else 0
         clock.jumped = not 0 < interval <= clock.timeout
         if not clock.jumped and clock.crawl_run < CRAWL_RUN:
             clock.dt = max(interval - counted, min(interval, clock.period))
