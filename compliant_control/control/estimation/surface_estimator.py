@@ -19,6 +19,7 @@ import math
 
 from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Reference
 from compliant_control.control.estimation.compliance import YIELDING
+from compliant_control.control.estimation.side_bias import SideBias, forget_bias, learn_bias
 from compliant_control.control.phases import APPROACH, PRESS, RETRACT, SLIDE
 from compliant_control.kernels import (
     ZERO,
@@ -30,8 +31,10 @@ from compliant_control.kernels import (
     kernel,
     low_pass,
     norm,
+    rotate,
     tangent,
     unit,
+    unrotate,
 )
 from compliant_control.model.dynamics import tool_axis
 from compliant_control.scenario import Scenario
@@ -65,6 +68,7 @@ class SurfaceEstimator(Struct):
 
     surface: Surface
     tool: Tool
+    bias: SideBias
     explores: bool  # The surface is unknown.
     length: float = 0.005  # Metres over which the tilt is averaged.
     bandwidth: float = 10.0  # 1/s, which that may not exceed.
@@ -85,6 +89,7 @@ def make_surface_estimator(scenario: Scenario, surface: Surface, tool: Tool) -> 
         return SurfaceEstimator(
             surface=surface,
             tool=tool,
+            bias=SideBias(),
             explores=True,
             length=0.0005,
             bandwidth=80.0,
@@ -93,7 +98,7 @@ def make_surface_estimator(scenario: Scenario, surface: Surface, tool: Tool) -> 
         )
     able = scenario.sensor.present and scenario.force.peak >= LEAST_FORCE
     most = 0.3 if able and scenario.control.feels_surface else 0.0
-    return SurfaceEstimator(surface=surface, tool=tool, explores=False, most_tilt=most)
+    return SurfaceEstimator(surface=surface, tool=tool, bias=SideBias(), explores=False, most_tilt=most)
 
 
 @kernel
@@ -118,6 +123,7 @@ def locate(
         s.tilt = ZERO
         s.drag = USUAL_DRAG
         s.travelled = 0.0
+        forget_bias(s.bias)
     elif mode.phase == SLIDE and touching and sensed:
         _slide(s, estimate, force, reference.velocity)
     elif mode.phase == PRESS and touching and s.explores and not s.powered:
@@ -155,6 +161,7 @@ def _slide(s: SurfaceEstimator, estimate: ArmEstimate, force: Vec, travel: Vec) 
     speed = norm(tangent(slip, n))
     if speed < SLIPPING:
         return
+    force -= rotate(d.rotation, s.bias.force)
     # What the surface gives way by is no motion along it.
     along = slip + contact.compliance * contact.force_rate * n
     s.travelled += speed * dt
@@ -172,6 +179,9 @@ def _slide(s: SurfaceEstimator, estimate: ArmEstimate, force: Vec, travel: Vec) 
         _turn_to(s, n - slope / speed * tangent(slip, n), part)
     else:
         _turn_to(s, unit(pointing + s.drag / speed * tangent(slip, n), n), part)
+        if estimate.wrench.present:
+            heading = unrotate(d.rotation, tangent(slip, n) / speed)
+            learn_bias(s.bias, s.drag, contact.force, heading, dt)
 
 
 @kernel
