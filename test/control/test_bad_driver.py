@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from support.arms import arm_scenario
 from support.loop import Loop, rough
 
-from compliant_control import Controller
+from compliant_control import Controller, load_scenario
+from compliant_control.control.phases import SLIDE
 
 
 def sliding(overrides=None, arm="three_joint"):
@@ -135,6 +136,14 @@ def test_time_that_jumps_in_mid_slide_stops_the_arm(stamp, fault):
     loop.meddle = lambda t, *rest: (stamp(t) if stamp else stuck, *rest)
     assert loop.until_fault() == fault
     assert loop.peak_force < 22
+
+
+@pytest.mark.parametrize("name", ["default", "geared"])
+def test_a_caller_may_step_at_eight_times_the_rate(name):
+    scenario = load_scenario(name, {"control.rate": 500, "path.laps": 0.3})
+    loop = Loop(scenario, load_scenario(name, {"control.rate": 4000})).until_rest()
+    assert loop.controller.completed, loop.controller.fault_message
+    assert loop.truth["speed"][loop.telemetry["phase"] == SLIDE].max() < 1.5 * scenario.path.speed
 
 
 def test_time_that_jumps_while_the_arm_holds_changes_nothing():

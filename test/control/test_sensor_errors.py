@@ -23,6 +23,13 @@ def test_a_drift_is_a_fault_before_twice_the_target_or_40_mm(arm, rate):
     assert position.max() - position[0] < 0.04
 
 
+def test_a_drift_of_1_n_a_minute_on_every_axis_is_named_and_shakes_nothing_before(arm):
+    cell = cell_of(arm, {"path.laps": 1000, "plant.sensor.drift": 1 / 60}).into_slide()
+    force, climb = cell.worst_until_fault()
+    assert cell.command.fault == "sensor_drift" and cell.plant.time > 300
+    assert force < 2 * TARGET and climb < 0.04
+
+
 def test_joints_that_stick_and_slip_under_the_press_are_no_drift(arm):
     limit = cell_of(arm).controller.arm.torque_limit
     share = 0.01 if arm == "iiwa" else 0.02

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support.loop import Loop, rough
 
+from compliant_control import load_scenario
 from compliant_control.control.phases import SLIDE
 from compliant_control.offline import run_offline
 from compliant_control.report.page import write_report
@@ -81,3 +82,10 @@ def test_a_surface_that_is_as_described_is_left_alone():
 def test_the_report_shows_what_was_felt(tmp_path):
     page = write_report(run_offline(rough("three_joint", UNKNOWN)), tmp_path).read_text("utf-8")
     assert "The surface, as estimated" in page and "Friction 0.30" in page
+
+
+def test_a_sensor_that_drifts_sideways_does_not_tilt_the_normal_of_strokes_to_and_fro():
+    loop = Loop(load_scenario("unknown", {"path.laps": 100, "plant.sensor.drift": 2 / 60}))
+    loop.into_slide().run(50).forget().run(10)
+    assert loop.command.phase == "slide", loop.controller.fault_message
+    assert degrees_off(loop).max() < 3

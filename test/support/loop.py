@@ -83,6 +83,16 @@ class Loop:
         self.assert_unloaded_and_still()
         return self.command.fault
 
+    def worst_until_fault(self, seconds=1200):
+        """The peak force, and how far the tool climbs over its first 5 s. It keeps few rows."""
+        forces = []
+        tops = []
+        while not self.command.fault and self.plant.time < seconds:
+            truth = self.forget().run(5).truth
+            forces.append(truth["peak_force"].max())
+            tops.append(truth["position"][:, 2].max())
+        return max(forces), max(tops) - tops[0]
+
     def hand_to_guard(self):
         """Replace the controller by a guard that has watched the run so far."""
         guard = Controller(self.controller.scenario, autostart=False)

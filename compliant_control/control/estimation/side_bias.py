@@ -11,11 +11,11 @@ goes with the heading t. On a straight line there is none, and b stands.
 
 from compliant_control.kernels import ZERO, Struct, Vec, kernel, low_pass
 
-FRESH = 15.0
+FRESH = 5.0
 """Seconds of sliding in which the means settle. The sensor has hardly drifted since its tare."""
 MEAN_BANDWIDTH = 0.2
 """1/s, of those means."""
-BANDWIDTH = 0.3
+BANDWIDTH = 0.5
 """1/s, at which b is learnt along the heading."""
 
 

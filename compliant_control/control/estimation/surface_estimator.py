@@ -98,7 +98,9 @@ def make_surface_estimator(scenario: Scenario, surface: Surface, tool: Tool) -> 
         )
     able = scenario.sensor.present and scenario.force.peak >= LEAST_FORCE
     most = 0.3 if able and scenario.control.feels_surface else 0.0
-    return SurfaceEstimator(surface=surface, tool=tool, bias=SideBias(), explores=False, most_tilt=most)
+    return SurfaceEstimator(
+        surface=surface, tool=tool, bias=SideBias(), explores=False, most_tilt=most
+    )
 
 
 @kernel
