@@ -84,14 +84,19 @@ class Loop:
         return self.command.fault
 
     def worst_until_fault(self, seconds=1200):
-        """The peak force, and how far the tool climbs over its first 5 s. It keeps few rows."""
-        forces = []
-        tops = []
+        """The peak force, with the fault's response, and how far the tool has climbed before it.
+
+        The path must be level. It keeps few rows, so the run may be long.
+        """
+        start = self.truth["position"][-1, 2]
+        force = 0.0
+        climb = 0.0
         while not self.command.fault and self.plant.time < seconds:
             truth = self.forget().run(5).truth
-            forces.append(truth["peak_force"].max())
-            tops.append(truth["position"][:, 2].max())
-        return max(forces), max(tops) - tops[0]
+            sound = self.telemetry["phase"] != PHASES.index("fault")
+            force = max(force, truth["peak_force"].max())
+            climb = np.max(truth["position"][sound, 2] - start, initial=climb)
+        return max(force, self.forget().run(2).peak_force), climb
 
     def hand_to_guard(self):
         """Replace the controller by a guard that has watched the run so far."""
