@@ -30,6 +30,14 @@ def test_a_drift_of_1_n_a_minute_on_every_axis_is_named_and_shakes_nothing_befor
     assert force < 2 * TARGET and climb < 0.04
 
 
+@pytest.mark.parametrize("rate", [10, -10])
+def test_a_drift_of_10_n_a_minute_on_every_axis_is_named_before_twice_the_target(arm, rate):
+    cell = cell_of(arm, {"path.laps": 1000, "plant.sensor.drift": rate / 60}).into_slide()
+    force, climb = cell.worst_until_fault()
+    assert cell.command.fault == "sensor_drift"
+    assert force < 2 * TARGET and climb < 0.04
+
+
 def test_joints_that_stick_and_slip_under_the_press_are_no_drift(arm):
     limit = cell_of(arm).controller.arm.torque_limit
     share = 0.01 if arm == "iiwa" else 0.02

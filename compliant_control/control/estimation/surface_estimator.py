@@ -10,7 +10,8 @@ time, so a tool that stands still, or sticks, forgets nothing.
 
 The friction of a powered tool does not oppose its travel, so its force says nothing of the normal.
 A described normal then stands. An unknown one is kept square to the motion, which finds the slope
-along the path. It also stands on a soft surface, whose own motion would pass for a slope.
+along the path. A described one also stands on a soft surface, whose own motion would pass for a
+slope, and once the sensor has drifted sideways.
 
 What is kept is the tilt from the described normal. An unknown surface is described as a plane.
 """
@@ -45,6 +46,8 @@ SLIPPING = 0.001
 """m/s, above which friction is taken to oppose the motion."""
 LEAST_FORCE = 1.0
 """Newtons. The direction of a smaller force says too little to overrule a description."""
+MOST_BIAS = 0.1
+"""The same for a sensor that has drifted sideways by this share of the force."""
 FRICTION_LENGTH = 0.01
 """Metres of sliding over which the friction is averaged."""
 FRICTION_BANDWIDTH = 5.0
@@ -57,6 +60,8 @@ GUESS_LENGTH = 0.0002
 """The metres of sliding that it counts for on a hard surface."""
 TURNING = 10.0
 """1/s, at which n turns while the tool does not slide."""
+GEARED_BANDWIDTH = 2.0
+"""1/s, for the tilt of a described surface. A quicker one feeds the resonance of a geared arm."""
 SPIN_LEVER = 0.008
 """Metres. A larger moment about the normal, over the force, comes from a pad that spins."""
 SPIN_BANDWIDTH = 20.0
@@ -127,7 +132,7 @@ def locate(
         s.travelled = 0.0
         forget_bias(s.bias)
     elif mode.phase == SLIDE and touching and sensed:
-        _slide(s, estimate, force, reference.velocity)
+        _slide(s, mode, estimate, force, reference)
     elif mode.phase == PRESS and touching and s.explores and not s.powered:
         _turn_to(s, unit(force, contact.normal), low_pass(TURNING, dt))
     elif lifted or thrown:
@@ -149,17 +154,19 @@ def _normal(s: SurfaceEstimator) -> Vec:
 
 
 @kernel
-def _slide(s: SurfaceEstimator, estimate: ArmEstimate, force: Vec, travel: Vec) -> None:
+def _slide(
+    s: SurfaceEstimator, mode: ArmMode, estimate: ArmEstimate, force: Vec, reference: Reference
+) -> None:
     """Take in a cycle of sliding. `force` is unfiltered, so that it is in step with the motion.
 
-    `travel` is the reference's velocity, which stands in for that of a tool that shakes.
+    The reference's velocity stands in for that of a tool that shakes.
     """
     d = estimate.dynamics
     contact = estimate.contact
     dt = estimate.clock.dt
     n = _normal(s)
     lever = s.tool.contact_point(tool_axis(d), n)
-    slip = travel if s.powered else d.velocity + cross(d.angular_velocity, lever)
+    slip = reference.velocity if s.powered else d.velocity + cross(d.angular_velocity, lever)
     speed = norm(tangent(slip, n))
     if speed < SLIPPING:
         return
@@ -172,7 +179,8 @@ def _slide(s: SurfaceEstimator, estimate: ArmEstimate, force: Vec, travel: Vec) 
     pointing = unit(force, n)
     s.drag += low_pass(rate, dt) * (-dot(pointing, along) / speed - s.drag)
     s.drag = clip(s.drag, -0.3, 0.9)
-    part = low_pass(min(speed / s.length, s.bandwidth), dt)
+    bandwidth = s.bandwidth if s.explores or mode.rigid else GEARED_BANDWIDTH
+    part = low_pass(min(speed / s.length, bandwidth), dt)
     if not s.explores and (s.powered or contact.compliance > YIELDING):
         _turn_to(s, s.described, part)
     elif s.powered:
@@ -180,7 +188,9 @@ def _slide(s: SurfaceEstimator, estimate: ArmEstimate, force: Vec, travel: Vec) 
         part = low_pass(min(speed / SLOPE_LENGTH, FRICTION_BANDWIDTH), dt)
         _turn_to(s, n - slope / speed * tangent(slip, n), part)
     else:
-        _turn_to(s, unit(pointing + s.drag / speed * tangent(slip, n), n), part)
+        felt = unit(pointing + s.drag / speed * tangent(slip, n), n)
+        drifted = not s.explores and norm(s.bias.force) > MOST_BIAS * reference.force
+        _turn_to(s, s.described if drifted else felt, part)
         if estimate.wrench.present:
             heading = unrotate(d.rotation, tangent(slip, n) / speed)
             learn_bias(s.bias, s.drag, contact.force, heading, dt)

@@ -72,7 +72,9 @@ def blame_contact(
         return faults.SURFACE_STEP, loss.bump
     if fault in (faults.OSCILLATION, faults.WRENCH_SIGN) and seems_off(sensor, estimate):
         return faults.SENSOR_DRIFT, abs(estimate.wrench.error)
-    if fault in (faults.PATH_ERROR, faults.OSCILLATION) and seems_turned(sensor):
+    # A false normal also turns the tool, and a wrist that is nearly singular races to follow.
+    strays = fault in (faults.PATH_ERROR, faults.OSCILLATION, faults.SPEED_LIMIT)
+    if strays and seems_turned(sensor):
         return faults.SENSOR_DRIFT, norm(estimate.wrench.side_error)
     return found
 

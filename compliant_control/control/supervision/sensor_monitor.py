@@ -13,8 +13,10 @@ DEAD_TIME = 0.5
 """Seconds after which that needs no other sign."""
 DRIFT = 0.5
 """The share of the force by which the sensor must be off, for a fault."""
+EXCESS = 0.75
+"""The same for its error and the force's ripple together, once there has been a warning."""
 SUSPECT = 0.3
-"""The same, for a warning."""
+"""The same for its error alone, for a warning."""
 LEAST_ERROR = 3.0
 """Newtons that the joints can tell at all."""
 PERSISTENCE = 0.5
@@ -92,7 +94,10 @@ def _check_error(m: SensorMonitor, goal: float, estimate: ArmEstimate, mode: Arm
     allowed = m.disagreement or max(DRIFT * m.level, LEAST_ERROR + wrench.blur)
     # A tool in the air presses with nothing, so the error cannot grow beyond the goal.
     climbs = estimate.contact.gap - m.touchdown_gap > CLIMB and wrench.error < -m.level / 2
-    if abs(wrench.error) > allowed or climbs:
+    doubted = mode.doubt == faults.SENSOR_DRIFT and wrench.error > LEAST_ERROR
+    excess = estimate.contact.force + wrench.error - m.level
+    presses = doubted and not m.disagreement and excess > max(EXCESS * m.level, allowed)
+    if abs(wrench.error) > allowed or climbs or presses:
         return faults.SENSOR_DRIFT, abs(wrench.error)
     if mode.doubt == faults.SENSOR_LATE and abs(estimate.contact.force - goal) > allowed:
         return faults.SENSOR_LATE, mode.doubt_value  # The force loop will only swing further.
