@@ -71,6 +71,26 @@ class Controller(SystemController):
         """Take what the sensor reads now for zero. The arm must rest, with the tool free."""
         self._task.tare(self.at_rest)
 
+    def identify(self) -> None:
+        """Measure the arm in free space, over the following steps. It ends in `hold`.
+
+        It takes the place of a task that has been asked for and has not set off, as by `autostart`.
+        """
+        task = self._task
+        task.withdraw_start()
+        self._refuse_unless_idle()
+        task.identify()
+
+    @property
+    def identified(self) -> dict[str, Any] | None:
+        """What `identify` found, as nested settings to merge into the scenario; None before."""
+        identification = self._task.identification
+        return identification.settings if identification else None
+
+    def scale_speed(self, share: float) -> None:
+        """Run along the path at a share of its speed, from 0 to 1, as a speed slider asks."""
+        self._task.scale_speed(share)
+
     def path_through(self, points: Any) -> Path:
         """One pass along points in the root frame, for `follow`. Slow; any thread may ask."""
         return make_path(self.scenario_through(points), self.surface)

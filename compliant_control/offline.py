@@ -92,5 +92,5 @@ def _run_chunk(
             else command.phase == "hold" and controller.completed
         ):
             return rows[: i + 1], true_rows[: i + 1], True
-        plant.advance(command.torque)
+        plant.advance(command.sent)
     return rows, true_rows, False

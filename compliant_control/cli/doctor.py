@@ -63,7 +63,7 @@ def _kernels(scenario: "Scenario") -> "Finding":
         start = perf_counter()
         command = controller.step(plant.time, plant.positions, plant.velocities, plant.wrench)
         times.append(perf_counter() - start)
-        plant.advance(command.torque)
+        plant.advance(command.sent)
     fits = median(times) * scenario.control.rate <= STEP_SHARE
     found = f"They {'are' if COMPILED else 'are not'} compiled. A step takes "
     found += f"{1e6 * median(times):.0f} µs."

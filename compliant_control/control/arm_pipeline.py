@@ -35,6 +35,7 @@ from compliant_control.control.laws.servo import Servo
 from compliant_control.control.output.effort import make_effort, torque_rate
 from compliant_control.control.output.envelope import make_envelope
 from compliant_control.control.pipeline import Law, Pipeline
+from compliant_control.control.reference.experiment import Experiment
 from compliant_control.control.reference.force_target import ForceTarget
 from compliant_control.control.reference.generator import ArmGenerator
 from compliant_control.control.reference.joint_trajectory import make_joint_reference
@@ -92,7 +93,7 @@ def make_arm_pipeline(
     measurement = make_measurement(scenario, n)
     dynamics, evaluate = make_dynamics(arm)
     estimator, estimate = _estimation(scenario, arm, dynamics, surface, tool, measurement)
-    reference = Reference(**zeros(n, "posture", "q", "v", "a"))
+    reference = Reference(**zeros(n, "posture", "q", "v", "a", "excitation"))
     envelope = make_envelope(scenario, force_limit(scenario), reference)
     output = make_effort(scenario, arm.torque_limit, torque_rate(scenario, arm), envelope)
     own = law is None and scenario.control.law == OWN_LAW
@@ -225,6 +226,7 @@ def _generator(
         projection=Projection(tool=tool),
         force=ForceTarget(fractions=fractions, forces=forces),
         joints=make_joint_reference(limits),
+        experiment=Experiment(**zeros(arm.size, "q", "v", "a", "torque")),
         posture=np.full(arm.size, np.nan) if arm.posture is None else arm.posture,
         clearance=scenario.control.clearance,
         approach_speed=scenario.control.approach_speed or 0,

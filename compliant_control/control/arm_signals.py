@@ -161,6 +161,9 @@ class Reference(Struct):
     q: Array  # q*
     v: Array
     a: Array
+    excitation: Array  # A torque that an experiment adds.
+    shakes: bool = False  # An experiment shakes the arm, which is no oscillation.
+    learnt: float = 0.0  # What earlier passes add to `ArmDemand.correction` here.
 
 
 class ArmDemand(Demand):
@@ -169,6 +172,7 @@ class ArmDemand(Demand):
     velocity: Array  # Of the joints, without the force loop's quick corrections.
     acceleration: Array
     rejected: Array  # r̄, as the law has used it.
+    correction: float = 0.0  # What the force loop adds, into the surface: N, or m with positions.
 
 
 class JointLimits(Struct):

@@ -37,9 +37,17 @@ class Command:
     torque: Array
     """N·m (N for a prismatic joint), in the order of `joint_names`. Finite and within limits."""
     phase: str
-    """hold, move_to_start, approach, press, slide, retract or fault; in an application, work."""
+    """hold, move_to_start, approach, press, slide, retract, identify or fault; or work."""
     fault: str | None
     """The name of the fault that has latched, if one has."""
+    positions: Array | None = None
+    """With `driver.interface: position`, the rad or m to send, in the same order; the torque is
+    then zero. None otherwise, and until a first good joint state has shown where the arm is."""
+
+    @property
+    def sent(self) -> Array:
+        """What goes to the driver: the positions if there are any, and else the torque."""
+        return self.torque if self.positions is None else self.positions
 
 
 class SystemController:
@@ -56,7 +64,9 @@ class SystemController:
         self._requests = system.pipeline.requests
         self._measurement = measured = system.pipeline.measurement
         self._inputs = (measured.time, measured.positions, measured.velocities, measured.wrench)
-        self._torque = system.pipeline.command.torque
+        self._command = system.pipeline.command
+        self._sent = self._command.sent
+        self._positional = system.scenario.driver.takes_positions
         self._watches = system.scenario.watches
         if autostart:
             self.start()
@@ -92,7 +102,9 @@ class SystemController:
         finally:
             if self._watches:
                 self._measurement.motion.fill(math.nan)
-        return Command(self._torque.copy(), PHASES[phase], FAULTS[fault])
+        if self._positional:
+            return self._position_command(PHASES[phase], FAULTS[fault])
+        return Command(self._sent.copy(), PHASES[phase], FAULTS[fault])
 
     def note_motion(self, motion: Any) -> None:
         """Give the next step a new measurement of a base or a ball: see `signals.MOTION`."""
@@ -102,9 +114,10 @@ class SystemController:
     def note_applied(self, torque: Any) -> None:
         """Say which command the driver really got in answer to the last step, if it was another's.
 
+        That is positions, with `driver.interface: position`.
         The observer takes it to stay on until the next such call, or `take_over`.
         """
-        if len(torque) == len(self._torque) and sum(map(abs, torque)) < 1e9:
+        if len(torque) == len(self._sent) and sum(map(abs, torque)) < 1e9:
             self._measurement.applied[:] = torque
             self._measurement.informed = True
 
@@ -166,6 +179,11 @@ class SystemController:
 
     def start(self) -> None:
         """Run the task from the beginning, from wherever the arm is."""
+        self._refuse_unless_idle()
+        self._mode.completed = False
+        self.system.start()
+
+    def _refuse_unless_idle(self) -> None:
         if self._requests.trip or (self._mode.fault and not self._requests.resume):
             fault = FAULTS[self._mode.fault or self._requests.trip]
             raise Refused(f"The fault {fault} is latched. Clear it first.")
@@ -173,8 +191,6 @@ class SystemController:
             raise Refused("Another controller has the arm. Take it over first.")
         if self.system.is_running:
             raise Refused("The task is already running. Stop it first.")
-        self._mode.completed = False
-        self.system.start()
 
     def stop(self) -> None:
         """Slow down, retract and hold."""
@@ -230,8 +246,15 @@ class SystemController:
         self.trip("internal_error")
         pipeline = self.system.pipeline
         pipeline.output.fall_back(pipeline.estimate, pipeline.command)
-        pipeline.telemetry.torque[:] = self._torque
-        return Command(self._torque.copy(), "fault", FAULTS[self._mode.fault] or "internal_error")
+        pipeline.telemetry.torque[:] = self._sent
+        fault = FAULTS[self._mode.fault] or "internal_error"
+        if self._positional:
+            return self._position_command("fault", fault)
+        return Command(self._sent.copy(), "fault", fault)
+
+    def _position_command(self, phase: str, fault: str | None) -> Command:
+        positions = self._sent.copy() if self._command.started else None
+        return Command(np.zeros(len(self._sent)), phase, fault, positions)
 
 
 def _copy_inputs(targets: Sequence[Array], values: Sequence[Any]) -> None:

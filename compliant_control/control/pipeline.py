@@ -7,7 +7,7 @@ methods are compiled into two calls. Any others run as they are, in Python.
 
 from typing import Any, Protocol
 
-from compliant_control.control.signals import JointCommand, Measurement, Requests
+from compliant_control.control.signals import JointCommand, Measurement, Requests, shown_phase
 from compliant_control.control.telemetry import Telemetry
 from compliant_control.kernels import Struct, kernel
 
@@ -108,4 +108,4 @@ def act(p: Pipeline) -> tuple[int, int, bool]:
     p.output.send(p.mode, p.estimate, p.demand, p.command)
     p.recorder.record(p.mode, p.estimate, p.reference, p.telemetry)
     p.telemetry.note_outcome(p.mode, p.estimate, p.demand, p.command)
-    return p.mode.phase, p.mode.fault, p.mode.news
+    return shown_phase(p.mode), p.mode.fault, p.mode.news

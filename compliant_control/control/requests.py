@@ -11,12 +11,13 @@ from typing import Any
 from compliant_control.control.planning import from_request
 from compliant_control.errors import Refused, suggest
 
-PLAIN = ("start", "stop", "tare", "clear_fault", "stand_by", "await_routes")
+PLAIN = ("start", "stop", "tare", "clear_fault", "stand_by", "await_routes", "identify")
 REQUESTS = (
     *PLAIN,
     "trip",
     "take_over",
     "note_applied",
+    "scale_speed",
     "set",
     "force",
     "path",
@@ -29,12 +30,13 @@ def prepare(controller: Any, name: str, value: Any = None) -> Callable[[], None]
     """The call that makes a request of a `Controller`.
 
     `trip` and `take_over` take a fault's name, `set` live settings by their dotted keys,
-    `force` newtons, `path` a list of [x, y, z] in the root frame, `note_applied` torques,
+    `force` newtons, `path` a list of [x, y, z] in the root frame, `note_applied` a command,
+    `scale_speed` a share from 0 to 1,
     `obstacles` shapes by name (None removes one), and `route` what `planning.to_request` makes.
     """
     if name in PLAIN:
         return getattr(controller, name)
-    if name in ("trip", "take_over", "note_applied"):
+    if name in ("trip", "take_over", "note_applied", "scale_speed"):
         return partial(getattr(controller, name), value)
     if name in ("set", "force"):
         settings = value if name == "set" else {"force.target": value}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from compliant_control.control.phases import HOLD
+from compliant_control.control.phases import HOLD, IDENTIFY, MOVE
 from compliant_control.kernels import Array, Indices, Struct, kernel
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.clock import Clock
@@ -36,6 +36,7 @@ class Requests(Struct):
     """What the operator has asked for. The supervisor takes each up, and clears it."""
 
     start: bool = False
+    identify: bool = False  # The start is that of an identification, and not of the task.
     stop: bool = False
     trip: int = 0  # A fault to latch.
     resume: bool = False  # Clear the fault.
@@ -67,6 +68,7 @@ class Mode(Struct):
     shadow: bool  # The arm does not follow the commands. Faults are noted, and do not latch.
     standing_by: bool = False  # Another controller has the arm, and this one is ready to take it.
     phase: int = HOLD
+    identifying: bool = False  # The move follows an experiment, and ends in `hold`.
     previous: int = HOLD  # The phase of the last cycle.
     entered: bool = False  # The phase has begun, or begun again, in this cycle.
     elapsed: float = 0.0  # Seconds since then.
@@ -94,7 +96,7 @@ class Demand(Struct):
 class JointCommand(Struct):
     """What goes to the driver."""
 
-    torque: Array  # Finite and within limits, in the order of `joint_names`.
+    sent: Array  # Torques or positions, finite and within limits, in the order of `joint_names`.
     total: Array  # What the motors then apply.
     added: Array  # The part of that which the driver adds: gravity, or nothing.
     friction: Array  # The part that is friction feed-forward.
@@ -118,9 +120,7 @@ def make_measurement(scenario: Scenario, joints: int) -> Measurement:
 
 def make_command(joints: int) -> JointCommand:
     """No command yet."""
-    return JointCommand(
-        **zeros(joints, "torque", "total", "added", "friction", "friction_direction")
-    )
+    return JointCommand(**zeros(joints, "sent", "total", "added", "friction", "friction_direction"))
 
 
 def make_clock(scenario: Scenario) -> Clock:
@@ -133,6 +133,12 @@ def make_clock(scenario: Scenario) -> Clock:
 def is_open_loop(mode: Mode) -> bool:
     """Whether the arm follows some other controller, or none."""
     return mode.shadow or mode.standing_by
+
+
+@kernel
+def shown_phase(mode: Mode) -> int:
+    """The phase, as the user is told it."""
+    return IDENTIFY if mode.identifying and mode.phase == MOVE else mode.phase
 
 
 @kernel

@@ -12,6 +12,7 @@ from compliant_control.control.signals import (
     JointCommand,
     Measurement,
     Mode,
+    shown_phase,
 )
 from compliant_control.kernels import Array, Matrix, Struct, assign, kernel
 
@@ -59,9 +60,9 @@ class Telemetry(Struct):
         self, mode: Mode, estimate: Estimate, demand: Demand, command: JointCommand
     ) -> None:
         """Complete the row, and keep it: up to and including the first one of a fault."""
-        self.row[PHASE] = mode.phase
+        self.row[PHASE] = shown_phase(mode)
         self.row[FAULT] = mode.fault
-        assign(self.torque, command.torque)
+        assign(self.torque, command.sent)
         for i, j in enumerate(estimate.order):
             self.force_torque[i] = demand.force_torque[j]
             self.motion_torque[i] = demand.motion_torque[j] + command.friction[j]
@@ -77,7 +78,8 @@ class Telemetry(Struct):
 def row_dtype(joints: int) -> np.dtype[Any]:
     """Names the numbers of a row.
 
-    `time`, `wrench`, `positions` and `velocities` are as given to `step`, and `torque` as returned.
+    `time`, `wrench`, `positions` and `velocities` are as given to `step`, and `torque` as returned:
+    with `driver.interface: position` it holds the positions that were commanded.
     `phase` and `fault` index PHASES and FAULTS. `force` is measured, along `normal`. Positions are
     of the tool frame's origin, in the root frame. `speed` and `progress` (0 to 1) are those of the
     reference on the path. `force_torque` and `motion_torque` are the law's two terms, before any

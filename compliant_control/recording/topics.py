@@ -17,7 +17,7 @@ from compliant_control.messages.cdr import (
     decode_command,
 )
 from compliant_control.recording.bag import Bag, BagError, printable
-from compliant_control.scenario.settings import DriverSettings
+from compliant_control.scenario.driver import DriverSettings
 
 WRENCHES = (WRENCH_STAMPED, "geometry_msgs/msg/Wrench")
 SAMPLE = 500

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from compliant_control.scenario.declare import setting
-from compliant_control.scenario.kinds import Choice, PerJoint, Real
+from compliant_control.scenario.kinds import Choice, Flag, PerJoint, Real
 
 Numbers = float | tuple[float, ...]
 LAG = Real(0, 0.1)
@@ -58,6 +58,25 @@ class EncoderSettings:
     standstill: float | None = setting(
         Real(0, 0.1), None, "rad/s", "A slower joint reports a velocity of exactly zero."
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServoSettings:
+    """The driver's position servo, with `driver.interface: position`."""
+
+    lag: float | None = setting(
+        Real(0, 0.3), None, "s", "From a command to the motion. Default: driver.delay, or 0.035."
+    )
+    dead_time: float = setting(
+        Real(0, 1), 0.5, "", "The share of the lag that is a delay. The rest is a low-pass."
+    )
+    dead_band: float = setting(
+        Real(0, 0.01), 0.0, "rad", "A command is dropped unless a joint is this far from the last."
+    )
+    repeats: float = setting(
+        Real(0, 0.9), 0.0, "", "The share of the joint states that repeat the one before."
+    )
+    echoes: bool = setting(Flag(), False, "", "It reports the command as the position.")
 
 
 @dataclass(frozen=True, kw_only=True)

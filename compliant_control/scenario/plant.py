@@ -9,6 +9,7 @@ from compliant_control.scenario.hardware import (
     Numbers,
     PoweredToolSettings,
     ReliefSettings,
+    ServoSettings,
     TrueSensorSettings,
 )
 from compliant_control.scenario.kinds import POINT, Choice, Flag, ListOf, Names, PerJoint, Real
@@ -137,6 +138,7 @@ class PlantSettings:
     seed: int = setting(Real(0, whole=True), 0, "", "Seed of the noise and the swell.")
     gearbox: GearboxSettings = section(GearboxSettings)
     encoders: EncoderSettings = section(EncoderSettings)
+    servo: ServoSettings = section(ServoSettings)
     sensor: TrueSensorSettings = section(TrueSensorSettings)
     tool: PoweredToolSettings = section(PoweredToolSettings)
     relief: ReliefSettings = section(ReliefSettings)

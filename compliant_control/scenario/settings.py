@@ -1,7 +1,6 @@
-"""The scenario, and the settings of the arm, its sensor, its driver and the controller."""
+"""The scenario, and the settings of the controller and its limits."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from compliant_control.scenario import baselines, task
 from compliant_control.scenario.application import (
@@ -11,77 +10,22 @@ from compliant_control.scenario.application import (
     SurfaceTaskOnMovingBase,
     SystemKind,
 )
-from compliant_control.scenario.declare import REQUIRED, one_of, optional_section, section, setting
+from compliant_control.scenario.declare import one_of, optional_section, section, setting
+from compliant_control.scenario.driver import DriverSettings
 from compliant_control.scenario.hardware import Numbers
 from compliant_control.scenario.kinds import (
-    POINT,
-    ByName,
     Choice,
-    File,
     Flag,
-    ListOf,
-    Names,
     PerJoint,
     Real,
-    Text,
-    Topic,
 )
 from compliant_control.scenario.obstacles import MarginSettings, Obstacle, Obstacles
-from compliant_control.scenario.plant import ORIGIN, SIGN, WRENCH, PlantSettings
-from compliant_control.scenario.task import Point
+from compliant_control.scenario.plant import PlantSettings
+from compliant_control.scenario.robot import RobotSettings, SensorSettings
 
 FORMAT = 1
 
 BANDWIDTH = Real(0.1, 5000)
-
-
-@dataclass(frozen=True, kw_only=True)
-class RobotSettings:
-    """The arm and its tool."""
-
-    urdf: Path | None = setting(
-        File(), None, "", "A URDF or xacro file. Without one, a node reads robot_description."
-    )
-    xacro_args: dict[str, str] | None = setting(ByName(Text()), None, "", "Arguments for xacro.")
-    tool_frame: str = setting(Text(), REQUIRED, "", "The link at the tip of the tool.")
-    tool_offset: Point = setting(POINT, ORIGIN, "m", "Moves the tool frame along its own axes.")
-    tool_radius: float = setting(Real(0, 1), 0.0, "m", "A ball tip, centred on the tool frame.")
-    joints: tuple[str, ...] | None = setting(
-        Names(), None, "", "The joints to control, in order. Default: the chain from root to tool."
-    )
-    locked: dict[str, float] | None = setting(
-        ByName(Real()), None, "rad or m", "Where other joints stand. Default: nearest to zero."
-    )
-    joint_offsets: Numbers = setting(
-        PerJoint(Real(-7, 7)), 0.0, "rad or m", "From a calibration: true less reported position."
-    )
-    rotor_inertia: Numbers = setting(
-        PerJoint(Real(0)), 0.0, "kg·m²", "Rotor inertia times the gear ratio squared."
-    )
-    gearing: str = setting(
-        Choice("unknown", "rigid", "geared"),
-        "unknown",
-        "",
-        "Whether the joints are elastic. If unknown, the first move tests it. See gearboxes.md.",
-    )
-    payload_mass: float = setting(Real(0, 1e3), 0.0, "kg", "Mass at the tool that the URDF lacks.")
-    payload_center: Point = setting(POINT, ORIGIN, "m", "Its centre, in the tool frame.")
-    posture: tuple[float, ...] | None = setting(
-        ListOf(Real(), "a list with a number for each joint"),
-        None,
-        "rad or m",
-        "The posture that is held in the null space. Default: the one that the task starts from.",
-    )
-    gravity: Point = setting(POINT, (0.0, 0.0, -9.81), "m/s²", "Gravity in the root frame.")
-    base_moves: bool = setting(
-        Flag(), False, "", "The base moves in the world, and is measured. See moving_base.md."
-    )
-    coordinates: str = setting(
-        Choice("tool", "joints"),
-        "tool",
-        "",
-        "With joints, the points of surface and path are three joints' positions, forces torques.",
-    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +58,7 @@ class ControlSettings:
         Real(0.002, 0.5), 0.02, "m", "Height at which the approach starts and the retreat ends."
     )
     move_speed: float = setting(Real(0.001, 2), 0.25, "m/s", "Top tool speed to the start.")
+    learn: bool = setting(Flag(), False, "", "Each pass corrects the next. See learning.md.")
     spring: baselines.Spring = section(baselines.Spring)
     damper: baselines.Damper = section(baselines.Damper)
     impedance: baselines.Impedance = section(baselines.Impedance)
@@ -139,6 +84,10 @@ class LimitSettings:
     joint_speed: Numbers | None = setting(
         PerJoint(Real(1e-3)), None, "rad/s", "The highest joint speed. Default: the URDF's, or 3."
     )
+    joint_acceleration: Numbers = setting(
+        PerJoint(Real(0.01)), 10.0, "rad/s²", "The highest acceleration of a position command."
+    )
+    joint_jerk: Numbers = setting(PerJoint(Real(0.1)), 1000.0, "rad/s³", "Its highest jerk.")
     path_error: float = setting(Real(1e-4, 1), 0.02, "m", "How far the tool may leave its path.")
     search_depth: float = setting(
         Real(0, 1), 0.025, "m", "How far past the described surface the tool looks for it."
@@ -157,66 +106,6 @@ class LimitSettings:
     )
     timeout: float = setting(Real(0.002, 10), 0.05, "s", "The longest time without good input.")
     missed_share: float = setting(Real(0, 1), 0.3, "", "The share of cycles that may be missed.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class SensorSettings:
-    """The force sensor."""
-
-    present: bool = setting(Flag(), True, "", "If false, the observer estimates the force.")
-    frame: str | None = setting(
-        Text(), None, "", "The sensor's link, rigid with the tool. Default: the tool frame."
-    )
-    position: Point = setting(POINT, ORIGIN, "m", "The sensor's origin in that frame.")
-    rpy: Point = setting(POINT, ORIGIN, "rad", "Its axes in that frame: roll, pitch, yaw.")
-    sign: str = setting(SIGN, "on_tool", "", "It reports the force on the tool, or by it.")
-    filter: float = setting(Real(1, 1e4), 60.0, "Hz", "Cut-off of the first-order wrench filter.")
-    tare: bool = setting(Flag(), True, "", "Zero it in free space, before each approach.")
-    max_tare: float = setting(Real(0), 15.0, "N", "A larger force is contact, and is not tared.")
-    bias: tuple[float, ...] = setting(WRENCH, (0.0,) * 6, "N, N·m", "What it reads with no load.")
-    tool_mass: float = setting(Real(0, 1e3), 0.0, "kg", "The mass whose weight it reads.")
-    tool_center: Point = setting(POINT, ORIGIN, "m", "The centre of that mass, in the tool frame.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class DriverSettings:
-    """What stands between the controller and the motors."""
-
-    adds_gravity: bool = setting(Flag(), False, "", "The driver adds gravity, so commands omit it.")
-    delay: float | None = setting(
-        Real(0, 0.1), None, "s", "From a measurement to its torque. Default: one cycle."
-    )
-    state_topic: str = setting(Topic(), "joint_states", "", "Where the joint states come from.")
-    wrench_topic: str = setting(Topic(), "wrench", "", "Where the wrenches come from.")
-    command_topic: str = setting(Topic(), "effort_commands", "", "Where the torques go.")
-    command_type: str = setting(
-        Choice("array", "joint_state"), "array", "", "Float64MultiArray, or JointState's effort."
-    )
-    command_joints: tuple[str, ...] | None = setting(
-        Names(), None, "", "The order of the torques in a command. Default: that of robot.joints."
-    )
-    lockstep: bool = setting(
-        Flag(), False, "", "Simulation only: plant and controller wait for each other."
-    )
-    controller: str | None = setting(
-        Text(), None, "", "The ros2_control controller that takes the torques. See nodes.md."
-    )
-    holding_controller: str | None = setting(
-        Text(), None, "", "The one that holds the arm between jobs, and when we cannot."
-    )
-    manager: str = setting(Topic(), "controller_manager", "", "The node that switches the two.")
-
-    def __post_init__(self) -> None:
-        if (self.controller is None) != (self.holding_controller is None):
-            raise ValueError(
-                "driver.controller and driver.holding_controller are swapped for each other. Give "
-                "both, or set both to null."
-            )
-        if self.controller is not None and self.controller == self.holding_controller:
-            raise ValueError(
-                f"driver.controller and driver.holding_controller are both {self.controller}. "
-                "Name a controller that holds a position for the second."
-            )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -266,6 +155,13 @@ class Scenario:
             raise ValueError(
                 f"force.target ({self.force.peak:g} N) must be below limits.force "
                 f"({self.limits.force:g} N). Lower the one or raise the other."
+            )
+        if self.driver.takes_positions and self.application:
+            raise ValueError("An application commands torques. Set driver.interface to effort.")
+        if self.driver.takes_positions and not self.sensor.present:
+            raise ValueError(
+                "driver.interface: position needs a force sensor, as there is no torque to "
+                "estimate the force from. Set sensor.present to true, or use effort."
             )
         if self.robot.coordinates == "joints" and self.plant.engine == "mujoco":
             raise ValueError("robot.coordinates: joints needs plant.engine: pinocchio.")

@@ -22,6 +22,7 @@ class TimeScaling(Struct):
     """The arc length s along a path, in metres, with its first two rates."""
 
     cruise: float  # m/s
+    share: float = 1.0  # Of every speed, as a speed slider leaves it.
     creeps: bool = False  # At first, while the surface's slope is being estimated.
     halting: bool = False
     s: float = 0.0
@@ -45,7 +46,8 @@ def advance(scaling: TimeScaling, path: Path, dt: float) -> None:
     goal = min(scaling.cruise, in_bends, stopping_speed(path.length - scaling.s, most))
     if scaling.creeps:
         goal = min(goal, CREEP_SPEED + CREEP_GROWTH * scaling.s)
-    wanted = clip(((0.0 if scaling.halting else goal) - scaling.speed) / SPEED_LAG, -most, most)
+    goal *= 0.0 if scaling.halting else scaling.share
+    wanted = clip((goal - scaling.speed) / SPEED_LAG, -most, most)
     scaling.acceleration += low_pass(4 / SPEED_LAG, dt) * (wanted - scaling.acceleration)
     speed = max(scaling.speed + scaling.acceleration * dt, 0.0)
     scaling.s = min(scaling.s + (scaling.speed + speed) / 2 * dt, path.length)

@@ -52,7 +52,7 @@ class Loop:
         self.command = self.controller.step(*(self.meddle(*inputs) if self.meddle else inputs))
         self._rows.append(self.controller.telemetry.copy())
         self._truths.append(plant.truth.copy())
-        plant.advance(self.command.torque + self.push)
+        plant.advance(self.command.sent + self.push)
 
     def run(self, seconds):
         for _ in range(round(seconds / self.plant.period)):

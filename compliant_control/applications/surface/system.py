@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path as Folder
 from typing import Any, cast
 
@@ -29,6 +30,7 @@ from compliant_control.control.supervision.sequencer import may_tare
 from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.cspace.direct import DirectPlanner
 from compliant_control.errors import Refused
+from compliant_control.identification.procedure import Identification
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work
@@ -72,6 +74,7 @@ class System(system.System):
         self.latch = self._supervisor.latch
         self.cell = Cell(scenario, self.arm, self.surface, self._supervisor, pipeline.mode)
         self._planner = DirectPlanner.of(scenario, self.arm, self.surface)
+        self.identification: Identification | None = None
         self._started = False
         self._oscillations = 0
         self._later_fault = 0
@@ -100,6 +103,27 @@ class System(system.System):
     def stop(self) -> None:
         self._started = False
         super().stop()
+
+    def withdraw_start(self) -> None:
+        """Drop a start of the task that has not moved the arm yet."""
+        if self._started and self.pipeline.mode.phase == HOLD:
+            self._started = self.pipeline.requests.start = False
+            self.work = None
+
+    def identify(self) -> None:
+        """Have an identification begin."""
+        self._started = False
+        self.cell.forget()
+        self.identification = Identification(
+            self.scenario, self.arm, self.surface, self.cell.obstacles, self.pipeline
+        )
+        self.work = self.identification.run()
+
+    def scale_speed(self, share: float) -> None:
+        """Slow the motion along the path."""
+        if not (isinstance(share, Real) and 0 <= share <= 1):
+            raise Refused(f"The speed's share is {share}. Give a number from 0 to 1.")
+        self._source.scaling.share = share
 
     def tare(self, at_rest: bool) -> None:
         """Zero the sensor, unless what it reads may be a load."""
@@ -218,6 +242,7 @@ class System(system.System):
             else:
                 plan.install(self._generator.joints, here)
                 mode.duration = plan.arrivals[-1]
+                self.pipeline.requests.identify = False
                 super().start()
             return
 

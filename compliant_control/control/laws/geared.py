@@ -131,9 +131,9 @@ def geared_on_surface(
     else:
         if enters(mode, SLIDE):  # What the integral built up against stuck joints is wrong now.
             loop.surface_speed = law.rising
-        push = _pressing_force(
-            law, loop, damping_along(mode.servo, estimate.lift), mode, estimate, reference
-        )
+        b = damping_along(mode.servo, estimate.lift)
+        push = _pressing_force(law, loop, b, mode, estimate, reference)
+        demand.correction = push - reference.force - b * loop.surface_speed
     v_ref = reference.flying_speed if is_flying(mode) else loop.surface_speed
     lean(law, v_ref, push, mode, estimate, reference, command, demand)
 
@@ -197,7 +197,7 @@ def lean(
     _fall_behind(law, velocity_error, estimate)
     feedback = damper_torque(law.servo, mode.servo, velocity_error, estimate.clock.dt)
     _add_spring(law, mode.servo, estimate, reference, feedback)
-    leaning = joint_torque(d, -push * n - side, -law.moment)
+    leaning = joint_torque(d, -(push + reference.learnt) * n - side, -law.moment)
     unbalanced = joint_torque(d, estimate.wrench.force, estimate.wrench.moment)
     for i, h in enumerate(d.bias):
         demand.sliding[i] = demand.velocity[i] + FRICTION_LEAD * mode.servo.latency * along[i]

@@ -45,15 +45,16 @@ def track_joints(
             a[i] += w**2 * (reference.q[i] - d.steady_q[i])
     a = _affordable(a, d, limits.torque)
     if mode.rigid:
-        assign(demand.acceleration, a)
-        assign(demand.motion_torque, times(d.mass, a) + d.bias - estimate.disturbance)
+        assign(demand.acceleration, a + times(d.inverse_mass, reference.excitation))
+        torque = times(d.mass, a) + reference.excitation
+        assign(demand.motion_torque, torque + d.bias - estimate.disturbance)
         return
     reject(estimate.disturbance, mode, estimate, command, demand)
     feedback = damper_torque(servo, mode.servo, reference.v - estimate.calm_v, estimate.clock.dt)
     feedback += spring_torque(mode.servo, reference.q - d.steady_q)
     if estimate.clock.slow_run > 1:  # States that come slowly add to the delay.
         feedback *= min(mode.servo.latency / estimate.clock.interval, 1.0) ** 2
-    feedback += mode.excitation
+    feedback += mode.excitation + reference.excitation
     expect(a, feedback, estimate, demand)
     assign(demand.motion_torque, times(d.mass, a) + d.bias - demand.rejected + feedback)
 

@@ -49,14 +49,14 @@ class Effort(Struct):
                 self.last[i] = clip(applied, -self.limit[i], self.limit[i])
                 command.total[i] = self.last[i] + command.added[i]
         for i, j in enumerate(estimate.order):
-            command.torque[i] = self.last[j]
+            command.sent[i] = self.last[j]
 
     def fall_back(self, estimate: Estimate, command: JointCommand) -> None:
         """Move the last command toward gravity compensation."""
         gravity = np.nan_to_num(estimate.gravity) * (not self.driver_adds_gravity)
         goal = np.clip(gravity, -self.limit, self.limit)
         self.last += np.clip(goal - self.last, -self.most_change, self.most_change)
-        command.torque[:] = self.last[estimate.order]
+        command.sent[:] = self.last[estimate.order]
 
 
 def torque_rate(scenario: Scenario, arm: Arm) -> Array:

@@ -105,7 +105,7 @@ class Envelope(Struct):
             if not estimate.weight_is_proven:
                 most = HEAVIEST * abs(d.gravity[i])
                 r_0 = clip(estimate.slow_disturbance[i], min(r_0, -most), max(r_0, most))
-            planned[i] += d.bias[i] - r_0 + mode.excitation[i]
+            planned[i] += d.bias[i] - r_0 + mode.excitation[i] + reference.excitation[i]
             u[i] = torque[i] - planned[i]
             self.error[i] = d.v[i] - estimate.vibration[i] - demand.velocity[i]
         bounded = _bound_joints(self, estimate)

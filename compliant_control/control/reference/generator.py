@@ -9,7 +9,8 @@ from compliant_control.control.arm_signals import (
     Reference,
     lift_time,
 )
-from compliant_control.control.phases import APPROACH, RETRACT, near_surface
+from compliant_control.control.phases import APPROACH, MOVE, RETRACT, near_surface
+from compliant_control.control.reference.experiment import Experiment, follow_experiment
 from compliant_control.control.reference.force_target import ForceTarget, move_force
 from compliant_control.control.reference.joint_trajectory import JointReference, move_joints
 from compliant_control.control.reference.projection import Projection, project
@@ -39,6 +40,7 @@ class ArmGenerator(Struct):
     projection: Projection
     force: ForceTarget
     joints: JointReference
+    experiment: Experiment
     posture: Array  # The preferred one; NaN where there is none.
     clearance: float
     approach_speed: float  # As set, or 0 to derive it.
@@ -46,6 +48,9 @@ class ArmGenerator(Struct):
     @kernel
     def advance(self, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
         self.source.move(mode, estimate, reference)
+        if mode.entered:
+            reference.excitation.fill(0.0)
+            reference.shakes = False
         if mode.previous == APPROACH or mode.standing_by:
             self.projection.lean = self.projection.lean_rate = ZERO
         if near_surface(mode.phase):
@@ -54,7 +59,10 @@ class ArmGenerator(Struct):
             move_force(self.force, mode, estimate, reference)
             _fly(self, mode, estimate, reference)
         else:
-            move_joints(self.joints, mode, estimate, reference)
+            if mode.identifying and mode.phase == MOVE:
+                follow_experiment(self.experiment, reference)
+            else:
+                move_joints(self.joints, mode, estimate, reference)
             reference.position = estimate.dynamics.position
             reference.force = 0.0
 

@@ -56,7 +56,7 @@ def adapt(
     runs = a.oscillation.runs
     if pending:
         _test_gearing(a.gearing, estimate, command, mode)
-    mode.shaking = a.gearing.tone >= 0
+    mode.shaking = a.gearing.tone >= 0 or reference.shakes
     _watch_for_oscillation(a, estimate, reference, demand, command, mode)
     mode.news = a.gearing.pending != pending or a.oscillation.runs != runs
     mode.gearing = a.gearing.kind
@@ -85,7 +85,7 @@ def _test_gearing(
     gearing: Gearing, estimate: ArmEstimate, command: JointCommand, mode: ArmMode
 ) -> None:
     d = estimate.dynamics
-    if mode.phase == MOVE and mode.elapsed > LEAD_IN and mode.is_clear:
+    if mode.phase == MOVE and mode.elapsed > LEAD_IN and mode.is_clear and not mode.identifying:
         sent = command.total - (d.bias - estimate.slow_disturbance)
         shake(gearing, d, sent, estimate.explained - d.bias, estimate.clock.dt)
         if gearing.kind == RIGID and estimate.modelled_velocities:

@@ -178,6 +178,7 @@ def _idle(
     elif requests.start:
         mode.is_clear = may_tare(s, estimate)
         mode.tares = mode.is_clear and s.tares
+        mode.identifying = requests.identify
         requests.start = mode.completed = mode.halting = False
         s.shaken_at = 0.0
         s.has_moved = True
@@ -193,7 +194,7 @@ def _move(s: Sequencer, stop: bool, estimate: ArmEstimate, mode: ArmMode) -> Non
     mode.unsteady = hovered < HOVER / 4
     if stop:
         hold(HOLD, ZERO, estimate.clock.period, mode)
-    elif hovered > HOVER:
+    elif hovered > HOVER and not mode.identifying:
         mode.tares = s.tares and may_tare(s, estimate)
         needed = not (mode.rigid or mode.shadow or s.has_touched)
         mode.rehearsal = REHEARSAL if needed and s.may_rehearse else 0.0

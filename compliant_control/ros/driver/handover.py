@@ -10,7 +10,7 @@ from compliant_control.errors import Refused
 from compliant_control.ros.driver.manager import Manager, why_unmanaged
 from compliant_control.ros.runtime.process import Process
 from compliant_control.ros.runtime.repeater import Repeater
-from compliant_control.scenario.settings import DriverSettings
+from compliant_control.scenario.driver import DriverSettings
 
 POLL_PERIOD = 0.05
 """Seconds between two questions to the manager."""

@@ -7,7 +7,7 @@ from rclpy.node import Node
 
 from compliant_control.errors import Refused, suggest
 from compliant_control.ros.runtime.wire import BlockingClient
-from compliant_control.scenario.settings import DriverSettings
+from compliant_control.scenario.driver import DriverSettings
 
 STRICT = 2
 """The strictness at which a switch is made whole or not at all."""

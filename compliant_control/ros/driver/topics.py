@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rclpy.node import Node
 
-from compliant_control.scenario.settings import DriverSettings
+from compliant_control.scenario.driver import DriverSettings
 
 
 class Topics(NamedTuple):

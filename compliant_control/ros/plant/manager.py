@@ -7,7 +7,7 @@ from rclpy.node import Node
 from compliant_control.errors import Refused
 from compliant_control.ros.driver.manager import STRICT, is_managed, manager_name, service_types
 from compliant_control.ros.plant.simulated_driver import EFFORT, HOLDING, SimulatedDriver
-from compliant_control.scenario.settings import DriverSettings
+from compliant_control.scenario.driver import DriverSettings
 
 KINDS = {
     EFFORT: ("forward_command_controller/ForwardCommandController", "effort"),
