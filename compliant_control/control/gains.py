@@ -1,5 +1,7 @@
 """The gains. A scenario's are bandwidths in 1/s, so that they carry from arm to arm."""
 
+import numpy as np
+
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, Matrix, Struct
 from compliant_control.scenario import Scenario
@@ -8,6 +10,8 @@ UNKNOWN_DELAY = 0.0015
 """Seconds of delay that the defaults allow for, beyond what the scenario states."""
 UNTOLD_LAG = 0.004
 """Seconds of torque lag and transport that a geared arm is taken to have, if none are stated."""
+UNTOLD_SERVO_LAG = 0.1
+"""The same for a driver that takes positions."""
 VELOCITY_LAG = 0.002
 """Seconds by which a real driver's velocities are taken to be late."""
 BRAKING = 1.6
@@ -43,8 +47,9 @@ class ServoGains(Struct):
 
 
 def driver_delay(scenario: Scenario) -> float:
-    """Seconds from a measurement until the torque that answers it is applied."""
-    return 1 / scenario.control.rate if scenario.driver.delay is None else scenario.driver.delay
+    """Seconds from a measurement until the command that answers it takes effect."""
+    untold = UNTOLD_SERVO_LAG if scenario.driver.takes_positions else 1 / scenario.control.rate
+    return untold if scenario.driver.delay is None else scenario.driver.delay
 
 
 def latency(scenario: Scenario) -> float:
@@ -61,6 +66,8 @@ def geared_latency(scenario: Scenario) -> float:
 def default_gains(scenario: Scenario) -> Gains:
     """They cost the same phase at any rate and delay."""
     scale = min(0.003 / latency(scenario), 1.0)
+    if scenario.driver.takes_positions:  # Only the braking depends on them.
+        scale = min(float(np.min(scenario.limits.joint_acceleration)) / 10, 1.0)
     return Gains(motion=40 * scale, normal=150 * scale, observer=40 * scale)
 
 
@@ -71,6 +78,11 @@ def make_gains(scenario: Scenario) -> Gains:
     for name, highest in HIGHEST.items():
         gain = getattr(control, name)
         most = highest / latency(scenario)
+        if gain is not None and scenario.driver.takes_positions:
+            raise ScenarioError(
+                f"{scenario.source}: control.{name} is a gain of the torque laws. With "
+                "driver.interface: position, remove it, and set control.force_bandwidth if need be."
+            )
         if gain is not None and gain > most * (1 + 1e-9):
             raise ScenarioError(
                 f"{scenario.source}: control.{name} is {gain:g}, which this control.rate and "

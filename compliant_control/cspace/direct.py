@@ -31,6 +31,8 @@ PEAK_RATE = 1.875
 """The largest first derivative of a minimum-jerk step of one, in one second."""
 PEAK_BEND = 5.774
 """Its largest second derivative."""
+PEAK_JERK = 60.0
+"""And its third."""
 
 
 def hover_point(surface: Surface, path: Path, clearance: float) -> tuple[Vec, Vec]:
@@ -114,7 +116,7 @@ class DirectPlanner:
         return lifted if lifted is not None else (yield from solve(self.arm, above, None, q))
 
     def duration(self, a: Array, b: Array) -> Work[float]:
-        """Seconds for a leg, within the limits on speed and torque."""
+        """Seconds for a leg, within the limits on the joints."""
         points = []
         for q in np.linspace(a, b, SAMPLES):
             points.append(self.arm.tool_pose(q).translation.copy())
@@ -123,9 +125,10 @@ class DirectPlanner:
         turn = np.max(np.abs(b - a) / (SPEED_SHARE * self.arm.speed_limit))
         impulse = np.abs(self.arm.mass_matrix((a + b) / 2) @ (b - a))
         effort = np.max(impulse / (TORQUE_SHARE * self.arm.torque_limit))
-        return float(
-            max(0.4, PEAK_RATE * max(sweep / self.speed, turn), (PEAK_BEND * effort) ** 0.5)
-        )
+        effort = max(effort, np.max(np.abs(b - a) / (SPEED_SHARE * self.arm.acceleration_limit)))
+        jolt = np.max(np.abs(b - a) / (SPEED_SHARE * self.arm.jerk_limit))
+        by_speed = PEAK_RATE * max(sweep / self.speed, turn)
+        return float(max(0.4, by_speed, (PEAK_BEND * effort) ** 0.5, (PEAK_JERK * jolt) ** (1 / 3)))
 
     def gap(self, q: Array) -> float:
         """Metres from the tool's tip out to the surface."""

@@ -22,6 +22,12 @@ def joint_of(frame: Any) -> int:
 
 MOST_DERATING = 40
 """A URDF's effort that is over so many times `limits.torque` is a placeholder."""
+ANY_TORQUE = 1000.0
+"""N·m or N, for a joint that takes positions and whose URDF gives no effort."""
+ANY_MASS = 2.0
+"""kg, likewise for a link with no inertia,"""
+ANY_RADIUS = 0.1
+"""as a ball of so many metres."""
 
 
 class Arm:
@@ -70,7 +76,8 @@ class Arm:
         self.revolute = np.array(
             [self._tree.joints[n].get("type") != "prismatic" for n in self.chain]
         )
-        self.torque_limit = self._torque_limit(scenario.limits.torque)
+        positional = scenario.driver.takes_positions
+        self.torque_limit = self._torque_limit(scenario.limits.torque, positional)
         effort = np.nan_to_num(self.model.effortLimit, posinf=0.0)
         self.rated_torque = np.clip(effort, self.torque_limit, MOST_DERATING * self.torque_limit)
         speeds = np.where(
@@ -78,6 +85,15 @@ class Arm:
         )
         self.speed_limit = self.per_joint(scenario.limits.joint_speed, "limits.joint_speed", speeds)
         self.posture = self.per_joint(robot.posture, "robot.posture") if robot.posture else None
+        limits = scenario.limits
+        self.acceleration_limit = self.per_joint(
+            limits.joint_acceleration if positional else np.inf, "limits.joint_acceleration"
+        )
+        self.jerk_limit = self.per_joint(
+            limits.joint_jerk if positional else np.inf, "limits.joint_jerk"
+        )
+        if positional:
+            self._stand_in_for_inertia()
         self._check_inertia()
 
     @property
@@ -206,13 +222,23 @@ class Arm:
         self.model.lowerPositionLimit = self.model.lowerPositionLimit - offsets
         self.model.upperPositionLimit = self.model.upperPositionLimit - offsets
 
-    def _torque_limit(self, setting: Any) -> Array:
+    def _torque_limit(self, setting: Any, positional: bool) -> Array:
         limit = self.per_joint(setting, "limits.torque", self.model.effortLimit)
+        if positional:
+            return np.where(limit > 0, limit, ANY_TORQUE)
         if unlimited := [name for name, value in zip(self.chain, limit, strict=True) if value <= 0]:
             raise self._tree.error(
                 f"joint {unlimited[0]} has no <limit effort>. Add one, or set limits.torque."
             )
         return limit
+
+    def _stand_in_for_inertia(self) -> None:
+        """Position commands need none, but the planner and the simulated arm take some."""
+        for joint in range(1, self.size + 1):
+            if not self.model.inertias[joint].mass > 0:
+                self.model.inertias[joint] = pin.Inertia.FromSphere(ANY_MASS, ANY_RADIUS)
+        if np.linalg.eigvalsh(self.mass_matrix(self.middle))[0] < 1e-8:
+            self.rotor_inertia = np.maximum(self.rotor_inertia, ANY_MASS * ANY_RADIUS**2)
 
     def _check_inertia(self) -> None:
         somewhere = np.clip(self.middle + 0.3 + 0.1 * np.arange(self.size), self.lower, self.upper)

@@ -1,4 +1,4 @@
-"""What every plant has: a clock, the arrays of its readings, and one way in for a torque."""
+"""What every plant has: a clock, the arrays of its readings, and one way in for a command."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class AbstractPlant(ABC):
         self.truth: Array = np.zeros(TRUTH_WIDTH)
         """The present instant, as one flat row of `TRUTH_DTYPE`."""
         self.driver_holds = False
-        """Whether the driver has the arm, and ignores the torques that it is sent."""
+        """Whether the driver has the arm, and ignores the commands that it is sent."""
         self._command = drive.command
         self._takes_command = bind(takes_command, drive)
         self._random = np.random.default_rng(scenario.plant.seed)
@@ -49,11 +49,14 @@ class AbstractPlant(ABC):
         return self.cycle * self.period_ns * 1e-9
 
     def advance(self, torque: ArrayLike) -> None:
-        """Run one period. `torque` answers the present reading, and acts after `plant.delay`."""
+        """Run one period. `torque` answers the present reading, and acts after `plant.delay`.
+
+        With `driver.interface: position` it is the positions, which act after `plant.servo.lag`.
+        """
         self._command[:] = torque
         if not self._takes_command():
             raise CompliantControlError(
-                f"The plant was sent the torque {self._command.tolist()}. Send finite numbers."
+                f"The plant was sent the command {self._command.tolist()}. Send finite numbers."
             )
         if self.driver_holds:
             self._run_held_period()
@@ -67,7 +70,7 @@ class AbstractPlant(ABC):
         self.driver_holds = True
 
     def obey(self) -> None:
-        """Have the driver apply the torques again."""
+        """Have the driver apply the commands again."""
         self.driver_holds = False
 
     def jog(self, velocities: ArrayLike) -> None:

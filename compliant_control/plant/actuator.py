@@ -6,7 +6,8 @@
     friction              (F + μ |τⱼ|) (1 + (b − 1) exp(−(θ̇/vₛ)²)) sign θ̇ + Fᵥ θ̇
 
 θ is the rotor's angle over the gear ratio, and e the transmission error. The engine applies τⱼ to
-the links. A rotor at rest sticks until the torque on it passes the breakaway friction.
+the links. A rotor at rest sticks until the torque on it passes the breakaway friction. Under
+position commands τₘ is the servo's: see servo.py.
 
 The damper would make a light link unstable in an explicit step, so it acts on the velocity that
 the link has `IMPLICIT` seconds later. To an engine that is a small armature.
@@ -20,6 +21,8 @@ from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, Struct, clip, kernel
 from compliant_control.model.arm import Arm
 from compliant_control.plant.arm_classes import Hardware
+from compliant_control.plant.servo import Servo, make_servo, servo_torque
+from compliant_control.scenario import Scenario
 
 IMPLICIT = 1.25e-4
 """Seconds. No step of a geared arm is longer."""
@@ -47,6 +50,7 @@ class Actuator(Struct):
     error: Array  # a
     ripples: Array  # N
     lag: float  # t
+    servo: Servo
 
     angle: Array  # θ
     speed: Array
@@ -56,8 +60,9 @@ class Actuator(Struct):
     last_v: Array
 
 
-def make_actuator(hardware: Hardware, arm: Arm, start: Array, weight: Array) -> Actuator:
+def make_actuator(scenario: Scenario, arm: Arm, start: Array, weight: Array) -> Actuator:
     """At rest at `start`, with each spring wound up by the `weight` that it carries."""
+    hardware = Hardware(scenario)
     geared = hardware.is_geared
     inertia = hardware.rotor_inertia(arm)
     if geared and not inertia.all():
@@ -81,6 +86,7 @@ def make_actuator(hardware: Hardware, arm: Arm, start: Array, weight: Array) -> 
         error=hardware.per_joint(arm, "gearbox.transmission_error", 1),
         ripples=hardware.per_joint(arm, "gearbox.ripples", -1),
         lag=hardware.value("gearbox.torque_lag"),
+        servo=make_servo(scenario, arm, start, start, weight),
         angle=np.array(start),
         speed=np.zeros(arm.size),
         motor_torque=np.array(weight),
@@ -91,6 +97,8 @@ def make_actuator(hardware: Hardware, arm: Arm, start: Array, weight: Array) -> 
     for _ in range(WIND_UP_ITERATIONS if geared else 0):
         error = [transmission_error(actuator, i)[0] for i in range(arm.size)]
         actuator.angle[:] = start + weight / stiffness - error
+    reported = actuator.angle if hardware.value("encoders.side") == "motor" else start
+    actuator.servo = make_servo(scenario, arm, actuator.angle, reported, weight)
     return actuator
 
 
@@ -125,7 +133,10 @@ def turn_rotors(a: Actuator, torque: Array, v: Array, dt: float) -> None:
     """End the step, in which the motors were asked for `torque` and the links reached v."""
     alpha = dt / (a.lag + dt)
     for i in range(len(v)):
-        a.motor_torque[i] += alpha * (torque[i] - a.motor_torque[i])
+        if a.servo.present:
+            a.motor_torque[i] = servo_torque(a.servo, i, a.angle[i], a.speed[i], a.inertia[i], dt)
+        else:
+            a.motor_torque[i] += alpha * (torque[i] - a.motor_torque[i])
         carried = a.joint_torque[i] - a.armature[i] * (v[i] - a.last_v[i]) / dt
         bound = a.coulomb[i] + a.load_friction * abs(carried)
         if abs(a.speed[i]) < 4 * STRIBECK_SPEED:

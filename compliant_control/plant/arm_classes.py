@@ -96,6 +96,13 @@ CLASSES: dict[str, dict[str, Any]] = {
 }
 """By their keys below `plant`. A list runs from joint 1 outward."""
 
+STIFF_SERVO = IDEAL | {
+    "rotor_inertia": 3.0,
+    "gearbox.stiffness": 5e4,
+    "gearbox.damping_time": 0.002,
+}
+"""The class `rigid` under position commands, where the joints still give as a servo does."""
+
 LEVER = 0.2
 """Metres of a prismatic joint's travel that stand for a radian of a class's joint."""
 WRIST = 3
@@ -108,6 +115,8 @@ class Hardware:
     def __init__(self, scenario: Scenario) -> None:
         self._plant = scenario.plant
         self._class = CLASSES[scenario.plant.arm]
+        if scenario.driver.takes_positions and self._class is IDEAL:
+            self._class = STIFF_SERVO
 
     @property
     def is_geared(self) -> bool:

@@ -1,9 +1,10 @@
-"""The way from the controller to the motors: a delay of whole cycles."""
+"""The way from the controller to the motors: a dead band, and a delay of whole cycles."""
 
 import numpy as np
 
 from compliant_control.kernels import Array, Indices, Matrix, Struct, assign, kernel, within
 from compliant_control.plant.arm_classes import Hardware
+from compliant_control.plant.servo import servo_lag
 from compliant_control.scenario import Scenario
 
 LARGEST_TORQUE = 1e12
@@ -13,9 +14,10 @@ LARGEST_TORQUE = 1e12
 class Drive(Struct):
     """The commands that are on their way to the motors."""
 
-    command: Array  # The newest torque, in the order of `joint_names`.
+    command: Array  # The newest, in the order of `joint_names`.
     order: Indices
-    line: Matrix  # A ring of torques in chain order, one longer than the delay.
+    line: Matrix  # A ring of commands in chain order, one longer than the delay.
+    dead_band: float  # Of positions.
     newest: int = 0
 
 
@@ -30,13 +32,17 @@ def adds_gravity(scenario: Scenario) -> bool:
     return scenario.driver.adds_gravity if truly is None else truly
 
 
-def make_drive(scenario: Scenario, order: Indices, holding_torque: Array) -> Drive:
-    """Until the first command gets through, it applies `holding_torque`, in chain order."""
+def make_drive(scenario: Scenario, order: Indices, holding: Array) -> Drive:
+    """Until the first command gets through, it applies `holding`, in chain order."""
     delay = Hardware(scenario).value("delay")
     least = 1 if scenario.plant.delay is None else 0
     cycles = max(round((delay or 0.0) * scenario.control.rate), least)
-    line = np.tile(holding_torque, (cycles + 1, 1))
-    return Drive(command=np.zeros(len(order)), order=order, line=line)
+    dead_band = 0.0
+    if scenario.driver.takes_positions:
+        cycles = servo_lag(scenario)[0]
+        dead_band = scenario.plant.servo.dead_band
+    line = np.tile(holding, (cycles + 1, 1))
+    return Drive(command=np.zeros(len(order)), order=order, line=line, dead_band=dead_band)
 
 
 @kernel
@@ -46,9 +52,13 @@ def takes_command(drive: Drive) -> bool:
 
 
 @kernel
-def pass_on(drive: Drive, torque: Array) -> None:
-    """Take in the command, and write the one that is due into `torque`."""
-    for i in range(len(torque)):
-        drive.line[drive.newest, drive.order[i]] = drive.command[i]
+def pass_on(drive: Drive, due: Array) -> None:
+    """Take in the command, and write the one that is due."""
+    last = drive.line[drive.newest - 1]
+    change = 0.0
+    for i, j in enumerate(drive.order):
+        change = max(change, abs(drive.command[i] - last[j]))
+    for i, j in enumerate(drive.order):
+        drive.line[drive.newest, j] = last[j] if change < drive.dead_band else drive.command[i]
     drive.newest = (drive.newest + 1) % len(drive.line)
-    assign(torque, drive.line[drive.newest])
+    assign(due, drive.line[drive.newest])

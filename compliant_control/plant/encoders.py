@@ -21,7 +21,7 @@ class Encoders(Struct):
     positions: Array  # As reported, in the order of `joint_names`.
     velocities: Array
     order: Indices
-    q: Array  # What they are fixed to: the links or the rotors. This and the rest in chain order.
+    q: Array  # What they are fixed to: links, rotors or the command. From here, in chain order.
     v: Array
     wrap: Array  # The angle at ± which each wraps; 0 if it does not.
     period: float
@@ -43,6 +43,8 @@ def make_encoders(scenario: Scenario, arm: Arm, world: World) -> Encoders:
     period = period_ns(scenario) * 1e-9
     on_motor = world.actuator.geared and hardware.value("encoders.side") == "motor"
     q = world.actuator.angle if on_motor else world.q
+    if scenario.driver.takes_positions and scenario.plant.servo.echoes:
+        q = world.torque
     lag = hardware.value("encoders.lag")
     velocity_lag = hardware.value("encoders.velocity_lag")
     return Encoders(

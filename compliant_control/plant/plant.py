@@ -12,7 +12,7 @@ from compliant_control.errors import CompliantControlError, ScenarioError
 from compliant_control.kernels import Array, as_vec, bind
 from compliant_control.model.arm import Arm
 from compliant_control.plant.abstract import AbstractPlant
-from compliant_control.plant.position_servo import PositionServo
+from compliant_control.plant.holding import Holding
 from compliant_control.plant.rig import NOISE_ROWS, make_rig, read_out
 from compliant_control.plant.start import start_positions
 from compliant_control.plant.swell import Swell
@@ -20,6 +20,8 @@ from compliant_control.scenario import Scenario
 
 ENCODER_STREAM = 7
 """Sets the positions' noise apart from all else that `plant.seed` decides."""
+REPEAT_STREAM = 8
+"""Likewise, for the states that are repeated."""
 FASTEST_JOG = 3.0
 """rad/s or m/s"""
 HARDEST_PUSH = 1000.0
@@ -43,6 +45,8 @@ class Plant(AbstractPlant):
         self._run_cycle = engine.make_engine(scenario, arm, rig)
         self._encoder_random = np.random.default_rng([scenario.plant.seed, ENCODER_STREAM])
         self._draw_noise()
+        self._repeats = scenario.plant.servo.repeats * scenario.driver.takes_positions
+        self._repeat_random = np.random.default_rng([scenario.plant.seed, REPEAT_STREAM])
         self._blind_below = scenario.plant.sensor_blind_below
         self._swell = Swell(scenario) if scenario.robot.base_moves else None
         bind(read_out, rig)()
@@ -50,16 +54,16 @@ class Plant(AbstractPlant):
 
     def hold(self) -> None:
         if not self.driver_holds:
-            self._servo = PositionServo(self._scenario, self._arm, self._rig)
+            self._holding = Holding(self._scenario, self._arm, self._rig)
         super().hold()
 
     def jog(self, velocities: ArrayLike) -> None:
         if not self.driver_holds:
             raise CompliantControlError(
-                "The arm is under torque, and cannot be jogged. Have the driver hold it first."
+                "The arm is under our commands, and cannot be jogged. Have the driver hold it first."
             )
         speeds = _numbers("A jog", velocities, self._arm.size, FASTEST_JOG)
-        self._servo.jog[self._arm.order] = speeds
+        self._holding.jog[self._arm.order] = speeds
 
     def push(self, force: ArrayLike) -> None:
         tool = self._rig.world.tool
@@ -67,13 +71,18 @@ class Plant(AbstractPlant):
         tool.present = True
 
     def _run_held_period(self) -> None:
-        self._servo.command()
+        self._holding.command()
         self._run_period()
 
     def _run_period(self) -> None:
         if (self.cycle + 1) % NOISE_ROWS == 0:
             self._draw_noise()
-        self._run_cycle()
+        if self._repeats and self._repeat_random.random() < self._repeats:
+            last = (self.positions.copy(), self.velocities.copy())
+            self._run_cycle()
+            self.positions[:], self.velocities[:] = last
+        else:
+            self._run_cycle()
 
     def _draw_noise(self) -> None:
         self._random.standard_normal(out=self._rig.noise)

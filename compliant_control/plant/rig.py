@@ -7,6 +7,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.plant.drive import Drive, make_drive, pass_on, period_ns
 from compliant_control.plant.encoders import Encoders, make_encoders, read_encoders
 from compliant_control.plant.force_sensor import ForceSensor, make_force_sensor, sense
+from compliant_control.plant.servo import aim
 from compliant_control.plant.truth import (
     FORCE,
     NORMAL,
@@ -40,10 +41,14 @@ class Rig(Struct):
 def make_rig(scenario: Scenario, arm: Arm, start: Array) -> Rig:
     """The arm at rest at `start`, with a drive that holds it there until the first command."""
     world = make_world(scenario, arm, start)
-    weight = world.actuator.motor_torque
+    actuator = world.actuator
+    holding = 0 * actuator.motor_torque if world.adds_gravity else actuator.motor_torque
+    if actuator.servo.present:
+        holding = actuator.servo.goal - actuator.servo.wound_up
+        world.torque[:] = holding
     return Rig(
         world=world,
-        drive=make_drive(scenario, arm.order, 0 * weight if world.adds_gravity else weight),
+        drive=make_drive(scenario, arm.order, holding),
         force_sensor=make_force_sensor(scenario, arm),
         encoders=make_encoders(scenario, arm, world),
         noise=np.zeros((NOISE_ROWS, 6 + arm.size)),
@@ -55,8 +60,10 @@ def make_rig(scenario: Scenario, arm: Arm, start: Array) -> Rig:
 
 @kernel
 def begin_cycle(rig: Rig) -> None:
-    """Give the motors the torque that is due."""
+    """Give the motors the command that is due."""
     pass_on(rig.drive, rig.world.torque)
+    if rig.world.actuator.servo.present:
+        aim(rig.world.actuator.servo, rig.world.torque)
     rig.world.peak_force = 0.0
     rig.cycle += 1
 

@@ -20,7 +20,6 @@ from compliant_control.kernels import (
 )
 from compliant_control.model.arm import Arm
 from compliant_control.plant.actuator import Actuator, make_actuator
-from compliant_control.plant.arm_classes import Hardware
 from compliant_control.plant.drive import adds_gravity
 from compliant_control.plant.powered_tool import PoweredTool, make_powered_tool, run_tool
 from compliant_control.plant.relief import Relief, make_relief, raised
@@ -50,7 +49,7 @@ class World(Struct):
     joint_friction: Array
     adds_gravity: bool
 
-    # Written by the drive.
+    # Written by the drive. With a position servo these are its positions.
     torque: Array
 
     # Written by the engine.
@@ -76,7 +75,7 @@ def make_world(scenario: Scenario, arm: Arm, start: Array) -> World:
     world = World(
         surface=true_surface(scenario),
         relief=make_relief(plant.relief),
-        actuator=make_actuator(Hardware(scenario), arm, start, true_weight(scenario, arm, start)),
+        actuator=make_actuator(scenario, arm, start, true_weight(scenario, arm, start)),
         tool=make_powered_tool(plant.tool),
         tool_radius=arm.tool_radius,
         stiffness=plant.stiffness,

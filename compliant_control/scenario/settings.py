@@ -45,6 +45,13 @@ class ControlSettings:
     observer_bandwidth: float | None = setting(
         BANDWIDTH, None, "1/s", "kₒ, of the disturbance observer. Default: 40 at 1 kHz.", live=True
     )
+    force_bandwidth: float | None = setting(
+        Real(0.1, 200),
+        None,
+        "1/s",
+        "ω_f, of the force loop under position commands. Default: it follows driver.delay.",
+        live=True,
+    )
     approach_speed: float | None = setting(
         Real(1e-4, 0.1),
         None,
@@ -158,6 +165,11 @@ class Scenario:
             )
         if self.driver.takes_positions and self.application:
             raise ValueError("An application commands torques. Set driver.interface to effort.")
+        if self.driver.takes_positions and self.robot.base_moves:
+            raise ValueError(
+                "Position commands come too late to cancel a base's motion. Set driver.interface "
+                "to effort, or robot.base_moves to false."
+            )
         if self.driver.takes_positions and not self.sensor.present:
             raise ValueError(
                 "driver.interface: position needs a force sensor, as there is no torque to "

@@ -1,9 +1,10 @@
-"""The driver's own position controller, which has the arm while it ignores our torques.
+"""The driver's own controller, which has the arm while it ignores our commands.
 
     τ = g + A (2ω (v* − v) + ω² (q* − q))
 
 It runs inside the drive, on the true state and with no delay. Behind gearboxes q is the rotors'
-angle and A their inertia; on a rigid arm A is the mass matrix.
+angle and A their inertia; on a rigid arm A is the mass matrix. A driver that takes positions
+gives q* to its servo.
 """
 
 import numpy as np
@@ -24,7 +25,7 @@ ACCELERATION = 5.0
 """rad/s² or m/s² with which it stops the arm, and starts a jog. The joints keep in step."""
 
 
-class PositionServo:
+class Holding:
     """Takes the arm as it moves, brings it to rest, and holds it. Joints are in chain order."""
 
     def __init__(self, scenario: Scenario, arm: Arm, rig: Rig) -> None:
@@ -40,15 +41,21 @@ class PositionServo:
         self._v = world.actuator.speed if world.actuator.geared else world.v
         self._goal = self._q.copy()
         self._speed = self._v.copy()
+        if world.actuator.servo.present:  # It stops where the servo is, and drops what is to come.
+            world.actuator.servo.target[:] = self._goal
+            self._speed[:] = 0.0
 
     def command(self) -> None:
-        """Put this period's torque in place of all that is on its way to the motors."""
+        """Put this period's command in place of all that is on its way to the motors."""
         world = self._rig.world
         drive = self._rig.drive
-        weight = pin.computeGeneralizedGravity(self._model, self._data, world.q)
         torque = self._feedback()
-        world.actuator.motor_torque[:] = torque + weight
-        drive.line[:] = torque if world.adds_gravity else torque + weight
+        if world.actuator.servo.present:
+            drive.line[:] = self._goal - world.actuator.servo.wound_up
+        else:
+            weight = pin.computeGeneralizedGravity(self._model, self._data, world.q)
+            world.actuator.motor_torque[:] = torque + weight
+            drive.line[:] = torque if world.adds_gravity else torque + weight
         drive.command[:] = drive.line[0, drive.order]
 
     def _feedback(self) -> Array:
