@@ -1,4 +1,4 @@
-"""Composes the pipeline of an arm on a surface. No other module knows all of its stages."""
+"""Composes the pipeline of an arm on a surface, for a driver that takes torques."""
 
 import math
 from collections.abc import Callable
@@ -56,7 +56,7 @@ from compliant_control.control.supervision.latch import make_latch
 from compliant_control.control.supervision.monitor import force_limit, make_monitor
 from compliant_control.control.supervision.oscillation import make_oscillation
 from compliant_control.control.supervision.resting import make_resting
-from compliant_control.control.supervision.sequencer import Sequencer
+from compliant_control.control.supervision.sequencer import make_sequencer
 from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.control.task_space import make_task_space
 from compliant_control.control.telemetry import make_telemetry
@@ -87,13 +87,11 @@ def make_arm_pipeline(
     A `law` takes the place of the scenario's.
     """
     n = arm.size
-    limits = JointLimits(
-        lower=arm.lower, upper=arm.upper, speed=arm.speed_limit, torque=arm.torque_limit
-    )
+    limits = joint_limits(arm)
     measurement = make_measurement(scenario, n)
     dynamics, evaluate = make_dynamics(arm)
     estimator, estimate = _estimation(scenario, arm, dynamics, surface, tool, measurement)
-    reference = Reference(**zeros(n, "posture", "q", "v", "a", "excitation"))
+    reference = make_reference(n)
     envelope = make_envelope(scenario, force_limit(scenario), reference)
     output = make_effort(scenario, arm.torque_limit, torque_rate(scenario, arm), envelope)
     own = law is None and scenario.control.law == OWN_LAW
@@ -106,7 +104,7 @@ def make_arm_pipeline(
         estimate=estimate,
         supervisor=supervisor,
         mode=mode,
-        generator=_generator(scenario, arm, limits, tool, source),
+        generator=make_generator(scenario, arm, limits, tool, source),
         reference=reference,
         law=usual if own else _direct_force(scenario, law, usual, supervisor.monitor.force),
         demand=ArmDemand(
@@ -201,12 +199,7 @@ def _supervision(
         monitor=make_monitor(scenario, limits),
         latch=make_latch(),
         resting=make_resting(arm.size),
-        sequencer=Sequencer(
-            clearance=scenario.control.clearance,
-            tares=scenario.sensor.tare,
-            max_tare=scenario.sensor.max_tare,
-            settles=settles,
-        ),
+        sequencer=make_sequencer(scenario, settles),
     ), ArmMode(
         shadow=shadow,
         gearing=gearing.kind,
@@ -217,9 +210,22 @@ def _supervision(
     )
 
 
-def _generator(
+def joint_limits(arm: Arm) -> JointLimits:
+    """Those of the arm."""
+    return JointLimits(
+        lower=arm.lower, upper=arm.upper, speed=arm.speed_limit, torque=arm.torque_limit
+    )
+
+
+def make_reference(joints: int) -> Reference:
+    """One that asks for nothing yet."""
+    return Reference(**zeros(joints, "posture", "q", "v", "a", "excitation"))
+
+
+def make_generator(
     scenario: Scenario, arm: Arm, limits: JointLimits, tool: Tool, source: Source
 ) -> ArmGenerator:
+    """It is the same for torques and for positions."""
     fractions, forces = np.array(scenario.force.rows).T.copy()
     return ArmGenerator(
         source=source,

@@ -20,7 +20,7 @@ class ArmRecorder(Struct):
         row[columns.PROGRESS] = reference.progress
         row[columns.FRICTION] = estimate.contact.friction
         row[columns.STIFFNESS] = 1 / estimate.contact.compliance
-        store(row, columns.POSITION_TARGET, reference.position)
+        store(row, columns.POSITION_TARGET, reference.position + estimate.trailing)
         store(row, columns.POSITION, estimate.dynamics.position)
         store(row, columns.NORMAL, estimate.contact.normal)
         soft = 0.0 if mode.rigid else 1.0

@@ -78,6 +78,7 @@ class ArmEstimate(Estimate):
     contact: Contact
     answer: Answer
     lift: Array  # J⁺n: the joint motion that raises the tool by a metre.
+    trailing: Vec = ZERO  # Where a driver's lag should leave the tool, less the reference.
     jumped: bool = False  # The reading was good, but the arm is not where it was.
     lacks_velocities: bool = False  # Readings without them have just become the rule.
     modelled_velocities: bool = False  # They only echo the model, as the encoders are coarse.
@@ -106,6 +107,7 @@ class ArmMode(Mode):
 
     gearing: int  # An index of GEARINGS.
     rigid: bool  # The law in use is the one for a rigid arm.
+    lag: float = 0.0  # Seconds from a commanded position to its effect; 0 under torque commands.
     gains: Gains
     servo: ServoGains
     backoff: float = 0.0  # The share by which an oscillation has lowered the gains.
@@ -144,6 +146,8 @@ class Reference(Struct):
     axis: Vec = ZERO  # z*, the direction of the tool's +z.
     angular_velocity: Vec = ZERO
     angular_acceleration: Vec = ZERO
+    foot: Vec = ZERO  # x*, as it would be on the described surface,
+    normal: Vec = ZERO  # and that surface's normal there.
     posture: Array  # What the null space is held near.
     speed: float = 0.0  # Along the path.
     progress: float = 0.0  # The share of it that is done.

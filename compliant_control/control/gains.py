@@ -12,6 +12,14 @@ UNTOLD_LAG = 0.004
 """Seconds of torque lag and transport that a geared arm is taken to have, if none are stated."""
 UNTOLD_SERVO_LAG = 0.1
 """The same for a driver that takes positions."""
+STIFFEST_ARM = 2e5
+"""N/m. What such an arm, its tool and the part are taken for together, until they touch."""
+FORCE_GAIN = 0.55
+"""ω_f times the lag of such an arm,"""
+MODE_LAG = 0.015
+"""to which its first mode adds so many seconds."""
+HIGHEST_FORCE_GAIN = 1.2
+"""The most that a scenario may make of it."""
 VELOCITY_LAG = 0.002
 """Seconds by which a real driver's velocities are taken to be late."""
 BRAKING = 1.6
@@ -61,6 +69,23 @@ def geared_latency(scenario: Scenario) -> float:
     """The same for an arm with gearboxes, whose motors and velocities lag as well."""
     untold = UNTOLD_LAG if scenario.driver.delay is None else 0.0
     return driver_delay(scenario) + untold + 0.5 / scenario.control.rate + VELOCITY_LAG
+
+
+def position_latency(scenario: Scenario) -> float:
+    """The same from a commanded position to the filtered force that it causes."""
+    return latency(scenario) + 1 / (2 * np.pi * scenario.sensor.filter)
+
+
+def force_bandwidth(scenario: Scenario) -> float:
+    """ω_f under position commands. The arm's first mode bounds it, however short the lag is."""
+    delay = position_latency(scenario)
+    given = scenario.control.force_bandwidth
+    if given is not None and given > HIGHEST_FORCE_GAIN / delay * (1 + 1e-9):
+        raise ScenarioError(
+            f"{scenario.source}: control.force_bandwidth is {given:g}, which this driver.delay "
+            f"cannot keep stable. Use {HIGHEST_FORCE_GAIN / delay:.3g} at most."
+        )
+    return given or FORCE_GAIN / (delay + MODE_LAG)
 
 
 def default_gains(scenario: Scenario) -> Gains:

@@ -69,12 +69,18 @@ def make_task_space(arm: Arm) -> TaskSpace:
 @kernel
 def update(space: TaskSpace, d: Dynamics) -> None:
     """Work the maps out at the pose of `d`."""
-    for i in range(len(d.q)):
-        twist = d.jacobian.T[i]
-        _fill(space.jacobian.T[i], d, load(twist, 0), load(twist, 3))
+    update_kinematics(space, d)
     times_transposed(space.jacobian, d.inverse_mass, space.weighted)
     times_transposed(space.weighted, space.jacobian, space.inverse_inertia)
     invert(space.inverse_inertia, space.least_inverse_inertia, space.inertia)
+
+
+@kernel
+def update_kinematics(space: TaskSpace, d: Dynamics) -> None:
+    """Those of them that need no inertia."""
+    for i in range(len(d.q)):
+        twist = d.jacobian.T[i]
+        _fill(space.jacobian.T[i], d, load(twist, 0), load(twist, 3))
     times_transposed(space.jacobian, space.jacobian, space.gram)
     invert(space.gram, space.least_gram, space.inverse_gram)
 

@@ -122,6 +122,12 @@ def derive(d: Dynamics) -> None:
             d.mass[i, j] = d.mass[j, i] = d.upper_mass[i, j]
         d.mass[i, i] += d.rotor_inertia[i]
     invert(d.mass, d.least_inertia, d.inverse_mass)
+    derive_kinematics(d)
+
+
+@kernel
+def derive_kinematics(d: Dynamics) -> None:
+    """The part of `derive` that is the tool's pose and motion."""
     if d.in_joint_space:
         d.position = load(d.q, 0)
         d.velocity = load(d.v, 0)
@@ -131,7 +137,7 @@ def derive(d: Dynamics) -> None:
     for axis in range(3):
         in_joint = load(d.tool_rotation_in_joint.T[axis], 0)
         store(d.rotation.T[axis], 0, rotate(d.joint_rotation, in_joint))
-    for i in range(n):
+    for i in range(len(d.q)):
         twist = d.origin_jacobian.T[i]
         store(d.jacobian.T[i], 0, load(twist, 0) + cross(load(twist, 3), x))
         store(d.jacobian.T[i], 3, load(twist, 3))

@@ -60,7 +60,7 @@ class Plant(AbstractPlant):
     def jog(self, velocities: ArrayLike) -> None:
         if not self.driver_holds:
             raise CompliantControlError(
-                "The arm is under our commands, and cannot be jogged. Have the driver hold it first."
+                "The arm obeys our commands, and cannot be jogged. Have the driver hold it first."
             )
         speeds = _numbers("A jog", velocities, self._arm.size, FASTEST_JOG)
         self._holding.jog[self._arm.order] = speeds

@@ -9,6 +9,9 @@ from compliant_control.scenario.kinds import Real
 OWN_LAW = "hamiltonian"
 BASELINES = ("spring", "damper", "impedance", "explicit_force", "hybrid", "unified")
 LAWS = (OWN_LAW, *BASELINES)
+"""Under torque commands."""
+POSITION_LAWS = (OWN_LAW, "admittance", "velocity_pi")
+"""Under position commands."""
 
 RIGID_GAINS = {
     "spring": {
@@ -158,3 +161,22 @@ class Unified(Spring):
 
     force_derivative: float | None = _derivative()
     tank_energy: float = setting(Real(0, 1e4), 10.0, "J", "What the tank holds at touchdown.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Admittance:
+    """ros2_control's admittance law, for position commands. The defaults are in comparison.md."""
+
+    mass: float | None = setting(Real(1e-3, 1e5), None, "kg", "M, across the surface.")
+    damping: float | None = setting(
+        Real(0.1, 1e7), None, "N·s/m", "D, which ros2_control derives as 2ζ √(M K)."
+    )
+    stiffness: float | None = setting(Real(0, 1e6), None, "N/m", "K, about the touchdown.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class VelocityPi:
+    """A PI loop from force to velocity, for position commands. The defaults are in comparison.md."""
+
+    force_gain: float | None = setting(Real(1e-7, 10), None, "m/(N·s)", "kₚ, of the force error.")
+    force_integral: float | None = setting(Real(0, 10), None, "m/(N·s²)", "kᵢ, of its integral.")

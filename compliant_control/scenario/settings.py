@@ -34,7 +34,10 @@ class ControlSettings:
 
     rate: float = setting(Real(100, 10000), 1000.0, "Hz", "Commands a second.")
     law: str = setting(
-        Choice(*baselines.LAWS), baselines.OWN_LAW, "", "The law in contact. See comparison.md."
+        Choice(*baselines.LAWS, *baselines.POSITION_LAWS[1:]),
+        baselines.OWN_LAW,
+        "",
+        "The law in contact. See comparison.md.",
     )
     motion_bandwidth: float | None = setting(
         BANDWIDTH, None, "1/s", "ω, along the surface. Default: 40 at 1 kHz.", live=True
@@ -72,6 +75,8 @@ class ControlSettings:
     explicit_force: baselines.ExplicitForce = section(baselines.ExplicitForce)
     hybrid: baselines.Hybrid = section(baselines.Hybrid)
     unified: baselines.Unified = section(baselines.Unified)
+    admittance: baselines.Admittance = section(baselines.Admittance)
+    velocity_pi: baselines.VelocityPi = section(baselines.VelocityPi)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,7 +162,17 @@ class Scenario:
         """What is measured beyond the joints and the wrench: "base", "ball" or nothing."""
         return self.kind.watches
 
+    @property
+    def laws(self) -> tuple[str, ...]:
+        """Those that its driver's interface allows: ours, and then the baselines."""
+        return baselines.POSITION_LAWS if self.driver.takes_positions else baselines.LAWS
+
     def __post_init__(self) -> None:
+        if self.control.law not in self.laws:
+            raise ValueError(
+                f"control.law: {self.control.law} is no law for driver.interface: "
+                f"{self.driver.interface}. Choose one of {', '.join(self.laws)}."
+            )
         if self.force and self.limits.force and self.force.peak >= self.limits.force:
             raise ValueError(
                 f"force.target ({self.force.peak:g} N) must be below limits.force "

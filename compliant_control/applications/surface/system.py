@@ -20,12 +20,18 @@ from compliant_control.control.faults import (
     UNREACHABLE,
     explain,
 )
-from compliant_control.control.gains import GEARINGS, make_gains
+from compliant_control.control.gains import GEARINGS, force_bandwidth, make_gains
 from compliant_control.control.laws.force_law import ForceLaw
 from compliant_control.control.phases import FAULT, HOLD, PHASES
 from compliant_control.control.planning import JointTrajectory, Plan
-from compliant_control.control.reference.generator import ArmGenerator
+from compliant_control.control.position_pipeline import make_position_pipeline
+from compliant_control.control.reference.generator import (
+    SLOWEST_LAGGING,
+    SLOWEST_TOUCHDOWN,
+    ArmGenerator,
+)
 from compliant_control.control.reference.source import PathSource
+from compliant_control.control.supervision.position_supervisor import PositionSupervisor
 from compliant_control.control.supervision.sequencer import may_tare
 from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.cspace.direct import DirectPlanner
@@ -55,7 +61,7 @@ log = logging.getLogger(__name__)
 
 
 class System(system.System):
-    """The pipeline of control/arm_pipeline.py, along a path, with its planners."""
+    """The pipeline for torques or for positions, along a path, with its planners."""
 
     def __init__(self, scenario: Scenario, shadow: bool, law: ForceLaw | None = None) -> None:
         self.scenario = scenario
@@ -66,9 +72,13 @@ class System(system.System):
         self.estimates_velocities = False
         scaling = TimeScaling(cruise=scenario.path.speed, creeps=scenario.surface.type == "unknown")
         self._source = PathSource(path=self.path, scaling=scaling)
-        pipeline, evaluate = make_arm_pipeline(
-            scenario, self.arm, self.surface, make_tool(scenario), self._source, law, shadow
-        )
+        parts = (scenario, self.arm, self.surface, make_tool(scenario), self._source)
+        if not scenario.driver.takes_positions:
+            pipeline, evaluate = make_arm_pipeline(*parts, law, shadow)
+        elif law is None:
+            pipeline, evaluate = make_position_pipeline(*parts, shadow)
+        else:
+            raise Refused("A law of your own gives a force. It needs driver.interface: effort.")
         self._supervisor = cast(ArmSupervisor, pipeline.supervisor)
         self._generator = cast(ArmGenerator, pipeline.generator)
         self.latch = self._supervisor.latch
@@ -85,7 +95,8 @@ class System(system.System):
     def longest_run(self) -> float:
         control = self.scenario.control
         depth = control.clearance + self._supervisor.monitor.search_depth
-        search = depth / (control.approach_speed or 0.002)
+        slowest = SLOWEST_LAGGING if self.scenario.driver.takes_positions else SLOWEST_TOUCHDOWN
+        search = depth / (control.approach_speed or slowest)
         move = 10 * self.arm.reach / self._planner.speed + DETOUR * bool(self.cell.obstacles)
         return 30 + move + search + 2 * duration(self.path, self.scenario.path.speed)
 
@@ -149,6 +160,7 @@ class System(system.System):
         scenario = super().check_change(settings)
         limit = self._supervisor.monitor.force
         make_gains(scenario)
+        force_bandwidth(scenario)
         if "force.target" in settings and scenario.force.peak > HIGHEST_TARGET * limit:
             raise Refused(
                 f"force.target of {scenario.force.peak:g} N is too close to the force limit of "
@@ -160,6 +172,9 @@ class System(system.System):
     def change(self, settings: Mapping[str, Any]) -> None:
         super().change(settings)
         self._supervisor.adaptation.goals = make_gains(self.scenario)
+        if self.scenario.driver.takes_positions:
+            supervisor = cast(PositionSupervisor, self.pipeline.supervisor)
+            supervisor.force_bandwidth = force_bandwidth(self.scenario)
         self._source.scaling.cruise = self.scenario.path.speed
         if "force.target" in settings:
             self._generator.force.forces[:] = self.scenario.force.peak

@@ -201,15 +201,21 @@ def _update_arm(e: ArmEstimator, mode: ArmMode, estimate: ArmEstimate) -> None:
     if estimate.base.moves:
         compensate(e.compensation, estimate)
 
-    sensor = e.sensor
-    vibration = sensor.vibration
-    touching = mode.phase in (PRESS, SLIDE, RETRACT)
-    vibration.normal = unrotate(d.rotation, estimate.contact.normal) if touching else ZERO
-    read_wrench(sensor, d.rotation, estimate.clock.dt)
-    find_joint_vibration(vibration, d.v)
+    read_sensor(e.sensor, mode, estimate)
+    find_joint_vibration(e.sensor.vibration, d.v)
     for i, v in enumerate(d.steady_v):
         estimate.calm_v[i] = v - estimate.vibration[i]
-    estimate.blind = max(e.joints.blind, sensor.blind)
+    estimate.blind = max(e.joints.blind, e.sensor.blind)
+
+
+@kernel
+def read_sensor(sensor: Sensor, mode: ArmMode, estimate: ArmEstimate) -> None:
+    """Write the estimate's wrench."""
+    rotation = estimate.dynamics.rotation
+    vibration = sensor.vibration
+    touching = mode.phase in (PRESS, SLIDE, RETRACT)
+    vibration.normal = unrotate(rotation, estimate.contact.normal) if touching else ZERO
+    read_wrench(sensor, rotation, estimate.clock.dt)
     wrench = estimate.wrench
     wrench.force = sensor.force
     wrench.moment = sensor.moment

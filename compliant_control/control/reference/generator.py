@@ -9,6 +9,7 @@ from compliant_control.control.arm_signals import (
     Reference,
     lift_time,
 )
+from compliant_control.control.gains import STIFFEST_ARM
 from compliant_control.control.phases import APPROACH, MOVE, RETRACT, near_surface
 from compliant_control.control.reference.experiment import Experiment, follow_experiment
 from compliant_control.control.reference.force_target import ForceTarget, move_force
@@ -21,6 +22,10 @@ from compliant_control.kernels import ZERO, Array, Struct, assign, clip, kernel,
 
 SLOWEST_TOUCHDOWN = 0.002
 """m/s. A slower search would take too long."""
+SLOWEST_LAGGING = 0.0005
+"""The same under position commands,"""
+MISPLACED = 0.0015
+"""which slow down so many metres sooner."""
 FASTEST_TOUCHDOWN = 0.01
 """m/s, however high the force is."""
 FASTEST_APPROACH = 0.03
@@ -81,20 +86,25 @@ def _move_posture(
 
 @kernel
 def _fly(g: ArmGenerator, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
-    """The speeds along the normal. An impact at v peaks at v √(k m), which stays under the goal."""
+    """The speeds along the normal. An impact at v peaks at v √(k m), which stays under the goal.
+
+    Under position commands the arm goes on for its lag T, and the force peaks at v k T.
+    """
     gentle = 0.7 * reference.force_goal * math.sqrt(estimate.contact.inverse_mass / STIFFEST)
-    reference.touchdown_speed = g.approach_speed or clip(
-        gentle, SLOWEST_TOUCHDOWN, FASTEST_TOUCHDOWN
-    )
+    slowest = SLOWEST_TOUCHDOWN
+    gap = estimate.contact.gap
+    if mode.lag > 0:
+        gentle = reference.force_goal / (STIFFEST_ARM * mode.lag)
+        slowest = SLOWEST_LAGGING
+        gap -= MISPLACED
+    reference.touchdown_speed = g.approach_speed or clip(gentle, slowest, FASTEST_TOUCHDOWN)
     if mode.phase == RETRACT:
         rate = minimum_jerk(mode.elapsed - mode.lifted_at, lift_time(mode.lift))[1]
         reference.flying_speed = mode.lift * rate
     elif mode.phase == APPROACH and mode.elapsed < mode.rehearsal:
         reference.flying_speed = rising_speed(mode, g.clearance)
     elif mode.phase == APPROACH:
-        closing = max(
-            reference.touchdown_speed, min(SLOWING * estimate.contact.gap, FASTEST_APPROACH)
-        )
+        closing = max(reference.touchdown_speed, min(SLOWING * gap, FASTEST_APPROACH))
         reference.flying_speed = (
             -minimum_jerk(mode.elapsed - mode.rehearsal, SETTING_OFF)[0] * closing
         )

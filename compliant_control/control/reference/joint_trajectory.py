@@ -76,7 +76,7 @@ def move_joints(
         assign(r.waypoints[k], r.waypoints[k] + estimate.base_shift)
     if mode.phase != MOVE and mode.entered:
         _brake(r, mode, estimate)
-    if mode.phase != MOVE and has_settled(mode):
+    if mode.phase != MOVE and mode.lag == 0 and has_settled(mode):
         _give_way(r, mode, estimate, reference)
     follow_trajectory(r, mode.elapsed, reference.q, reference.v, reference.a)
 

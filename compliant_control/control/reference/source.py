@@ -6,7 +6,7 @@ from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Referenc
 from compliant_control.control.phases import APPROACH, MOVE, SLIDE, near_surface
 from compliant_control.control.reference.rehearsal import rehearse
 from compliant_control.control.signals import enters
-from compliant_control.kernels import Struct, cross, kernel
+from compliant_control.kernels import Struct, cross, kernel, unit
 from compliant_control.task.path import AXIS, NORMAL, POSITION, Path
 from compliant_control.task.time_scaling import (
     TimeScaling,
@@ -61,6 +61,8 @@ def follow_path(scaling: TimeScaling, path: Path, height: float, reference: Refe
     x, dx, ddx = in_time(scaling, path, POSITION)
     n, dn, ddn = in_time(scaling, path, NORMAL)
     z, dz, ddz = in_time(scaling, path, AXIS)
+    reference.foot = x
+    reference.normal = unit(n, n)
     reference.position = x + height * n
     reference.velocity = dx + height * dn
     reference.acceleration = ddx + height * ddn

@@ -135,7 +135,9 @@ def find_fault(
             found = _check_contact(m, estimate, reference, mode)
     found = blame_oscillation(found, oscillation)
     found = blame_contact(found, m.sensor, m.loss, estimate, mode)
-    if is_ignored(found[0], m.clearance, m.collision_force, estimate, reference, mode):
+    if mode.lag == 0 and is_ignored(
+        found[0], m.clearance, m.collision_force, estimate, reference, mode
+    ):
         return faults.NOT_FOLLOWING, 0.0
     return found
 
@@ -231,7 +233,8 @@ def _check_contact(
     sideways = norm(tangent(measured, contact.normal))
     if sideways > m.collision_force + HIGHEST_FRICTION * max(contact.force, 0.0):
         return faults.UNEXPECTED_CONTACT, sideways
-    error = norm(tangent(reference.position - estimate.dynamics.position, contact.normal))
+    due = reference.position + estimate.trailing
+    error = norm(tangent(due - estimate.dynamics.position, contact.normal))
     if error > m.path_error and mode.elapsed > 0:
         return faults.PATH_ERROR, error
 

@@ -31,6 +31,7 @@ from compliant_control.control.phases import (
 from compliant_control.control.signals import Requests
 from compliant_control.control.supervision.latch import enter, resume
 from compliant_control.kernels import ZERO, Struct, Vec, clip, dot, kernel, norm, unit, within
+from compliant_control.scenario import Scenario
 
 HOVER = 0.2
 """Seconds at rest above the start. The sensor is tared over the last three quarters."""
@@ -38,6 +39,8 @@ REHEARSAL = 1.0
 """Seconds of small motion before a geared arm's first approach: see reference/rehearsal.py."""
 SOFT_SETTLE = 1.3
 """Seconds in which the servo, which is slower, brings an arm that has moved to rest."""
+SETTLING_LAGS = 3.0
+"""The same under position commands, over their lag."""
 STILL = 0.05
 """rad/s or m/s, below which a joint counts as still."""
 ON_TARGET = 0.1
@@ -69,6 +72,16 @@ class Sequencer(Struct):
     shaken_at: float = 0.0  # When, in `move_to_start`, the test of the gearing last shook the arm.
     has_moved: bool = False  # The arm has left, or been thrown out of, its first hold.
     has_touched: bool = False  # An approach has ended on the surface.
+
+
+def make_sequencer(scenario: Scenario, settles: bool) -> Sequencer:
+    """With the scenario's settings."""
+    return Sequencer(
+        clearance=scenario.control.clearance,
+        tares=scenario.sensor.tare,
+        max_tare=scenario.sensor.max_tare,
+        settles=settles,
+    )
 
 
 @kernel
@@ -168,7 +181,8 @@ def _may_touch(s: Sequencer, estimate: ArmEstimate) -> bool:
 def _idle(
     s: Sequencer, requests: Requests, stop: bool, estimate: ArmEstimate, mode: ArmMode
 ) -> None:
-    swaying = s.has_moved and not mode.rigid and mode.elapsed < mode.duration + SOFT_SETTLE
+    settling = SETTLING_LAGS * mode.lag if mode.lag > 0 else SOFT_SETTLE
+    swaying = s.has_moved and not mode.rigid and mode.elapsed < mode.duration + settling
     mode.at_rest = has_settled(mode) and (mode.shadow or (is_still(estimate) and not swaying))
     if requests.resume:
         resume(requests, mode)
@@ -189,14 +203,14 @@ def _idle(
 def _move(s: Sequencer, stop: bool, estimate: ArmEstimate, mode: ArmMode) -> None:
     if mode.shaking:
         s.shaken_at = mode.elapsed
-    hovered = mode.elapsed - max(mode.duration, s.shaken_at)
+    hovered = mode.elapsed - max(mode.duration, s.shaken_at) - SETTLING_LAGS * mode.lag
     mode.is_clear = mode.is_clear or estimate.contact.gap > s.clearance / 2
     mode.unsteady = hovered < HOVER / 4
     if stop:
         hold(HOLD, ZERO, estimate.clock.period, mode)
     elif hovered > HOVER and not mode.identifying:
         mode.tares = s.tares and may_tare(s, estimate)
-        needed = not (mode.rigid or mode.shadow or s.has_touched)
+        needed = not (mode.rigid or mode.shadow or s.has_touched or mode.lag > 0)
         mode.rehearsal = REHEARSAL if needed and s.may_rehearse else 0.0
         enter(mode, APPROACH)
 
@@ -215,7 +229,8 @@ def _press(s: Sequencer, estimate: ArmEstimate, reference: Reference, mode: ArmM
         if s.settles
         else contact.force > reference.touch_force
     )
-    if s.settled > ON_TARGET or (mode.elapsed > LONGEST_PRESS and near):
+    overdue = mode.elapsed > LONGEST_PRESS
+    if s.settled > ON_TARGET + SETTLING_LAGS * mode.lag or (overdue and near):
         enter(mode, SLIDE)
 
 

@@ -45,30 +45,17 @@ class ArmSupervisor(Struct):
         mode: ArmMode,
     ) -> None:
         open_cycle(mode)
-        _clear_cues(mode)
+        clear_cues(mode)
         adapt(self.adaptation, estimate, reference, demand, command, mode)
-        clock = estimate.clock
-        rewound = mode.shadow and clock.jumped and clock.interval < 0
-        mode.news = mode.news or rewound or estimate.lacks_velocities
-        if mode.standing_by:
-            hold(stand_by(requests, mode), ZERO, clock.period, mode)
-            mode.at_rest = estimate.known and is_still(estimate)
-            mode.unsteady = not mode.at_rest
+        if heed_jumps(self.sequencer, requests, estimate, mode):
             return
-        idle = mode.phase in (HOLD, FAULT)
-        if mode.phase == FAULT and estimate.jumped:
-            respond(self.sequencer, estimate, mode)
-        elif (idle and estimate.jumped) or rewound:
-            mode.reweighs = estimate.weight_is_proven and not clock.jumped
-            hold(mode.phase if idle else HOLD, ZERO, clock.period, mode)
-            requests.start = False
         found = (requests.trip, 0.0)
         requests.trip = NONE
         if found[0] == NONE:
             found = find_fault(
                 self.monitor, self.adaptation.oscillation, estimate, reference, command, mode
             )
-        if latches(self.latch, found, clock.last, mode):
+        if latches(self.latch, found, estimate.clock.last, mode):
             requests.start = False
             respond(self.sequencer, estimate, mode)
         elif lifts_again(self.resting, estimate, command, mode):
@@ -89,13 +76,35 @@ class ArmSupervisor(Struct):
     ) -> bool:
         if not has_failed(estimate, demand, mode):
             return False
-        _clear_cues(mode)
+        clear_cues(mode)
         mode.recovers = True
         respond(self.sequencer, estimate, mode)
         return True
 
 
 @kernel
-def _clear_cues(mode: ArmMode) -> None:
+def heed_jumps(s: Sequencer, requests: Requests, estimate: ArmEstimate, mode: ArmMode) -> bool:
+    """Hold anew if the arm or the time has jumped. True while standing by, when that is all."""
+    clock = estimate.clock
+    rewound = mode.shadow and clock.jumped and clock.interval < 0
+    mode.news = mode.news or rewound or estimate.lacks_velocities
+    if mode.standing_by:
+        hold(stand_by(requests, mode), ZERO, clock.period, mode)
+        mode.at_rest = estimate.known and is_still(estimate)
+        mode.unsteady = not mode.at_rest
+        return True
+    idle = mode.phase in (HOLD, FAULT)
+    if mode.phase == FAULT and estimate.jumped:
+        respond(s, estimate, mode)
+    elif (idle and estimate.jumped) or rewound:
+        mode.reweighs = estimate.weight_is_proven and not clock.jumped
+        hold(mode.phase if idle else HOLD, ZERO, clock.period, mode)
+        requests.start = False
+    return False
+
+
+@kernel
+def clear_cues(mode: ArmMode) -> None:
+    """Those that hold for one cycle."""
     mode.tares = mode.unsteady = mode.forgets = mode.reweighs = mode.recovers = False
     mode.distrusts = mode.restores = False

@@ -1,0 +1,210 @@
+"""The state of joints that take positions, and whether they follow their commands.
+
+The command, through a model of the lag, predicts each joint. That bridges readings that are missing
+or repeated, or have leapt, and gives the quick part of the velocity. Reported velocities are not
+used. What the readings steadily differ by, as when a link sags behind its gearbox, is the offset.
+"""
+
+import math
+
+import numpy as np
+
+from compliant_control.control.faults import NONE, POSITION_JUMP
+from compliant_control.control.lag import Lag, make_lag, pass_through, settle
+from compliant_control.control.position_signals import (
+    PositionCommand,
+    PositionEstimate,
+    PositionMode,
+    settling_time,
+)
+from compliant_control.control.signals import is_open_loop, zeros
+from compliant_control.kernels import Array, Struct, assign, clip, kernel, low_pass, within
+from compliant_control.model.arm import Arm
+from compliant_control.model.dynamics import joint_torque
+from compliant_control.sensing.joints import PATIENCE
+from compliant_control.sensing.resolution import Resolution, is_coarse, make_resolution
+from compliant_control.sensing.screening import BRIDGE, QUARANTINE, leaps
+
+BANDWIDTH = 60.0
+"""1/s, at which the readings correct the prediction's velocity."""
+OFFSET_BANDWIDTH = 3.0
+"""1/s, at which the offset is learnt while the arm moves."""
+MOST_OFFSET = 0.02
+"""rad or m. A reading that is further from an arm that obeys is false."""
+CREEPING = 1e-4
+"""rad/s or m/s below which the command stands."""
+STILL = 2e-4
+"""rad or m within which a joint stands, besides its encoder's step."""
+ASKED = 1e-3
+"""rad or m that a joint must have been asked to move, before it is overdue,"""
+SOFTEST_JOINT = 3000.0
+"""besides what a gearbox of so many N·m/rad gives under the contact."""
+LATE = 0.02
+"""Seconds for which it may be overdue, besides half the lag and two cycles."""
+ASTRAY = 0.04
+"""rad or m by which a joint may miss its prediction, besides its travel in twice the lag."""
+
+
+class ServoTracking(Struct):
+    """In chain order."""
+
+    lag: Lag
+    turn: Array  # 2π for a revolute joint, whose reading may wrap, and 0 for a prismatic one.
+    speed_limit: Array
+    resolution: Resolution
+    reading: Array  # Unwrapped, and less `slip`.
+    last: Array  # The last one that was believed.
+    slip: Array  # What has shown to be false in the readings.
+    miss: Array  # q less its prediction, low-passed.
+    offset: Array
+    stood_at: Array  # Where each joint has stood,
+    asked_at: Array  # and where it was predicted as it came to stand there.
+    standing: Array  # Seconds.
+    overdue: Array
+    blind: float = 0.0  # Seconds since the last finite reading.
+    repeated: float = 0.0  # Seconds for which all readings have been the last ones.
+    leapt: int = 0  # Readings in a row that did not follow on.
+    zeros: float = 0.0  # Seconds of readings that were all zero, before any other.
+
+
+def make_servo_tracking(arm: Arm, lag: float, period: float) -> ServoTracking:
+    """One that has seen nothing."""
+    names = "reading last slip miss offset stood_at asked_at standing overdue"
+    return ServoTracking(
+        lag=make_lag(arm.size, lag, period),
+        turn=2 * math.pi * arm.revolute,
+        speed_limit=arm.speed_limit,
+        resolution=make_resolution(arm.size),
+        **zeros(arm.size, *names.split()),
+    )
+
+
+@kernel
+def track_joints(
+    t: ServoTracking,
+    positions: Array,
+    mode: PositionMode,
+    command: PositionCommand,
+    estimate: PositionEstimate,
+) -> None:
+    """Bring q and v up to date. `positions` are as read, in the user's order."""
+    dt = estimate.clock.dt
+    finite = within(positions, 1e6)
+    estimate.jumped = False
+    t.blind = 0.0 if finite else t.blind + dt
+    if not estimate.known:
+        if finite:
+            _begin(t, positions, estimate)
+        return
+    assign(t.lag.given, command.q)
+    pass_through(t.lag)
+    estimate.stood = estimate.stood + dt if within(command.v, CREEPING) else 0.0
+    estimate.fresh = finite and _follows_on(t, positions, mode, estimate)
+    estimate.lost = 0.0 if estimate.fresh else estimate.lost + dt
+    estimate.flaw = POSITION_JUMP if finite and not estimate.fresh else NONE
+    bridged = not estimate.fresh or 0 < t.repeated <= max(BRIDGE, 2.5 * dt)
+    part = low_pass(BANDWIDTH, dt)
+    for i, predicted in enumerate(t.lag.value):
+        estimate.q[i] = estimate.q[i] + t.lag.change[i] if bridged else t.reading[i]
+        if estimate.jumped:
+            t.miss[i] = estimate.q[i] - predicted
+        correction = part * (estimate.q[i] - predicted - t.miss[i])
+        t.miss[i] += correction
+        estimate.v[i] = (t.lag.change[i] + correction) / dt
+
+
+@kernel
+def watch_joints(t: ServoTracking, mode: PositionMode, estimate: PositionEstimate) -> None:
+    """Write the estimate's answer and place, once the wrench is known."""
+    answer = estimate.answer
+    dt = estimate.clock.dt
+    load = joint_torque(estimate.dynamics, estimate.wrench.force, estimate.wrench.moment)
+    asks = not (mode.yields or mode.blind or mode.standing_by)
+    answer.standing = math.inf
+    answer.stuck_joint = -1
+    for i, predicted in enumerate(t.lag.value):
+        if abs(estimate.q[i] - t.stood_at[i]) > STILL + 1.5 * estimate.resolution:
+            t.stood_at[i] = estimate.q[i]
+            t.asked_at[i] = predicted
+            t.standing[i] = 0.0
+        elif not asks or estimate.stood > 2 * settling_time(mode):
+            t.asked_at[i] = predicted
+        t.standing[i] += dt
+        answer.standing = min(answer.standing, t.standing[i])
+        least = ASKED + 3 * estimate.resolution + abs(load[i]) / SOFTEST_JOINT
+        t.overdue[i] = t.overdue[i] + dt if abs(predicted - t.asked_at[i]) > least else 0.0
+        astray = abs(t.miss[i]) > ASTRAY + 2 * mode.lag * abs(t.lag.change[i]) / dt
+        if t.overdue[i] > LATE + mode.lag / 2 + 2 * dt or (asks and astray and estimate.stood == 0):
+            answer.stuck_joint = i
+    learns = not mode.yields and estimate.stood < settling_time(mode) and within(t.overdue, 0.0)
+    part = low_pass(OFFSET_BANDWIDTH, dt) * learns
+    for i, miss in enumerate(t.miss):
+        t.offset[i] += part * (clip(miss, -MOST_OFFSET, MOST_OFFSET) - t.offset[i])
+        if mode.standing_by and not estimate.informed:
+            t.offset[i] = 0.0
+        estimate.place[i] = estimate.q[i] - t.offset[i]
+
+
+@kernel
+def accept_offset(t: ServoTracking, estimate: PositionEstimate) -> None:
+    """The arm obeys, so whatever it is off its command by is an offset, or else false."""
+    for i, commanded in enumerate(estimate.dynamics.steady_q):
+        offset = estimate.q[i] - commanded
+        if abs(offset) > MOST_OFFSET:
+            t.slip[i] += offset
+            t.last[i] -= offset
+            estimate.q[i] = t.stood_at[i] = commanded
+            offset = 0.0
+        t.offset[i] = t.miss[i] = offset
+        estimate.place[i] = commanded
+
+
+@kernel
+def _begin(t: ServoTracking, positions: Array, estimate: PositionEstimate) -> None:
+    """A driver may send zeros until it has read the arm. To command those would throw it."""
+    t.zeros += estimate.clock.dt
+    if t.zeros < QUARANTINE and not np.any(positions):
+        return
+    for i, j in enumerate(estimate.order):
+        estimate.q[j] = estimate.place[j] = positions[i]
+    for memory in (t.last, t.stood_at, t.asked_at, t.lag.given, estimate.dynamics.steady_q):
+        assign(memory, estimate.q)
+    settle(t.lag)
+    estimate.known = estimate.fresh = estimate.jumped = True
+
+
+@kernel
+def _follows_on(
+    t: ServoTracking, positions: Array, mode: PositionMode, estimate: PositionEstimate
+) -> bool:
+    """Fill `reading`, and say whether it is believed. One that leapt is, once the arm rests."""
+    dt = estimate.clock.dt
+    waited = max(estimate.clock.interval, dt) + min(t.repeated, BRIDGE)
+    leapt = False
+    changed = False
+    for i, j in enumerate(estimate.order):
+        reading = positions[i] - t.slip[j]
+        miss = reading - estimate.q[j] - t.lag.change[j]
+        if t.turn[j] > 0 and abs(miss) > math.pi:
+            turns = t.turn[j] * math.floor(miss / t.turn[j] + 0.5)
+            if not leaps(miss - turns, t.speed_limit[j], waited + estimate.lost):
+                reading -= turns
+                miss -= turns
+        t.reading[j] = reading
+        changed = changed or reading != t.last[j]
+        if leaps(miss, t.speed_limit[j], waited):
+            leapt = True
+            estimate.flawed_joint = j
+    t.leapt = t.leapt + 1 if leapt else 0
+    rests = is_open_loop(mode) or estimate.stood > settling_time(mode)
+    if leapt and not (rests and t.leapt >= PATIENCE):
+        return False
+    estimate.jumped = leapt
+    t.repeated = 0.0 if changed else t.repeated + dt
+    if changed:
+        estimate.resolution = 0.0
+        for j, reading in enumerate(t.reading):
+            if is_coarse(t.resolution, j, reading - t.last[j]):
+                estimate.resolution = max(estimate.resolution, t.resolution.least_change[j])
+            t.last[j] = reading
+    return True
