@@ -58,7 +58,8 @@ class ServoTracking(Struct):
     miss: Array  # q less its prediction, low-passed.
     offset: Array
     stood_at: Array  # Where each joint has stood,
-    asked_at: Array  # and where it was predicted as it came to stand there.
+    asked_at: Array  # where it was predicted as it came to stand there,
+    told_at: Array  # and its command then. A joint that is merely early has been told no more.
     standing: Array  # Seconds.
     overdue: Array
     blind: float = 0.0  # Seconds since the last finite reading.
@@ -69,7 +70,7 @@ class ServoTracking(Struct):
 
 def make_servo_tracking(arm: Arm, lag: float, period: float) -> ServoTracking:
     """One that has seen nothing."""
-    names = "reading last slip miss offset stood_at asked_at standing overdue"
+    names = "reading last slip miss offset stood_at asked_at told_at standing overdue"
     return ServoTracking(
         lag=make_lag(arm.size, lag, period),
         turn=2 * math.pi * arm.revolute,
@@ -96,9 +97,12 @@ def track_joints(
         if finite:
             _begin(t, positions, estimate)
         return
+    stands = True
+    for i, commanded in enumerate(command.q):  # Another's command moves too, and has no rate.
+        stands = stands and abs(commanded - t.lag.given[i]) <= CREEPING * dt
     assign(t.lag.given, command.q)
     pass_through(t.lag)
-    estimate.stood = estimate.stood + dt if within(command.v, CREEPING) else 0.0
+    estimate.stood = estimate.stood + dt if stands else 0.0
     estimate.fresh = finite and _follows_on(t, positions, mode, estimate)
     estimate.lost = 0.0 if estimate.fresh else estimate.lost + dt
     estimate.flaw = POSITION_JUMP if finite and not estimate.fresh else NONE
@@ -126,13 +130,16 @@ def watch_joints(t: ServoTracking, mode: PositionMode, estimate: PositionEstimat
         if abs(estimate.q[i] - t.stood_at[i]) > STILL + 1.5 * estimate.resolution:
             t.stood_at[i] = estimate.q[i]
             t.asked_at[i] = predicted
+            t.told_at[i] = t.lag.given[i]
             t.standing[i] = 0.0
         elif not asks or estimate.stood > 2 * settling_time(mode):
             t.asked_at[i] = predicted
+            t.told_at[i] = t.lag.given[i]
         t.standing[i] += dt
         answer.standing = min(answer.standing, t.standing[i])
         least = ASKED + 3 * estimate.resolution + abs(load[i]) / SOFTEST_JOINT
-        t.overdue[i] = t.overdue[i] + dt if abs(predicted - t.asked_at[i]) > least else 0.0
+        asked = min(abs(predicted - t.asked_at[i]), abs(t.lag.given[i] - t.told_at[i]))
+        t.overdue[i] = t.overdue[i] + dt if asked > least else 0.0
         astray = abs(t.miss[i]) > ASTRAY + 2 * mode.lag * abs(t.lag.change[i]) / dt
         if t.overdue[i] > LATE + mode.lag / 2 + 2 * dt or (asks and astray and estimate.stood == 0):
             answer.stuck_joint = i
@@ -167,7 +174,8 @@ def _begin(t: ServoTracking, positions: Array, estimate: PositionEstimate) -> No
         return
     for i, j in enumerate(estimate.order):
         estimate.q[j] = estimate.place[j] = positions[i]
-    for memory in (t.last, t.stood_at, t.asked_at, t.lag.given, estimate.dynamics.steady_q):
+    steady_q = estimate.dynamics.steady_q
+    for memory in (t.last, t.stood_at, t.asked_at, t.told_at, t.lag.given, steady_q):
         assign(memory, estimate.q)
     settle(t.lag)
     estimate.known = estimate.fresh = estimate.jumped = True

@@ -117,10 +117,11 @@ def _probe(p: Probing, way: Array, estimate: PositionEstimate, mode: PositionMod
 @kernel
 def _watch(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
     gap = _gap(estimate)
+    lifts = mode.elapsed < mode.duration
     if estimate.answer.stuck_joint >= 0 and not (mode.shadow and not estimate.informed):
         mode.ignored = True
         _begin(p, FOLLOWS, estimate, mode)
-    elif estimate.stood < settling_time(mode) or gap <= _step_size(estimate):
+    elif lifts or estimate.stood < settling_time(mode) or gap <= _step_size(estimate):
         return
     elif estimate.answer.standing > STANDING:
         _probe(p, estimate.place - estimate.dynamics.steady_q, estimate, mode)
