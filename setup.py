@@ -12,7 +12,7 @@ MANIFEST = ET.parse("package.xml").getroot()
 MESSAGES = ["diagnostic-msgs", "geometry-msgs", "nav-msgs", "sensor-msgs", "std-msgs", "std-srvs"]
 ROS = [
     "ros-rclpy[fastrtps]>=7.1,<8",
-    *(f"ros-{name}>=5.3,<5.4" for name in [*MESSAGES, "visualization-msgs"]),
+    *(f"ros-{name}>=5.3,<5.4" for name in [*MESSAGES, "trajectory-msgs", "visualization-msgs"]),
 ]
 TEST = [
     "build",

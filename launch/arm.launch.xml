@@ -7,6 +7,8 @@
   <arg name="joint_states" default="joint_states" description="Overrides driver.state_topic"/>
   <arg name="wrench" default="wrench" description="Overrides driver.wrench_topic"/>
   <arg name="effort_commands" default="effort_commands" description="Overrides driver.command_topic"/>
+  <arg name="position_commands" default="position_commands"
+       description="The same, with driver.interface: position"/>
   <arg name="robot_description" default="robot_description"
        description="The topic of the URDF, for a scenario without robot.urdf"/>
   <arg name="takeover_after" default="0.01" description="Seconds without a command, until the guard takes over"/>
@@ -17,6 +19,7 @@
     <set_remap from="joint_states" to="$(var joint_states)"/>
     <set_remap from="wrench" to="$(var wrench)"/>
     <set_remap from="effort_commands" to="$(var effort_commands)"/>
+    <set_remap from="position_commands" to="$(var position_commands)"/>
     <set_remap from="robot_description" to="$(var robot_description)"/>
 
     <!-- In a dry run another program may drive the arm, and a guard would answer its silence. -->

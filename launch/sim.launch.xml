@@ -15,7 +15,8 @@
       <arg name="namespace" value="/sim"/>
     </include>
 
-    <!-- A scenario's topics and manager may be absolute, so here they get their usual names. -->
+    <!-- A scenario's topics and manager may be absolute, so here they get their usual names.
+         With driver.interface: position, effort_commands becomes position_commands. -->
     <node pkg="compliant_control" exec="plant_node" namespace="/sim" output="screen">
       <param name="scenario" value="$(var scenario)" type="str"/>
       <param name="driver.state_topic" value="joint_states"/>

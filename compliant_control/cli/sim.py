@@ -80,7 +80,7 @@ def _save_fault(run: "Run", scenario: "Scenario", folder: Path) -> Path | None:
     rows = run.telemetry[: faulted[0] + 1][-round(scenario.control.rate) :]
     file = folder / f"{datetime.now():%Y-%m-%d_%H-%M-%S.%f}_{run.fault}.csv"
     try:
-        save_cycles(rows, joint_names(scenario), file)
+        save_cycles(rows, joint_names(scenario), file, scenario.driver.commands)
     except OSError as error:
         print(f"warning: {file}: cannot be written ({error.strerror}).", file=sys.stderr)
         return None

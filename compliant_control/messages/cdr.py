@@ -86,7 +86,7 @@ class Cursor:
         return self.array(self.length())
 
     def joint_names(self) -> list[str]:
-        """Read a JointState from its start up to its positions."""
+        """Read a JointState or a JointTrajectory from its start to the end of its names."""
         self.skip(8)  # The stamp.
         self.string()  # The frame.
         return [self.string() for _ in range(self.length())]
@@ -119,6 +119,12 @@ def decode_efforts(data: bytes) -> dict[str, float]:
     return dict(zip(names, cursor.numbers(), strict=False))
 
 
+def decode_positions(data: bytes) -> dict[str, float]:
+    """The positions of a JointState, by joint name."""
+    cursor = Cursor(data)
+    return dict(zip(cursor.joint_names(), cursor.numbers(), strict=False))
+
+
 class Form:
     """A serialized message in which only the BLANK numbers change."""
 
@@ -149,7 +155,7 @@ class WrenchEncoder(_StampedForm):
     def __init__(self, frame: str) -> None:
         vector = make_message("geometry_msgs/msg/Vector3", BLANK, BLANK, BLANK)
         wrench = make_message("geometry_msgs/msg/Wrench", vector, vector)
-        super().__init__(serialize(make_message(WRENCH_STAMPED, _header(frame), wrench)))
+        super().__init__(serialize(make_message(WRENCH_STAMPED, make_header(frame), wrench)))
 
 
 class JointStateEncoder(_StampedForm):
@@ -162,6 +168,11 @@ class JointStateEncoder(_StampedForm):
 def effort_form(names: Sequence[str]) -> Form:
     """JointState with fixed names and efforts alone: a position would be taken for a target."""
     return Form(_joint_state(names, positions=False, velocities=False, efforts=True))
+
+
+def position_form(names: Sequence[str]) -> Form:
+    """JointState with fixed names and positions alone."""
+    return Form(_joint_state(names, positions=True, velocities=False, efforts=False))
 
 
 def restamped(data: bytes, stamp_ns: int) -> bytes:
@@ -186,7 +197,8 @@ def serialize(message: Any) -> bytes:
     return bytes(standard_types().serialize_cdr(message, message.__msgtype__))
 
 
-def _header(frame: str) -> Any:
+def make_header(frame: str) -> Any:
+    """A rosbags header with a stamp of zero."""
     stamp = make_message("builtin_interfaces/msg/Time", 0, 0)
     return make_message("std_msgs/msg/Header", stamp, frame)
 
@@ -194,4 +206,4 @@ def _header(frame: str) -> Any:
 def _joint_state(names: Sequence[str], positions: bool, velocities: bool, efforts: bool) -> bytes:
     """With blanks in the arrays that are asked for, and the others empty."""
     arrays = [np.full(len(names) if has else 0, BLANK) for has in (positions, velocities, efforts)]
-    return serialize(make_message(JOINT_STATE, _header(""), list(names), *arrays))
+    return serialize(make_message(JOINT_STATE, make_header(""), list(names), *arrays))

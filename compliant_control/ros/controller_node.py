@@ -187,6 +187,8 @@ class ControllerNode:
     def _take_task_topics(self, active: Activation, paths: Paths, stack: ExitStack) -> None:
         active.sinks.append(Markers(self.node, active.controller))
         self.service.poll(force_stream(self.node, active.requests.send).poll, until=stack)
+        if slider := active.slider:
+            self.service.poll(Stream(slider.topic, slider.use_newest).poll, until=stack)
         stream = Stream(paths.topic, active.requests.use_new_path)
         listener = Repeater(self.process, stream.poll, PATH_PERIOD, "paths")
         stack.callback(listener.close)

@@ -134,11 +134,15 @@ class GuardNode:
         if not loop.engaged:
             log.warning("Leaving without having taken over. The arm is no longer guarded.")
             return
+        state = "at rest" if loop.controller.at_rest else "before it has come to rest"
+        if loop.controller.scenario.driver.takes_positions:
+            log.info("Leaving the arm %s. Its driver keeps the last position.", state)
+            return
         log.warning(
             "Leaving the arm %s. A driver with no command timeout keeps the last torque, which "
             "does not hold a position, so the arm can fall: stop its effort controller, or "
             "engage the brakes.",
-            "at rest" if loop.controller.at_rest else "before it has come to rest",
+            state,
         )
 
     def _publish_health(self) -> None:

@@ -1,6 +1,5 @@
 """plant_node: a simulated arm behind a driver's topics, in real time or in lockstep."""
 
-import logging
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -16,11 +15,11 @@ from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array
 from compliant_control.messages.cdr import JointStateEncoder, WrenchEncoder
 from compliant_control.plant.truth import TRUTH_DTYPE
-from compliant_control.ros.driver.commands import CommandFormat
 from compliant_control.ros.driver.motion import motion_writer
 from compliant_control.ros.driver.topics import driver_topics
+from compliant_control.ros.plant.commands import CommandReader
 from compliant_control.ros.plant.manager import serve_manager
-from compliant_control.ros.plant.pendant import serve_pendant
+from compliant_control.ros.plant.pendant import SLIDER_PERIOD, serve_pendant, slider_reporter
 from compliant_control.ros.plant.simulated_driver import SimulatedDriver
 from compliant_control.ros.record.trace import TraceWriter
 from compliant_control.ros.record.truth_pipe import TruthSender
@@ -30,12 +29,7 @@ from compliant_control.ros.runtime.parameters import configure
 from compliant_control.ros.runtime.process import DONE, FAULTED, Process
 from compliant_control.ros.runtime.ring import Ring
 from compliant_control.ros.runtime.service import Service, Sink
-from compliant_control.ros.runtime.wire import (
-    COMMAND_QOS,
-    RawPublisher,
-    RawSubscription,
-    sensor_qos,
-)
+from compliant_control.ros.runtime.wire import RawPublisher, sensor_qos
 from compliant_control.scenario import Scenario
 
 SETTINGS = (
@@ -52,13 +46,11 @@ RESEND_NS = 50_000_000
 """In lockstep, how long a measurement waits for its command before it is sent again."""
 STATE_QOS = QoSProfile(depth=1)
 
-log = logging.getLogger("compliant_control.ros.plant_node")
-
 
 class PlantNode:
     """Stamps start at the wall clock, as RViz needs, and then advance by one period a tick.
 
-    Like ros2_control, it keeps the last torque for good when commands stop.
+    Like ros2_control, it keeps the last command for good when commands stop.
     """
 
     def __init__(self, process: Process) -> None:
@@ -69,19 +61,19 @@ class PlantNode:
         self.lockstep = scenario.driver.lockstep
         topics = driver_topics(node, scenario.driver, simulated=True)
         qos = sensor_qos(1) if scenario.plant.best_effort else STATE_QOS
-        self._format = command = CommandFormat(scenario, plant.joint_names)
         self._states = RawPublisher(node, JointState, topics.state, qos)
         self._wrenches = RawPublisher(node, WrenchStamped, topics.wrench, qos)
-        self._commands = RawSubscription(node, command.message_type, topics.command, COMMAND_QOS)
         self._publish_motion = motion_writer(node, scenario.watches, self.lockstep)
         self._encode_state = _state_encoder(scenario, plant.joint_names)
         self._encode_wrench = WrenchEncoder(
             scenario.sensor.frame or scenario.robot.tool_frame
         ).encode
-        self.driver = SimulatedDriver(plant, active=self.options.active)
+        self.driver = SimulatedDriver(
+            plant, active=self.options.active, interface=scenario.driver.interface
+        )
+        self._commands = CommandReader(node, scenario, topics.command, self.driver)
         serve_pendant(node, self.driver)
         serve_manager(node, scenario.driver, self.driver)
-        self._complained = False
         self._stamp_ns = self._missed = 0
 
         self._ring = Ring(plant.truth, TRUTH_DTYPE)
@@ -92,6 +84,8 @@ class PlantNode:
         if self.options.record:
             sinks.append(self._exit.enter_context(closing(TruthSender(self.options.record))))
         self.service = Service(process, self._ring, sinks)
+        if scenario.driver.speed_topic:
+            self.service.every(SLIDER_PERIOD, slider_reporter(node, scenario.driver))
 
     def run(self) -> int:
         """Simulate until the process is stopped, and return the exit status."""
@@ -116,19 +110,19 @@ class PlantNode:
             self._record()
             tick_ns = max(tick_ns + period_ns, monotonic_ns() + period_ns // 2)
             sleep(max(0, tick_ns - monotonic_ns()) * 1e-9)
-            if not self._take_command() and self.driver.obeys:
+            if not self._commands.take(self._stamp_ns) and self.driver.obeys:
                 self._missed += 1
             self._advance()
 
     def _run_in_lockstep(self) -> None:
         """A measurement is sent again until it is answered: the first ones fall in discovery."""
-        while not (self.process.stop_reason or self._commands.publishers):
+        while not (self.process.stop_reason or self._commands.messages.publishers):
             sleep(RESEND_NS * 1e-9)
         self._record()
         while not self.process.stop_reason:
             self._publish()
-            self._commands.wait(RESEND_NS)
-            if self._take_command():
+            self._commands.messages.wait(RESEND_NS)
+            if self._commands.take(self._stamp_ns):
                 self._advance()
                 self._record()
 
@@ -141,18 +135,6 @@ class PlantNode:
 
     def _record(self) -> None:
         self._ring.push(self._stamp_ns, self.plant.period, 0.0, self._missed)
-
-    def _take_command(self) -> bool:
-        if (taken := self._commands.take()) is None:
-            return False
-        if (torque := self._format.decode(taken[0])) is not None:
-            self.driver.command(torque)
-            return True
-        if not self._complained:
-            self._complained = True
-            names = ", ".join(self._format.names)
-            log.warning("Ignoring a command. Send one finite torque for each of %s.", names)
-        return False
 
     def _advance(self) -> None:
         self.driver.advance()

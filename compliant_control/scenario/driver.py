@@ -1,6 +1,8 @@
 """Settings of the driver: what it takes, how late it is, and its topics."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from compliant_control.scenario.declare import setting
 from compliant_control.scenario.kinds import (
@@ -14,6 +16,35 @@ from compliant_control.scenario.kinds import (
 
 LONGEST_TORQUE_DELAY = 0.1
 """Seconds."""
+
+
+class Commands(NamedTuple):
+    """What a kind of command is called."""
+
+    name: str
+    unit: str
+    column: str
+    """Its title in a file, before the joint's name."""
+    topic: str
+    """The default of `driver.command_topic`."""
+    words: frozenset[str]
+    """Those that mark a topic as meant for it."""
+
+    @property
+    def plural(self) -> str:
+        """The name, for a whole command."""
+        return f"{self.name}s"
+
+    def titles(self, columns: Iterable[str]) -> list[str]:
+        """The telemetry's columns as a file names them. In memory, any command is the `torque`."""
+        parts = (column.partition(".") for column in columns)
+        return [(self.column if kind == "torque" else kind) + dot + of for kind, dot, of in parts]
+
+
+TORQUES = Commands("torque", "N·m", "torque", "effort_commands", frozenset({"effort", "torque"}))
+POSITIONS = Commands(
+    "position", "rad", "commanded_position", "position_commands", frozenset({"position"})
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,21 +64,32 @@ class DriverSettings:
     )
     state_topic: str = setting(Topic(), "joint_states", "", "Where the joint states come from.")
     wrench_topic: str = setting(Topic(), "wrench", "", "Where the wrenches come from.")
-    command_topic: str = setting(Topic(), "effort_commands", "", "Where the torques go.")
+    command_topic: str = setting(
+        Topic(),
+        TORQUES.topic,
+        "",
+        "Where the commands go. With positions, the default becomes position_commands.",
+    )
     command_type: str = setting(
         Choice("array", "joint_state", "joint_trajectory"),
         "array",
         "",
-        "Float64MultiArray, JointState or JointTrajectory.",
+        "Float64MultiArray, JointState or, for positions, JointTrajectory.",
     )
     command_joints: tuple[str, ...] | None = setting(
-        Names(), None, "", "The order of the torques in a command. Default: that of robot.joints."
+        Names(), None, "", "The order of the joints in a command. Default: that of robot.joints."
+    )
+    speed_topic: str | None = setting(
+        Topic(), None, "", "A Float64 with the pendant's speed slider, which then slows the path."
+    )
+    full_speed: float = setting(
+        Real(1e-3, 1e6), 100.0, "", "What that reads at full speed: 100 for percent, 1 for a share."
     )
     lockstep: bool = setting(
         Flag(), False, "", "Simulation only: plant and controller wait for each other."
     )
     controller: str | None = setting(
-        Text(), None, "", "The ros2_control controller that takes the torques. See nodes.md."
+        Text(), None, "", "The ros2_control controller that takes the commands. See nodes.md."
     )
     holding_controller: str | None = setting(
         Text(), None, "", "The one that holds the arm between jobs, and when we cannot."
@@ -59,7 +101,19 @@ class DriverSettings:
         """Whether the commands are joint positions, and not torques."""
         return self.interface == "position"
 
+    @property
+    def commands(self) -> Commands:
+        """What the commands are called."""
+        return POSITIONS if self.takes_positions else TORQUES
+
     def __post_init__(self) -> None:
+        if self.command_topic in (TORQUES.topic, POSITIONS.topic):
+            object.__setattr__(self, "command_topic", self.commands.topic)
+        if self.command_type == "joint_trajectory" and not self.takes_positions:
+            raise ValueError(
+                "driver.command_type: joint_trajectory carries positions. Set driver.interface to "
+                "position, or choose array or joint_state."
+            )
         if not self.takes_positions and (self.delay or 0) > LONGEST_TORQUE_DELAY:
             raise ValueError(
                 f"driver.delay is {self.delay:g} s, and torques bear {LONGEST_TORQUE_DELAY:g} s at "

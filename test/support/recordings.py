@@ -31,7 +31,7 @@ def gives_its_torques_back(whole):
         while requests and requests[0].cycle <= cycle:
             prepare(controller, *requests.pop(0)[1:])()
         inputs = row["time"], row["positions"], row["velocities"], row["wrench"]
-        torques.append(controller.step(*inputs).torque)
+        torques.append(controller.step(*inputs).sent)
     return np.array(torques).tobytes() == whole.telemetry["torque"].tobytes()
 
 

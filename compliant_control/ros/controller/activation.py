@@ -16,6 +16,7 @@ from compliant_control.ros.controller.events import EventLog
 from compliant_control.ros.controller.paths import Paths
 from compliant_control.ros.controller.preflight import Preflight
 from compliant_control.ros.controller.requests import Requests
+from compliant_control.ros.controller.slider import Slider
 from compliant_control.ros.controller.telemetry import telemetry_topics
 from compliant_control.ros.driver.link import DriverLink
 from compliant_control.ros.driver.manager import SWITCH_PATIENCE
@@ -57,6 +58,9 @@ class Activation:
         self.loop = loop = _make_loop(node, controller, link)
         self.custody = Custody(process, loop, link.commands.topic) if link.commands else None
         self.requests = Requests(loop, preflight, paths, self.custody)
+        self.slider = None
+        if paths and scenario.driver.speed_topic:
+            self.slider = Slider(node, scenario.driver, self.requests.send)
         self._not_started: tuple[str, str] | None = None
         """The fault and the message of an `autostart` that was refused."""
         self._longest_run = 0.0
@@ -79,7 +83,8 @@ class Activation:
     def warnings(self) -> list[str]:
         """What is amiss, short of a fault."""
         unguarded = UNGUARDED if self._heartbeat and self._heartbeat.lost else None
-        return [warning for warning in (unguarded, self.controller.warning) if warning]
+        slider = self.slider.warning if self.slider else None
+        return [warning for warning in (unguarded, self.controller.warning, slider) if warning]
 
     def watch_guard(self) -> None:
         """Notice a guard that has gone, or is back. It belongs to the `Service`."""
@@ -195,6 +200,8 @@ class Activation:
     def _overdue(self) -> bool:
         """The bound takes a pass over the path, so it is renewed only when it is reached."""
         if not self._options.autostart or self.loop.time < self._longest_run:
+            return False
+        if self.slider and self.slider.has_slowed:  # The operator may take any time.
             return False
         self._longest_run = self.controller.longest_run
         return self.loop.time >= self._longest_run

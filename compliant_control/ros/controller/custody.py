@@ -11,6 +11,7 @@ from compliant_control.ros.driver.handover import (
     ENDING,
     NEEDS_DRIVER,
     POLL_PERIOD,
+    STAYS,
     Handover,
 )
 from compliant_control.ros.driver.manager import Manager
@@ -21,7 +22,7 @@ DISCOVERY = 3.0
 """Seconds for which the first command waits for a manager, once all else is there."""
 STANDING_BY = 0.02
 """Seconds between two questions to the manager, while the driver has the arm. After someone else's
-switch, the arm has only the model's weight until the next."""
+switch, an arm under torques has only the model's weight until the next."""
 OVERLAP = 3 * POLL_PERIOD
 """Seconds that commands go on after the last hand-back, so that a guard learns of it first."""
 
@@ -66,7 +67,7 @@ class Custody(Handover):
             self._due_at_rest = not self._kept
 
     def take(self) -> None:
-        """Hold the arm with torque, and keep it between jobs. Raises Refused."""
+        """Hold the arm, and keep it between jobs. Raises Refused."""
         with self._lock:
             self._look()
             if not (self.manager and self.manager.knows_ours):
@@ -98,7 +99,7 @@ class Custody(Handover):
         if not self._rests():
             raise Refused(f"The arm moves, under {self.manager.holder}. Wait until it rests.")
         loop = self._loop
-        loop.mailbox.call(partial(loop.note_obeyed, True))  # So that the first torque holds it.
+        loop.mailbox.call(partial(loop.note_obeyed, True))  # So that the first command holds it.
         try:
             self.manager.take()
         except Refused:
@@ -135,7 +136,7 @@ class Custody(Handover):
             return
         if self.problem and not self._warned:
             self._warned = True
-            log.warning("%s %s", CAN_FALL, self.problem)
+            self._warn()
         if self.manager and self.manager.is_held:
             self._due_at_rest = False
         if self._leaving:
@@ -147,6 +148,13 @@ class Custody(Handover):
             job()
         elif self._due_at_rest and self.obeyed and loop.controller.at_rest:
             self._end_job()
+
+    def _warn(self) -> None:
+        """An arm that takes positions is safe without a hand-back, so it may well have none."""
+        if self._can_fall:
+            log.warning("%s %s", CAN_FALL, self.problem)
+        elif self._loop.controller.scenario.driver.controller:
+            log.warning("%s %s", STAYS, self.problem)
 
     def _end_job(self) -> None:
         try:

@@ -53,7 +53,8 @@ class EventLog:
         try:
             file = self._folder.expanduser() / f"{datetime.now():%Y-%m-%d_%H-%M-%S.%f}_{fault}.csv"
             file.parent.mkdir(parents=True, exist_ok=True)
-            save_cycles(rows, self._controller.joint_names, file)
+            commands = self._controller.scenario.driver.commands
+            save_cycles(rows, self._controller.joint_names, file, commands)
         except (OSError, RuntimeError) as error:
             log.warning("The fault's cycles were not saved (%s). Check fault_folder.", error)
         else:

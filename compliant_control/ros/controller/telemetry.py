@@ -19,7 +19,7 @@ QOS = QoSProfile(depth=10)
 
 
 def telemetry_topics(node: Node, controller: Controller) -> list[Sink]:
-    """Each publishes a column of a batch's newest cycle on `~/column`, if anyone listens."""
+    """Each publishes a column of a batch's newest cycle, if anyone listens."""
     header = Header(frame_id=controller.arm.root_frame)
     names = list(controller.joint_names)
     number = Float64(data=BLANK)
@@ -28,9 +28,14 @@ def telemetry_topics(node: Node, controller: Controller) -> list[Sink]:
     forms = {
         **dict.fromkeys(("force_target", "force"), number),
         **dict.fromkeys(("position_target", "position"), point),
-        **dict.fromkeys(("torque", "force_torque", "motion_torque"), efforts),
     }
-    return [_phase_topic(node), *(_column_topic(node, *pair) for pair in forms.items())]
+    sinks = [_phase_topic(node)]
+    if controller.scenario.driver.takes_positions:
+        positions = JointState(header=header, name=names, position=[BLANK] * len(names))
+        sinks.append(_column_topic(node, "torque", positions, "commanded_positions"))
+    else:
+        forms |= dict.fromkeys(("torque", "force_torque", "motion_torque"), efforts)
+    return sinks + [_column_topic(node, column, form, column) for column, form in forms.items()]
 
 
 def _phase_topic(node: Node) -> Sink:
@@ -44,8 +49,8 @@ def _phase_topic(node: Node) -> Sink:
     return publish
 
 
-def _column_topic(node: Node, column: str, form: Any) -> Sink:
-    topic = FormPublisher(node, form, f"~/{column}", QOS)
+def _column_topic(node: Node, column: str, form: Any, name: str) -> Sink:
+    topic = FormPublisher(node, form, f"~/{name}", QOS)
     stamped = hasattr(form, "header")
 
     def publish(cycles: Cycles) -> None:

@@ -1,4 +1,4 @@
-"""Passes the arm between our effort controller and the one that holds it, off the loop."""
+"""Passes the arm between the controller that we command and the one that holds it, off the loop."""
 
 import logging
 from abc import ABC, abstractmethod
@@ -19,6 +19,7 @@ RETRY = 1.0
 CAN_FALL = (
     "The arm cannot be handed back to its driver, so it can fall once commands or states end."
 )
+STAYS = "The arm cannot be handed back to its driver, so it keeps the last position that it gets."
 NEEDS_DRIVER = "its joint states are lost or frozen, or it is out of control"
 ENDING = "The node is shutting down, or being deactivated."
 
@@ -33,6 +34,7 @@ class Handover(ABC):
     ) -> None:
         """`topic` is the full name of the one that the commands go to."""
         self._unmanaged = why_unmanaged(driver)
+        self._can_fall = not driver.takes_positions
         self.manager = None
         if self._unmanaged is None:
             self.manager = Manager(process.node, driver, joint_names, topic)
@@ -88,7 +90,8 @@ class Handover(ABC):
         except Refused as refusal:
             self._retry_at = monotonic() + RETRY
             if str(refusal) != self._failure:
-                log.error("The arm was not handed back, and can fall. %s", refusal)
+                risk = ", and can fall" if self._can_fall else ""
+                log.error("The arm was not handed back%s. %s", risk, refusal)
             self._failure = str(refusal)
 
     def _poll(self) -> None:

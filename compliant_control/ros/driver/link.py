@@ -34,6 +34,8 @@ class DriverLink:
     ) -> None:
         topics = driver_topics(node, scenario.driver)
         command = CommandFormat(scenario, joint_names)
+        self._interface = scenario.driver.interface
+        self._positional = scenario.driver.takes_positions
         self.has_sensor = scenario.sensor.present
         self.joints = JointStateDecoder(joint_names)
         self.wrench = np.full(6, np.nan)
@@ -50,7 +52,7 @@ class DriverLink:
             else None
         )
         self.encode = command.encode
-        """Torques in the order of `joint_names`, as the driver's command."""
+        """Torques or positions in the order of `joint_names`, as the driver's command."""
 
     def read_state(self, most: int = STATE_DEPTH) -> int | None:
         """Take the joint states that have come. The newest stamp, if they make a whole state."""
@@ -81,6 +83,13 @@ class DriverLink:
             else:
                 hint = "Start the driver, or set driver.state_topic."
             return f"positions of {', '.join(missing)} on {self.states.topic}. {hint}"
+        if self._positional and not np.isfinite(self.joints.positions).all():
+            return f"finite positions on {self.states.topic}. Check that the driver reads the arm."
+        if self._positional and self.commands and not self.joints.positions.any():
+            return (
+                f"positions other than zero on {self.states.topic}. A driver sends zeros until it "
+                "has read the arm. If the arm does stand there, jog it a little."
+            )
         if self.has_sensor and self.wrench_stamp_ns is None:
             return (
                 f"a wrench on {self.wrenches.topic}. Start the sensor, or set driver.wrench_topic, "
@@ -90,7 +99,7 @@ class DriverLink:
             return f"a message on {unheard.topic}. Start what measures it, or remap the topic."
         if self.commands and not self.commands.heard:
             return (
-                f"a subscriber to {self.commands.topic}. Activate the driver's effort controller, "
-                "or set driver.command_topic and driver.command_type."
+                f"a subscriber to {self.commands.topic}. Activate the driver's {self._interface} "
+                "controller, or set driver.command_topic and driver.command_type."
             )
         return None

@@ -6,6 +6,7 @@ from typing import Any
 from rclpy.node import Node
 
 from compliant_control.errors import Refused, suggest
+from compliant_control.ros.driver.topics import confined
 from compliant_control.ros.runtime.wire import BlockingClient
 from compliant_control.scenario.driver import DriverSettings
 
@@ -39,11 +40,6 @@ def is_managed(driver: DriverSettings) -> bool:
     return why_unmanaged(driver) is None
 
 
-def manager_name(driver: DriverSettings, *, simulated: bool = False) -> str:
-    """As with the topics, no setting leads a simulation out of its namespace."""
-    return driver.manager.lstrip("/") if simulated or driver.lockstep else driver.manager
-
-
 class Manager:
     """Its calls wait for the answer, and one thread at a time may make them. Any may read."""
 
@@ -55,7 +51,7 @@ class Manager:
         self.heard = False
         """Whether it has ever answered."""
         self._types = types = service_types()
-        name = manager_name(driver)
+        name = confined(driver.manager, driver)
         self._list = BlockingClient(node, types.ListControllers, f"{name}/list_controllers")
         self._switch = BlockingClient(node, types.SwitchController, f"{name}/switch_controller")
         self.name = self._list.name.rpartition("/")[0]

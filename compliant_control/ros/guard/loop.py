@@ -5,18 +5,26 @@ from time import monotonic_ns
 
 import numpy as np
 from rclpy.node import Node
+from std_msgs.msg import Float64MultiArray
 
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.controller import Controller
 from compliant_control.kernels import Array
 from compliant_control.messages.cdr import CommandEncoder
 from compliant_control.ros.driver.commands import CommandFormat
+from compliant_control.ros.driver.interlock import Interlock
 from compliant_control.ros.driver.link import DriverLink
-from compliant_control.ros.guard.protocol import GuardVoice, shortest_silence_ns, tolerated_states
+from compliant_control.ros.guard.protocol import (
+    GuardVoice,
+    report_topic,
+    shortest_silence_ns,
+    tolerated_states,
+)
 from compliant_control.ros.guard.silence import Silence
+from compliant_control.ros.guard.turns import in_same_turn
 from compliant_control.ros.loop.pacer import IDLE_NS, Pacer
 from compliant_control.ros.runtime.ring import Ring
-from compliant_control.ros.runtime.wire import RawSubscription, sensor_qos
+from compliant_control.ros.runtime.wire import RawPublisher, RawSubscription, sensor_qos
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +42,9 @@ class GuardLoop:
         self.controller = controller
         self._voice = voice
         self._encoder = CommandEncoder(len(names))
+        self._reports = RawPublisher(
+            node, Float64MultiArray, report_topic(scenario.driver), sensor_qos(1)
+        )
         controller.stand_by()
         self.link = link = DriverLink(node, scenario, names)
         assert link.commands is not None
@@ -56,7 +67,10 @@ class GuardLoop:
         """Whether the controller has commanded, or been told of commands, since it stood aside."""
         self._lockstep = scenario.driver.lockstep
         self._timeout = scenario.limits.timeout
-        self._torque = np.zeros(len(names))
+        self._positional = scenario.driver.takes_positions
+        self._interlock = Interlock(controller)
+        self._command = np.full(len(names), np.nan)
+        """The last one, heard or sent. The guard does not act before it has heard one."""
         self._unknown = np.full(len(names), np.nan)
         self._first_stamp_ns = self._woke_ns = 0
         self._wrench_time = -np.inf
@@ -88,6 +102,8 @@ class GuardLoop:
             pacer.used(stamp_ns, now_ns)
         elif now_ns >= pacer.deadline_ns:
             pacer.expired(now_ns)
+            if pacer.stale and not self._lockstep:
+                self._interlock.note_silence(pacer.silent, obeyed=self.obeyed)
             if self.engaged and not self._lockstep:
                 self._bridge(now_ns)
 
@@ -114,8 +130,8 @@ class GuardLoop:
             self._voice.announce(self.engaged)
         taken = self._heard.take()
         # A driver refuses a misshapen command, and so it is no sign of life.
-        if taken and not self.engaged and (torque := self._decode(taken[0])) is not None:
-            self._torque[:] = torque
+        if taken and not self.engaged and (command := self._decode(taken[0])) is not None:
+            self._command[:] = command
             self.silence.command()
 
     def _take_over(self) -> None:
@@ -142,18 +158,22 @@ class GuardLoop:
         wrench = link.wrench if abs(time - self._wrench_time) <= self._timeout else None
         if link.motion.parts:
             self.controller.note_motion(link.motion.take())
-        torque = self.controller.step(time, positions, velocities, wrench).torque
+        command = self.controller.step(time, positions, velocities, wrench)
+        own = command.positions if self._positional else command.torque
+        # While the driver has the arm, this is what to go on from if no controller commands later.
+        if own is not None and (self.engaged or not self.obeyed):
+            self._command = own
+        self._interlock.note_step()
         if self.engaged:
-            self._torque = torque
             self._send()
             latency = (monotonic_ns() - woke_ns) * 1e-9
             self.ring.push(stamp_ns, (woke_ns - self._woke_ns) * 1e-9, latency, self.pacer.missed)
             self.rests = self.controller.at_rest
         elif self.obeyed:
-            self.controller.note_applied(self._torque)
+            if command.positions is not None:
+                self._command = in_same_turn(self._command, command.positions)
+            self.controller.note_applied(self._command)
             self._involved = True
-        else:
-            self._torque = torque  # The weight, to go on from if no controller commands any more.
         self._woke_ns = woke_ns
 
     def _bridge(self, now_ns: int) -> None:
@@ -164,5 +184,6 @@ class GuardLoop:
             self._send()
 
     def _send(self) -> None:
-        self._commands.publish(self.link.encode(self._torque))
-        self._voice.report(self._encoder.fill(self._torque))
+        if self._interlock.open:
+            self._commands.publish(self.link.encode(self._command))
+        self._reports.publish(self._encoder.fill(self._command))

@@ -2,13 +2,14 @@
 
     guard/engaged   Bool, latched       First sent once the guard is ready. True while it commands.
     guard/torque    Float64MultiArray   Its command, in `joint_names` order, while it is engaged.
+    guard/positions Float64MultiArray   In its place, if the commands are positions.
     guard/release   Bool                True: let go. False: only answer on guard/engaged.
 
 Either request is answered, and counts as a sign of life. So a controller that has slept asks
 before it commands, and a "false" in reply leaves it a whole timeout in which to do so.
 
 The buffers of a frozen process overflow, and DDS may take seconds to send a lost answer again. So
-while an answer is overdue, a torque from the guard counts as "true".
+while an answer is overdue, a command from the guard counts as "true".
 """
 
 from collections.abc import Callable
@@ -23,9 +24,12 @@ from std_msgs.msg import Bool, Float64MultiArray
 from compliant_control.kernels import Array
 from compliant_control.messages.cdr import decode_command
 from compliant_control.ros.runtime.wire import LATCHED, RawPublisher, RawSubscription, sensor_qos
+from compliant_control.scenario import Scenario
+from compliant_control.scenario.driver import DriverSettings
 
 ENGAGED = "guard/engaged"
 TORQUE = "guard/torque"
+POSITIONS = "guard/positions"
 RELEASE = "guard/release"
 REQUESTS = QoSProfile(depth=8)
 
@@ -50,6 +54,11 @@ def shortest_silence_ns(rate: float, timeout: float = TIMEOUT) -> int:
     return round((tolerated_states(rate, timeout) - 1.25) * 1e9 / rate)
 
 
+def report_topic(driver: DriverSettings) -> str:
+    """Where the guard repeats its commands. Each kind has its own, so that they are never mixed."""
+    return POSITIONS if driver.takes_positions else TORQUE
+
+
 class GuardWatch:
     """The controller's side. Use it on the loop's thread, and not at all in a dry run.
 
@@ -59,30 +68,34 @@ class GuardWatch:
 
     on_takeover: called once a takeover. It must `stand_by`, or the controller winds up against the
         guard's hold and jerks the arm when it gets it back; and trip `guard_takeover`.
-    on_torque: called with what the guard sent in place of this step's command; `note_applied`.
+    on_command: called with what the guard sent in place of this step's command; `note_applied`.
     required: wait for a guard even if none has been discovered; the parameter `require_guard`.
     """
 
     def __init__(
         self,
         node: Node,
-        rate: float,
+        scenario: Scenario,
         on_takeover: Callable[[], None],
-        on_torque: Callable[[Array], None],
+        on_command: Callable[[Array], None],
         *,
         required: bool = False,
     ) -> None:
         self.engaged = False
+        rate = scenario.control.rate
+        self._driver = driver = scenario.driver
         self._node = node
         self._required = required
         self._on_takeover = on_takeover
-        self._on_torque = on_torque
+        self._on_command = on_command
         self._status = RawSubscription(node, Bool, ENGAGED, LATCHED)
-        self._torques = RawSubscription(node, Float64MultiArray, TORQUE, sensor_qos(1))
+        self._reports = RawSubscription(
+            node, Float64MultiArray, report_topic(driver), sensor_qos(1)
+        )
         self._requests = RawPublisher(node, Bool, RELEASE, REQUESTS)
         self._gap_ns = shortest_silence_ns(rate)
         self._patience = round(ABANDONED * rate)
-        self._torque: Array | None = None
+        self._command: Array | None = None
         self._answers = self._overdue = self._releasing = False
         self._polled_ns = self._silent = 0
 
@@ -93,8 +106,8 @@ class GuardWatch:
                 return f"the guard on {self._status.topic}. Start guard_node, or read its log."
         elif self._node.count_subscribers(command_topic) < 2:  # The guard is one.
             return (
-                f"a driver that subscribes to {command_topic}. Activate its effort controller, "
-                "or remap effort_commands."
+                f"a driver that subscribes to {command_topic}. Activate its "
+                f"{self._driver.interface} controller, or remap {self._driver.commands.topic}."
             )
         return None
 
@@ -115,7 +128,7 @@ class GuardWatch:
             if self.engaged or not (slept and self._answers):
                 break
             self._ask()
-        if self._overdue and self._torques.take() is not None:
+        if self._overdue and self._reports.take() is not None:
             self._believe(True)
 
     def permits(self, deaf: bool = False) -> bool:
@@ -133,30 +146,30 @@ class GuardWatch:
         self._answers = True
         self._overdue = False
         if engaged and not self.engaged:
-            self._torque = None
+            self._command = None
             self._silent = 0
             self._on_takeover()
         self.engaged = engaged
         self._releasing = engaged and self._releasing
 
     def _ask(self) -> None:
-        self._torques.take()  # One may be left from an earlier takeover.
+        self._reports.take()  # One may be left from an earlier takeover.
         self._requests.publish(_BOOL[False])
         self._status.wait(ANSWER_NS)
         self._answers = self.listen()
         self._overdue = not self._answers
 
     def _follow(self, deaf: bool) -> None:
-        self._silent += not deaf  # What keeps the states from us may keep the guard's torques too.
-        if (taken := self._torques.take()) is not None:
-            self._torque = np.array(decode_command(taken[0]))
+        self._silent += not deaf  # What keeps the states from us may keep the guard's commands too.
+        if (taken := self._reports.take()) is not None:
+            self._command = np.array(decode_command(taken[0]))
             self._silent = 0
         if self._silent > self._patience:
             self.engaged = self._releasing = self._answers = False
         if self._releasing or not self.engaged:  # A frozen guard reads this as it wakes.
             self._requests.publish(_BOOL[True])
-        if self.engaged and self._torque is not None:
-            self._on_torque(self._torque)
+        if self.engaged and self._command is not None:
+            self._on_command(self._command)
 
 
 class GuardVoice:
@@ -164,16 +177,11 @@ class GuardVoice:
 
     def __init__(self, node: Node) -> None:
         self._status = RawPublisher(node, Bool, ENGAGED, LATCHED)
-        self._torques = RawPublisher(node, Float64MultiArray, TORQUE, sensor_qos(1))
         self._requests = RawSubscription(node, Bool, RELEASE, REQUESTS)
 
     def announce(self, engaged: bool) -> None:
         """Say whether the guard commands the arm."""
         self._status.publish(_BOOL[engaged])
-
-    def report(self, torque: bytes) -> None:
-        """Tell the controller what the guard has just commanded, as a Float64MultiArray."""
-        self._torques.publish(torque)
 
     def request(self) -> bool | None:
         """True if it is asked to let go, False if only to answer, None if nothing."""

@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
 from time import monotonic_ns, sleep
 
 import numpy as np
@@ -13,8 +12,10 @@ from compliant_control.control.faults import FAULTS
 from compliant_control.control.telemetry import FAULT, row_dtype
 from compliant_control.controller import Controller
 from compliant_control.kernels import Array
+from compliant_control.ros.driver.interlock import Interlock
 from compliant_control.ros.driver.link import STATE_DEPTH, DriverLink
 from compliant_control.ros.guard.protocol import GuardWatch
+from compliant_control.ros.guard.turns import in_same_turn
 from compliant_control.ros.loop.mailbox import Mailbox
 from compliant_control.ros.loop.pacer import IDLE_NS, Pacer
 from compliant_control.ros.loop.rate_check import RateCheck
@@ -57,6 +58,10 @@ class Loop(ABC):
         """That of the last step, in seconds from the first."""
         self._timeout = scenario.limits.timeout
         self._unknown = np.full(len(controller.joint_names), np.nan)
+        self._positional = scenario.driver.takes_positions
+        self._interlock = Interlock(controller)
+        self._positions: Array | None = None
+        """Those of the last step, if the commands are positions."""
         self._command = b""
         self._first_stamp_ns = self._woke_ns = 0
         self._wrench_time = 0.0
@@ -65,9 +70,9 @@ class Loop(ABC):
         """Command only while no guard does."""
         self.guard = GuardWatch(
             node,
-            self.controller.scenario.control.rate,
+            self.controller.scenario,
             self._give_way,
-            partial(self.mailbox.apply, "note_applied"),
+            self._follow_guard,
             required=required,
         )
         self.mailbox.after["clear_fault"] = self.guard.release
@@ -78,7 +83,7 @@ class Loop(ABC):
         return FAULTS[int(self.controller.telemetry[FAULT])]
 
     def note_obeyed(self, obeyed: bool) -> None:
-        """Hold the arm where the driver gives it to us. Once it is taken away, send its weight."""
+        """Hold the arm where the driver gives it to us. Once it is taken away, stand by."""
         self.obeyed = obeyed
         if not obeyed:
             self.abort_job("not_following")
@@ -191,7 +196,10 @@ class Loop(ABC):
             self.guard.look()
         command = self.controller.step(time, positions, velocities, wrench)
         self.mailbox.cycle = self.ring.pushed + 1
-        self._command = link.encode(command.torque)
+        self._positions = command.positions
+        self._interlock.note_step()
+        if (sent := command.positions if self._positional else command.torque) is not None:
+            self._command = link.encode(sent)
         self._publish()
         return (monotonic_ns() - woke_ns) * 1e-9
 
@@ -199,15 +207,21 @@ class Loop(ABC):
         yielded = self.yielding
         self.yielding = bool(self.guard and not self.guard.permits(self.pacer.silent > 0))
         if self.link.commands and not self.yielding:
-            self.link.commands.publish(self._command)
+            if self._command and self._interlock.open:
+                self.link.commands.publish(self._command)
             if yielded:
                 self._resume()
 
     def _resume(self) -> None:
-        """`take_over` also forgets the guard's last torque, which `stand_by` would go on from."""
+        """`take_over` also forgets the guard's last command, which `stand_by` would go on from."""
         self.mailbox.apply("take_over")
         if not self.obeyed:
             self.mailbox.apply("stand_by")
+
+    def _follow_guard(self, command: Array) -> None:
+        if self._positions is not None and len(command) == len(self._positions):
+            command = in_same_turn(command, self._positions)
+        self.mailbox.apply("note_applied", command)
 
     def _give_way(self) -> None:
         self.yielding = True
@@ -253,6 +267,7 @@ class RealTimeLoop(Loop):
             return
         if not was_stale:
             self.mailbox.apply("trip", "stale_input")
+        self._interlock.note_silence(pacer.silent, obeyed=self.obeyed)
         stamp_ns = pacer.reckoned_ns
         self._record(stamp_ns, now_ns, self._step(stamp_ns, now_ns, self._unknown, self._unknown))
 

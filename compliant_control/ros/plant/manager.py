@@ -5,15 +5,13 @@ from typing import Any
 from rclpy.node import Node
 
 from compliant_control.errors import Refused
-from compliant_control.ros.driver.manager import STRICT, is_managed, manager_name, service_types
-from compliant_control.ros.plant.simulated_driver import EFFORT, HOLDING, SimulatedDriver
+from compliant_control.ros.driver.manager import STRICT, is_managed, service_types
+from compliant_control.ros.driver.topics import confined
+from compliant_control.ros.plant.simulated_driver import COMMANDED, HOLDING, SimulatedDriver
 from compliant_control.scenario.driver import DriverSettings
 
-KINDS = {
-    EFFORT: ("forward_command_controller/ForwardCommandController", "effort"),
-    HOLDING: ("joint_trajectory_controller/JointTrajectoryController", "position"),
-}
-"""Each controller's type, and the interface that it claims."""
+FORWARD = "forward_command_controller/ForwardCommandController"
+TRAJECTORY = "joint_trajectory_controller/JointTrajectoryController"
 
 
 def serve_manager(node: Node, settings: DriverSettings, driver: SimulatedDriver) -> None:
@@ -22,7 +20,7 @@ def serve_manager(node: Node, settings: DriverSettings, driver: SimulatedDriver)
         return
     types = service_types()
     manager = _Manager(settings, driver)
-    name = manager_name(settings, simulated=True)
+    name = confined(settings.manager, settings, simulated=True)
     node.create_service(types.ListControllers, f"{name}/list_controllers", manager.list)
     node.create_service(types.SwitchController, f"{name}/switch_controller", manager.switch)
 
@@ -33,12 +31,18 @@ class _Manager:
 
         self._state_type = ControllerState
         self._driver = driver
-        self._kinds = {str(settings.controller): EFFORT, str(settings.holding_controller): HOLDING}
+        self._kinds = {
+            str(settings.controller): COMMANDED,
+            str(settings.holding_controller): HOLDING,
+        }
+        plugin = TRAJECTORY if settings.command_type == "joint_trajectory" else FORWARD
+        self._plugins = {COMMANDED: (plugin, settings.interface), HOLDING: (TRAJECTORY, "position")}
+        """Each controller's type, and the interface that it claims."""
 
     def list(self, _: Any, response: Any) -> Any:
         active = self._driver.active
         for name, kind in self._kinds.items():
-            plugin, interface = KINDS[kind]
+            plugin, interface = self._plugins[kind]
             state = self._state_type(name=name, type=plugin, state="inactive")
             if kind == active:
                 state.state = "active"

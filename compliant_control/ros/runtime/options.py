@@ -25,7 +25,7 @@ class PlantOptions(NodeOptions):
         Text(), None, "", "The controller's `record`, to add the truth to it."
     )
     active: bool = setting(
-        Flag(), True, "", "Start with the effort controller active, and not the holding one."
+        Flag(), True, "", "Start with the commanded controller active, and not the holding one."
     )
 
 

@@ -5,10 +5,13 @@ import pytest
 from std_msgs.msg import Float64MultiArray
 from support.nodes import node_bench
 
+from compliant_control import load_scenario
 from compliant_control.messages.cdr import CommandEncoder
-from compliant_control.ros.guard.protocol import ABANDONED, GuardVoice, GuardWatch
+from compliant_control.ros.guard.protocol import ABANDONED, GuardVoice, GuardWatch, report_topic
+from compliant_control.ros.runtime.wire import RawPublisher, sensor_qos
 
 RATE = 250
+SCENARIO = load_scenario("default", {"control.rate": RATE})
 TORQUE = CommandEncoder(2).fill(np.array([1.0, 2.0]))
 
 
@@ -21,9 +24,14 @@ def bench(tmp_path):
 def watching(bench, **options):
     events = []
     watch = GuardWatch(
-        bench.node, RATE, lambda: events.append("takeover"), events.append, **options
+        bench.node, SCENARIO, lambda: events.append("takeover"), events.append, **options
     )
     return watch, events
+
+
+def reporter(bench):
+    topic = report_topic(SCENARIO.driver)
+    return RawPublisher(bench.node, Float64MultiArray, topic, sensor_qos(1)).publish
 
 
 def test_a_controller_waits_for_a_guard_that_is_required_or_getting_ready(bench):
@@ -47,8 +55,10 @@ def test_a_late_controller_follows_the_guard_until_it_has_let_go(bench):
     watch, events = watching(bench)
     bench.until(watch.listen)
 
+    report = reporter(bench)
+
     def follow():
-        voice.report(TORQUE)
+        report(TORQUE)
         assert not watch.permits()
 
     bench.until(lambda: follow() or len(events) > 1)
@@ -74,7 +84,8 @@ def test_a_guard_whose_answer_is_lost_is_known_by_its_torques(bench):
     voice.announce(False)
     bench.until(watch.listen)
     assert watch.permits() and not events
-    bench.until(lambda: voice.report(TORQUE) or not watch.permits())
+    report = reporter(bench)
+    bench.until(lambda: report(TORQUE) or not watch.permits())
     assert events[0] == "takeover"
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from compliant_control import CompliantControlError, load_scenario
 from compliant_control.applications import make_plant
-from compliant_control.ros.plant.simulated_driver import EFFORT, HOLDING, SimulatedDriver
+from compliant_control.ros.plant.simulated_driver import COMMANDED, HOLDING, SimulatedDriver
 
 CLEAR = {"plant.surface_offset": [0, 0, -10], "plant.start": [0, 0.5, 1]}
 
@@ -22,11 +22,11 @@ def moves(driver):
 def test_only_an_active_effort_controller_lets_the_arm_fall():
     driver = SimulatedDriver(make_plant(load_scenario("default", CLEAR)), active=False)
     assert moves(driver) < 1e-4
-    driver.switch(EFFORT)
+    driver.switch(COMMANDED)
     driver.run_program(False)
     assert driver.active is None and moves(driver) < 1e-4
     driver.run_program(True)
-    assert driver.active == EFFORT and moves(driver) > 0.1
+    assert driver.active == COMMANDED and moves(driver) > 0.1
 
 
 def test_frozen_states_stand_while_the_arm_is_jogged():
@@ -38,16 +38,28 @@ def test_frozen_states_stand_while_the_arm_is_jogged():
     assert driver.joint_state[0][0] > 0.05
 
 
+def test_a_trajectory_sets_out_from_the_arm_and_is_dropped_at_a_switch():
+    plant = make_plant(load_scenario("position"))
+    driver = SimulatedDriver(plant, active=True, interface="position")
+    start = plant.positions.copy()
+    driver.follow(np.array([1.0]), start[None] + [0.1, 0, 0, 0, 0, 0])
+    for controller in (COMMANDED, HOLDING, COMMANDED):
+        driver.switch(controller)
+        for _ in range(250):
+            driver.advance()
+        assert plant.positions[0] - start[0] == pytest.approx(0.047, abs=0.003)
+
+
 @pytest.mark.parametrize(
     ("scenario", "active", "velocities", "words"),
     [
-        ("default", EFFORT, [0.1, 0, 0], "Switch to it first"),
+        ("default", COMMANDED, [0.1, 0, 0], "Switch to it first"),
         ("default", HOLDING, [0.1], "Give 3 numbers"),
         ("default", HOLDING, [np.nan, 0, 0], "Give 3 numbers"),
         ("stewart_platform", HOLDING, [0.0] * 6, "cannot be jogged"),
     ],
 )
 def test_a_bad_jog_is_refused(scenario, active, velocities, words):
-    driver = SimulatedDriver(make_plant(load_scenario(scenario)), active=active == EFFORT)
+    driver = SimulatedDriver(make_plant(load_scenario(scenario)), active=active == COMMANDED)
     with pytest.raises(CompliantControlError, match=words):
         driver.jog(velocities)
