@@ -20,12 +20,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--command-topic",
         metavar="TOPIC",
-        help="the torques that the arm got, if there are several",
+        help="the commands that the arm got, if there are several",
     )
 
 
 def run(arguments: Namespace) -> Outcome:
-    """Replay the bag, and write its torques and a report. It succeeds if nothing faulted."""
+    """Replay the bag, and write its commands and a report. It succeeds if nothing faulted."""
     from compliant_control.recording.bag import open_bag
     from compliant_control.recording.replay import replay
     from compliant_control.recording.sources import open_source
@@ -56,17 +56,19 @@ def _report(result: "Replay", title: str, folder: Path) -> Outcome:
     section = difference_section(difference, run.joint_names, float(run.telemetry["time"][0]))
     page = write_report(run, folder, [section])
     summary = summarize(run)
+    commands = difference.commands
     lines = [
         verdict(run),
         f"{summary['cycles']} cycles. {difference_sentence(difference, run.joint_names)}",
         *run.notes,
         *(f"Would fault at {time:.3f} s: {name}. {why}" for time, name, why in run.would_be_faults),
-        f"Torques: {result.csv}, and the bag {result.bag}",
+        f"{commands.plural.title()}: {result.csv}, and the bag {result.bag}",
         f"Report: {page}",
     ]
     data = {
         **summary,
-        "max_torque_difference": float(difference.largest.max()) if difference.compared else None,
+        "max_torque_difference": None,
+        "max_position_difference": None,
         "would_be_faults": [
             {"time": time, "fault": name, "message": why} for time, name, why in run.would_be_faults
         ],
@@ -75,6 +77,8 @@ def _report(result: "Replay", title: str, folder: Path) -> Outcome:
         "csv": str(result.csv.resolve()),
         "report": str(page.resolve()),
     }
+    if difference.compared:
+        data[f"max_{commands.name}_difference"] = float(difference.largest.max())
     return Outcome(run.fault is None, data, printable(lines))
 
 

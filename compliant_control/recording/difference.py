@@ -1,8 +1,9 @@
-"""How a replay's torques differ from the recorded ones, in bounded memory."""
+"""How a replay's commands differ from the recorded ones, in bounded memory."""
 
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix
+from compliant_control.scenario.driver import TORQUES, Commands
 
 STRETCHES = 1000
 """Each keeps its first cycle, and those in which a joint differs most either way."""
@@ -11,8 +12,9 @@ STRETCHES = 1000
 class Difference:
     """Each joint's largest and RMS difference, and a thinned series to plot."""
 
-    def __init__(self, joints: int, cycles: int) -> None:
+    def __init__(self, joints: int, cycles: int, commands: Commands = TORQUES) -> None:
         """`cycles` is about how many there will be."""
+        self.commands = commands
         self.largest = np.zeros(joints)
         self._squares = np.zeros(joints)
         self.compared = 0
@@ -46,7 +48,7 @@ class Difference:
         return np.sqrt(self._squares / max(self.compared, 1))
 
     def series(self) -> tuple[Array, Matrix, Matrix]:
-        """The time, the replayed and the recorded torques of the cycles that were kept."""
+        """The time, the replayed and the recorded commands of the cycles that were kept."""
         rows = np.concatenate(self._kept)
         replayed, recorded = np.hsplit(rows[:, 1:], 2)
         return rows[:, 0], replayed, recorded

@@ -33,8 +33,8 @@ def foreign_run(
     driver = USUAL if scenario is None else scenario.driver
     found = find_topics(bag, choice, names, driver)
     notes = ["The bag has no wrench."] if found.wrench is None else []
-    if found.command is None:  # A driver's efforts are the next best thing.
-        found = found._replace(command=found.state)
+    if found.command is None and not driver.takes_positions:
+        found = found._replace(command=found.state)  # Its efforts are the next best thing.
 
     thinner = Thinner(scenario, len(found.joint_names))
     with read_streams(

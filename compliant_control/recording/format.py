@@ -78,6 +78,11 @@ class Manifest:
     autostart: bool = True
     dry_run: bool = False
 
+    @property
+    def columns(self) -> list[str]:
+        """The titles of the controller's row of telemetry."""
+        return self.scenario.driver.commands.titles(column_names(self.joint_names))
+
     def resolved(self) -> "Manifest":
         """With the URDF's text in the scenario."""
         scenario = replace(self.scenario, description=read_description(self.scenario))
@@ -96,7 +101,7 @@ class Manifest:
                 "joint_names": list(self.joint_names),
                 "phases": PHASES,
                 "faults": FAULTS,
-                "telemetry_columns": [*CYCLE_COLUMNS, *column_names(self.joint_names)],
+                "telemetry_columns": [*CYCLE_COLUMNS, *self.columns],
                 "truth_columns": ["cycle", *TRUTH_COLUMNS],
                 "scenario": settings,
                 "urdf": read_description(self.scenario),

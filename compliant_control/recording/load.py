@@ -14,14 +14,20 @@ from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.recording import format as fmt
 from compliant_control.recording.bag import Bag, BagError, open_bag
 from compliant_control.recording.foreign import foreign_run
-from compliant_control.recording.own import batches, joint_places, own_recording, recording_notes
+from compliant_control.recording.own import (
+    batches,
+    joint_places,
+    own_recording,
+    recording_notes,
+    require_interface,
+)
 from compliant_control.recording.reader import Recording
 from compliant_control.recording.streams import Progress
 from compliant_control.recording.thinning import Thinner
 from compliant_control.recording.topics import Choice
 from compliant_control.scenario import Scenario
 
-SHADOW = "This is a dry run or a replay: the arm did not follow these torques."
+SHADOW = "This is a dry run or a replay: the arm did not follow these commands."
 
 
 def load_run(
@@ -43,6 +49,7 @@ def load_run(
 
 def _own_run(bag: Bag, recording: Recording, scenario: Scenario, progress: Progress | None) -> Run:
     names = joint_names(scenario)
+    require_interface(bag, recording, scenario)
     places = joint_places(bag, recording, names)
     if len(places) != len(recording.manifest.joint_names):
         raise BagError(f"{bag.path}: the scenario lacks recorded joints. Leave --scenario out.")

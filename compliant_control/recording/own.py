@@ -6,6 +6,7 @@ from compliant_control.recording import format as fmt
 from compliant_control.recording.bag import Bag, BagError
 from compliant_control.recording.reader import TOPICS, Batch, Recording
 from compliant_control.recording.topics import Choice, require_joints
+from compliant_control.scenario import Scenario
 
 
 def own_recording(bag: Bag, choice: Choice, *, truth: bool) -> Recording | None:
@@ -30,6 +31,18 @@ def joint_places(bag: Bag, recording: Recording, joint_names: tuple[str, ...]) -
     recorded = list(recording.manifest.joint_names)
     require_joints(f"{bag.path}: the recording", recorded, joint_names)
     return [recorded.index(name) for name in joint_names]
+
+
+def require_interface(bag: Bag, recording: Recording, scenario: Scenario) -> None:
+    """Raise BagError, unless the scenario's commands are of the recorded kind."""
+    recorded = recording.manifest.scenario.driver
+    if scenario.driver.interface != recorded.interface:
+        raise BagError(
+            f"{bag.path}: the recording's commands are {recorded.commands.plural}, and the "
+            f"scenario's are {scenario.driver.commands.plural}. Set driver.interface to "
+            f"{recorded.interface}, or add --state-topic {fmt.STATES} to read only the "
+            "measurements."
+        )
 
 
 def recording_notes(bag: Bag, recording: Recording) -> list[str]:

@@ -11,7 +11,7 @@ from rosbags.serde import SerdeError
 
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
-from compliant_control.control.telemetry import FAULT, PHASE, column_names, row_dtype
+from compliant_control.control.telemetry import FAULT, PHASE, row_dtype
 from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Matrix
 from compliant_control.messages.cdr import SECOND_NS, Cursor
@@ -27,7 +27,7 @@ TOPICS = (fmt.MANIFEST, fmt.REQUESTS, fmt.TRUTH, fmt.TELEMETRY, fmt.OUTCOME)
 BATCH = 1000
 """Cycles that are decoded together, which bounds the memory that a long recording takes."""
 _NUMBERS_START = 20
-_INPUTS = ("time", "wrench.", "positions.", "velocities.", "torque.")
+_INPUTS = ("time", "wrench.", "positions.", "velocities.")
 
 
 @dataclass
@@ -102,7 +102,8 @@ class Recording:
         self.manifest = Manifest(scenario, names, bool(data["autostart"]), bool(data["dry_run"]))
         self._columns = list(data["telemetry_columns"])
         self._truth_columns = list(data["truth_columns"])
-        needed = [name for name in column_names(names) if name.startswith(_INPUTS)]
+        inputs = (*_INPUTS, f"{scenario.driver.commands.column}.")
+        needed = [name for name in self.manifest.columns if name.startswith(inputs)]
         if missing := {*fmt.CYCLE_COLUMNS, *needed} - {*self._columns}:
             raise ValueError(f"no column {min(missing)}")
         self._phases = _renumbering(data["phases"], PHASES, "hold")
@@ -110,7 +111,7 @@ class Recording:
 
     def _batch(self, rows: list[bytes], truths: list[bytes], requests: list[Request]) -> Batch:
         names = self.manifest.joint_names
-        own = _select(rows, self._columns, column_names(names))
+        own = _select(rows, self._columns, self.manifest.columns)
         loop = _select(rows, self._columns, fmt.CYCLE_COLUMNS)
         cycles, seconds, nanoseconds = _whole(loop[:, :3]).T
         own[:, PHASE] = self._phases[_whole(own[:, PHASE])]

@@ -1,4 +1,4 @@
-"""Runs the controller over a bag, open-loop, and writes its torques as a bag and as CSV."""
+"""Runs the controller over a bag, open-loop, and writes its commands as a bag and as CSV."""
 
 import os
 import shutil
@@ -17,17 +17,18 @@ from compliant_control.control.telemetry import row_dtype
 from compliant_control.controller import Controller
 from compliant_control.errors import CompliantControlError
 from compliant_control.plant.run import Run
+from compliant_control.recording.command_file import CommandFile
 from compliant_control.recording.difference import Difference
 from compliant_control.recording.format import Outcome, Request
 from compliant_control.recording.sources import Source, Stretch
 from compliant_control.recording.streams import Progress
 from compliant_control.recording.thinning import Thinner
-from compliant_control.recording.torque_file import TorqueFile
 from compliant_control.recording.writer import Recorder
+from compliant_control.scenario.driver import Commands
 
 OPEN_LOOP = (
     "Replay is open-loop: the measurements are the recorded ones, and the arm does not answer "
-    "these torques. Forces and errors are those of the recorded motion."
+    "these {}. Forces and errors are those of the recorded motion."
 )
 INFORMED = "The observer is fed the recorded commands."
 UNINFORMED = "The observer is off, as the torques that the arm got are not known."
@@ -37,7 +38,7 @@ HANDOVERS = ("stand_by", "take_over")
 
 @dataclass(frozen=True)
 class Replay:
-    """The replayed run, how it differs from the recording, and the two files of its torques."""
+    """The replayed run, how it differs from the recording, and the two files of its commands."""
 
     run: Run
     difference: Difference
@@ -46,14 +47,18 @@ class Replay:
 
 
 def replay(source: Source, folder: Path, progress: Progress | None = None) -> Replay:
-    """Step a new controller through the source. Its torques go to new names in `folder`."""
+    """Step a new controller through the source. Its commands go to new names in `folder`."""
     manifest = source.manifest
     stepper = _Stepper(source)
     names = tuple(manifest.joint_names)
     thinner = Thinner(manifest.scenario, len(names))
-    difference = Difference(len(names), source.cycles)
-    with _outputs(folder) as (bag, csv), csv.open("w", encoding="utf-8", newline="") as file:
-        table = TorqueFile(file, names)
+    commands = manifest.scenario.driver.commands
+    difference = Difference(len(names), source.cycles, commands)
+    with (
+        _outputs(folder, commands) as (bag, csv),
+        csv.open("w", encoding="utf-8", newline="") as file,
+    ):
+        table = CommandFile(file, names, commands)
         with Recorder(bag, manifest, complain=_stop, measurements=False) as recorder:
             for stretch in source.stretches:
                 rows, accepted = stepper.run(stretch)
@@ -64,14 +69,21 @@ def replay(source: Source, folder: Path, progress: Progress | None = None) -> Re
                 if progress is not None:
                     progress(stepper.cycles / source.cycles, "replaying")
             recorder.close(outcome := stepper.outcome())
-    observer = [INFORMED] if source.informs else [UNINFORMED] * manifest.dry_run
     run = thinner.run(
         **asdict(outcome),
         joint_names=names,
-        notes=(" ".join([OPEN_LOOP, *observer]), *source.notes, *stepper.notes()),
+        notes=(_open_loop_note(source), *source.notes, *stepper.notes()),
         would_be_faults=stepper.would_be_faults(),
     )
     return Replay(run, difference, bag, csv)
+
+
+def _open_loop_note(source: Source) -> str:
+    driver = source.manifest.scenario.driver
+    note = OPEN_LOOP.format(driver.commands.plural)
+    if driver.takes_positions or not (source.informs or source.manifest.dry_run):
+        return note
+    return f"{note} {INFORMED if source.informs else UNINFORMED}"
 
 
 class _Stepper:
@@ -148,10 +160,10 @@ class _Stepper:
 
 
 @contextmanager
-def _outputs(folder: Path) -> Iterator[tuple[Path, Path]]:
+def _outputs(folder: Path, commands: Commands) -> Iterator[tuple[Path, Path]]:
     """A new folder for the bag and a name for the CSV file. A replay that fails leaves neither."""
     suffixes = ("" if number == 1 else f"-{number}" for number in count(1))
-    pairs = ((folder / f"replay{end}", folder / f"torques{end}.csv") for end in suffixes)
+    pairs = ((folder / f"replay{end}", folder / f"{commands.plural}{end}.csv") for end in suffixes)
     bag, csv = next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
     try:
         bag.mkdir()
@@ -163,8 +175,8 @@ def _outputs(folder: Path) -> Iterator[tuple[Path, Path]]:
             raise
     except OSError as error:
         raise CompliantControlError(
-            f"{folder}: cannot hold the torques ({error.strerror}). Free some space, or give "
-            "--out another folder."
+            f"{folder}: cannot hold the {commands.plural} ({error.strerror}). Free some space, or "
+            "give --out another folder."
         ) from None
 
 

@@ -16,7 +16,13 @@ from compliant_control.model.urdf import read_description
 from compliant_control.recording import format as fmt
 from compliant_control.recording.bag import Bag, BagError, printable
 from compliant_control.recording.format import Manifest, Request
-from compliant_control.recording.own import batches, joint_places, own_recording, recording_notes
+from compliant_control.recording.own import (
+    batches,
+    joint_places,
+    own_recording,
+    recording_notes,
+    require_interface,
+)
 from compliant_control.recording.reader import Recording
 from compliant_control.recording.streams import Progress, Samples, Streams, read_streams
 from compliant_control.recording.topics import Choice, find_topics
@@ -28,7 +34,7 @@ RATES = (100.0, 10_000.0)
 OTHER_RATE = 0.1
 """The share by which a bag's rate must differ from control.rate to take its place."""
 NOT_THE_LAWS = ("application.plant.", "plant.", "robot.urdf", "robot.xacro_args", "driver.lockstep")
-"""Settings that the controller's torques do not depend on, given the URDF's text."""
+"""Settings that the controller's commands do not depend on, given the URDF's text."""
 
 
 class Stretch(NamedTuple):
@@ -88,12 +94,13 @@ def open_source(
     with read_streams(bag, found, period=period, command_order=order, progress=progress) as streams:
         if streams.has_commands and found.command:
             streams.notes.append(f"The commands are those on {printable(found.command)}.")
-        yield _foreign(streams, scenario, names)
+        yield _foreign(bag, streams, scenario, names)
 
 
 def _own(bag: Bag, recording: Recording, scenario: Scenario) -> Source:
     recorded = recording.manifest
     names = joint_names(scenario)
+    require_interface(bag, recording, scenario)
     places = joint_places(bag, recording, names)
     changes = _changes(recorded.scenario, scenario)
     notes = [f"Changed from the recording: {', '.join(changes)}."] if changes else []
@@ -111,10 +118,10 @@ def _own(bag: Bag, recording: Recording, scenario: Scenario) -> Source:
             )
         notes.extend(recording_notes(bag, recording))
         if recording.lost_cycles:
-            notes.append("After such a gap the torques cannot come back exactly.")
+            notes.append("After such a gap the commands cannot come back exactly.")
 
     manifest = Manifest(scenario, names, recorded.autostart, recorded.dry_run or bool(changes))
-    informs = bool(changes) and not recorded.dry_run
+    informs = bool(changes) and not recorded.dry_run and _has_observer(scenario)
     return Source(manifest, bag.count([fmt.TELEMETRY]), stretches(), informs, notes, not changes)
 
 
@@ -125,7 +132,7 @@ def _changes(recorded: Scenario, scenario: Scenario) -> list[str]:
     return keys + ["the URDF"] * (read_description(recorded) != read_description(scenario))
 
 
-def _foreign(streams: Streams, scenario: Scenario, names: Sequence[str]) -> Source:
+def _foreign(bag: Bag, streams: Streams, scenario: Scenario, names: Sequence[str]) -> Source:
     rate = 1 / streams.period
     if abs(rate / scenario.control.rate - 1) > OTHER_RATE:
         asked = scenario.control.rate
@@ -135,6 +142,11 @@ def _foreign(streams: Streams, scenario: Scenario, names: Sequence[str]) -> Sour
             f"the gains for {scenario.control.rate:g} Hz."
         )
     if not streams.has_wrench and scenario.sensor.present:
+        if scenario.driver.takes_positions:
+            raise BagError(
+                f"{bag.path}: this bag has no wrench, and position commands need one. Record the "
+                "force sensor's topic too."
+            )
         scenario = replace(scenario, sensor=replace(scenario.sensor, present=False))
         streams.notes.append("The bag has no wrench, so the controller runs without a sensor.")
     stretches = (
@@ -142,7 +154,13 @@ def _foreign(streams: Streams, scenario: Scenario, names: Sequence[str]) -> Sour
         for samples in streams.chunks(scenario.limits.timeout)
     )
     manifest = Manifest(scenario, names, dry_run=True)
-    return Source(manifest, streams.count, stretches, streams.has_commands, streams.notes)
+    informs = streams.has_commands and _has_observer(scenario)
+    return Source(manifest, streams.count, stretches, informs, streams.notes)
+
+
+def _has_observer(scenario: Scenario) -> bool:
+    """Under position commands there is none, and so no use for the recorded ones."""
+    return not scenario.driver.takes_positions
 
 
 def _at_rate(scenario: Scenario, rate: float) -> Scenario:

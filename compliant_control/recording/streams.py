@@ -15,14 +15,17 @@ import numpy as np
 
 from compliant_control.kernels import Array, Matrix
 from compliant_control.messages.cdr import (
+    JOINT_STATE,
     NUMBERS,
     WRENCH_STAMPED,
     Cursor,
     decode_command,
     decode_efforts,
+    decode_positions,
     decode_wrench,
 )
 from compliant_control.messages.joint_states import JointStateDecoder
+from compliant_control.messages.trajectories import JOINT_TRAJECTORY, decode_trajectory
 from compliant_control.recording.bag import Bag, BagError, printable
 from compliant_control.recording.spool import Spool
 from compliant_control.recording.stamps import TimeLine, usual_step
@@ -173,18 +176,27 @@ def _readers(bag: Bag, found: Found, order: tuple[str, ...] | None) -> Readers:
     def array(data: bytes) -> Decoded:
         numbers = decode_command(data)
         if len(numbers) != len(names):
-            raise ValueError("a torque too many or too few")
+            raise ValueError("a number too many or too few")
         return 0, packed.pack(*[numbers[place] for place in places])
 
-    def efforts(data: bytes) -> Decoded:
-        by_name = decode_efforts(data)
+    def ours(by_name: dict[str, float]) -> Decoded:
         return (0, packed.pack(*map(by_name.get, names))) if by_name.keys() >= set(names) else None
+
+    def joint_state(data: bytes) -> Decoded:
+        return ours(decode_positions(data) if found.positional else decode_efforts(data))
+
+    def streamed_point(data: bytes) -> Decoded:
+        _, theirs, points = decode_trajectory(data)
+        if len(points) != 1:
+            return None
+        return ours(dict(zip(theirs, points[0].positions, strict=True)))
 
     readers: Readers = {found.state: [("state", state)]}
     if found.wrench is not None:
         has_stamp = bag.topics[found.wrench].type == WRENCH_STAMPED
         readers[found.wrench] = [("wrench", stamped if has_stamp else bare)]
     if found.command is not None:
-        decode = array if bag.topics[found.command].type == NUMBERS else efforts
+        decoders = {NUMBERS: array, JOINT_STATE: joint_state, JOINT_TRAJECTORY: streamed_point}
+        decode = decoders[bag.topics[found.command].type]
         readers.setdefault(found.command, []).append(("command", decode))
     return readers

@@ -31,7 +31,7 @@ class Thinner:
     """Give it every cycle with `add`, in chunks of any size, then ask for the `run`.
 
     A run of up to `most` cycles stays whole. A longer one is cut into equal stretches, and each
-    keeps the rows in which a force, an error, a torque or the timing is lowest and highest, and
+    keeps the rows in which a force, an error, a command or the timing is lowest and highest, and
     those on both sides of a change of phase or fault.
     """
 
@@ -85,7 +85,8 @@ class Thinner:
         kept[changes] = kept[changes + 1] = True
         starts = np.flatnonzero(np.diff(cycle // self._stretch, prepend=-1))
         lengths = np.diff(starts, append=len(cycle))
-        for signal in _signals(held):
+        positional = self._scenario is not None and self._scenario.driver.takes_positions
+        for signal in _signals(held, positional):
             for extreme in (np.fmin, np.fmax):
                 hits = np.flatnonzero(signal == extreme.reduceat(signal, starts).repeat(lengths))
                 if len(hits):
@@ -93,7 +94,7 @@ class Thinner:
         return np.flatnonzero(kept)
 
 
-def _signals(held: dict[str, Any]) -> list[Array]:
+def _signals(held: dict[str, Any], positional: bool) -> list[Array]:
     rows = held["telemetry"]
     truth = held.get("truth")
     with np.errstate(invalid="ignore", over="ignore"):
@@ -103,6 +104,8 @@ def _signals(held: dict[str, Any]) -> list[Array]:
             np.linalg.norm(rows["wrench"][:, :3], axis=1),
             *(rows[name] for name in PEAKED),
         ]
+        if positional:
+            columns.append(rows["torque"] - rows["positions"])
     if truth is not None:
         columns += [truth["force"], truth["peak_force"]]
     if "timing" in held:

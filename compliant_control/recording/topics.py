@@ -16,6 +16,7 @@ from compliant_control.messages.cdr import (
     Cursor,
     decode_command,
 )
+from compliant_control.messages.trajectories import JOINT_TRAJECTORY, decode_trajectory
 from compliant_control.recording.bag import Bag, BagError, printable
 from compliant_control.scenario.driver import DriverSettings
 
@@ -23,6 +24,7 @@ WRENCHES = (WRENCH_STAMPED, "geometry_msgs/msg/Wrench")
 SAMPLE = 500
 """Messages of a topic that are looked at, to tell what it holds."""
 NO_TORQUES = ("position", "velocit")
+NO_POSITIONS = ("effort", "torque", "velocit")
 """Arrays on a topic with such a name command something else."""
 USUAL = DriverSettings()
 
@@ -44,6 +46,8 @@ class Found(NamedTuple):
     command: str | None
     joint_names: tuple[str, ...]
     notes: list[str]
+    positional: bool = False
+    """Whether the commands are positions, and not torques."""
 
 
 def find_topics(
@@ -56,8 +60,10 @@ def find_topics(
             f"{bag.path}: there are no joint states ({JOINT_STATE}) in this bag. Record the arm's "
             f"joint_states too. {bag.contents()}"
         )
+    commanded = _matching(list(layouts), choice.command or driver.command_topic)
+    measured = {name: layouts[name] for name in layouts if name not in commanded}
     state = _named(bag, "state", choice.state, list(layouts)) or _state(
-        bag, layouts, joints, driver
+        bag, measured if driver.takes_positions and measured else layouts, joints, driver
     )
     _check_joints(bag, state, layouts[state], joints)
     names = tuple(joints or dict.fromkeys(layouts[state].most_common(1)[0][0]))
@@ -66,15 +72,16 @@ def find_topics(
     wrench = _named(bag, "wrench", choice.wrench, wrenches) or _only(
         bag, "wrench", _preferred(wrenches, driver.wrench_topic, USUAL.wrench_topic)
     )
-    command = _named(bag, "command", choice.command, [*bag.of_type(NUMBERS), *layouts])
-    if command is not None:
-        return Found(state, wrench, command, names, [])
-    efforts = [name for name, layout in layouts.items() if not layout]
-    commands = _preferred(_torque_arrays(bag, len(names)) + efforts, driver.command_topic, None)
+    found = Found(state, wrench, None, names, [], driver.takes_positions)
+    trajectories = bag.of_type(JOINT_TRAJECTORY) if found.positional else []
+    candidates = [*bag.of_type(NUMBERS), *layouts, *trajectories]
+    if (command := _named(bag, "command", choice.command, candidates)) is not None:
+        return found._replace(command=command)
+    commands = _preferred(_commands(bag, layouts, len(names), driver), driver.command_topic, None)
     if len(commands) > 1:
         note = f"Name the commands with --command-topic: {_listed(commands)}. None were used."
-        return Found(state, wrench, None, names, [note])
-    return Found(state, wrench, _only(bag, "command", commands), names, [])
+        return found._replace(notes=[note])
+    return found._replace(command=_only(bag, "command", commands))
 
 
 Layouts = Counter[tuple[str, ...]]
@@ -121,10 +128,31 @@ def require_joints(source: str, held: Sequence[str], needed: Sequence[str]) -> N
         )
 
 
-def _torque_arrays(bag: Bag, size: int) -> list[str]:
+def _commands(
+    bag: Bag, layouts: dict[str, Layouts], size: int, driver: DriverSettings
+) -> list[str]:
+    """Only its name tells a JointState of commanded positions from one of measured ones."""
+    if driver.takes_positions:
+        named = _matching(list(layouts), driver.command_topic)
+        return _arrays(bag, size, NO_POSITIONS) + _streamed_trajectories(bag) + named
+    return _arrays(bag, size, NO_TORQUES) + [name for name, layout in layouts.items() if not layout]
+
+
+def _streamed_trajectories(bag: Bag) -> list[str]:
+    """A planned trajectory, of many points, is no command of one cycle."""
+    found = []
+    for name in bag.of_type(JOINT_TRAJECTORY):
+        with suppress(ValueError):
+            messages = islice(bag.messages([name]), SAMPLE)
+            if any(len(decode_trajectory(data).points) == 1 for _, _, data in messages):
+                found.append(name)
+    return found
+
+
+def _arrays(bag: Bag, size: int, unless: Sequence[str]) -> list[str]:
     found = []
     for name in bag.of_type(NUMBERS):
-        if not any(word in name.lower() for word in NO_TORQUES):
+        if not any(word in name.lower() for word in unless):
             with suppress(ValueError, struct.error, StopIteration):
                 if len(decode_command(next(bag.messages([name]))[2])) == size:
                     found.append(name)
@@ -143,9 +171,13 @@ def _named(bag: Bag, role: str, name: str | None, candidates: list[str]) -> str 
 
 def _preferred(candidates: list[str], setting: str, default: str | None) -> list[str]:
     """Those that the scenario's driver names. Its default is no choice of the user's."""
+    return candidates if setting == default else _matching(candidates, setting) or candidates
+
+
+def _matching(candidates: list[str], setting: str) -> list[str]:
+    """The topic of that name, or else those that have it within a namespace."""
     exact = [name for name in candidates if name.lstrip("/") == setting.lstrip("/")]
-    within = [name for name in candidates if name.endswith(f"/{setting}")]
-    return candidates if setting == default else exact or within or candidates
+    return exact or [name for name in candidates if name.endswith(f"/{setting}")]
 
 
 def _only(bag: Bag, role: str, candidates: list[str]) -> str | None:

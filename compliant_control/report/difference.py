@@ -20,9 +20,10 @@ def difference_sentence(difference: Difference, joint_names: Sequence[str]) -> s
     if difference.first is None:
         return f"All {difference.compared} recorded commands came back exactly."
     worst = int(difference.largest.argmax())
+    commands = difference.commands
     return (
-        f"The torques differ from the recorded ones by up to {difference.largest[worst]:.3g} N·m, "
-        f"at {joint_names[worst]}."
+        f"The {commands.plural} differ from the recorded ones by up to "
+        f"{difference.largest[worst]:.3g} {commands.unit}, at {joint_names[worst]}."
     )
 
 
@@ -43,16 +44,16 @@ def difference_section(difference: Difference, joint_names: Sequence[str], start
         line("recorded", time, recorded[:, worst], GREY, POINTS, width=3),
         line("replayed", time, replayed[:, worst], BLUE, POINTS),
     ]
+    unit = difference.commands.unit
+    quantity = f"{difference.commands.name.title()} ({unit})"
     figures = zip(joint_names, difference.largest, difference.rms, strict=True)
     return frame.section(
         TITLE,
         f"{lead} They first differ at {difference.first - start:.3f} s.",
-        _plot("difference", gaps, "Replayed − recorded (N·m)", ""),
-        _plot(
-            "difference-worst", both, "Torque (N·m)", f"{joint_names[worst]}, which differs most"
-        ),
+        _plot("difference", gaps, f"Replayed − recorded ({unit})", ""),
+        _plot("difference-worst", both, quantity, f"{joint_names[worst]}, which differs most"),
         frame.table(
-            ("Joint", "Largest (N·m)", "RMS (N·m)"),
+            ("Joint", f"Largest ({unit})", f"RMS ({unit})"),
             [(name, f"{largest:.4g}", f"{rms:.4g}") for name, largest, rms in figures],
         ),
     )

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from compliant_control.kernels import Matrix
 from compliant_control.report import frame
-from compliant_control.report.charts import BLUE, GREEN, INK, ORANGE, POINTS, RED, axis
+from compliant_control.report.charts import BLUE, GREEN, INK, ORANGE, POINTS, RED, Spec, axis
 from compliant_control.report.frame import Html
 from compliant_control.report.timeline import Timeline
 
@@ -45,10 +46,15 @@ def joints_section(timeline: Timeline, names: Sequence[str]) -> Html:
     for column, title in JOINT_PLOTS.items():
         values = timeline.run.telemetry[column]
         if np.isfinite(values).any():
-            most = min(JOINT_POINTS // values.shape[1], POINTS)
-            traces = [
-                timeline.line(name[:80], values[:, i], COLOURS[i % len(COLOURS)], most)
-                for i, name in enumerate(names)
-            ]
+            traces = joint_lines(timeline, values, names)
             plots.append(timeline.plot(f"joint-{column}", traces, axis(title), height=300))
     return frame.section("Joints", "Click a name to hide its line.", *plots)
+
+
+def joint_lines(timeline: Timeline, values: Matrix, names: Sequence[str]) -> list[Spec]:
+    """A line for each joint's column, to share one plot."""
+    most = min(JOINT_POINTS // values.shape[1], POINTS)
+    return [
+        timeline.line(name[:80], values[:, i], COLOURS[i % len(COLOURS)], most)
+        for i, name in enumerate(names)
+    ]

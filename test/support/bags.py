@@ -40,6 +40,20 @@ class Messages:
         message = self._new("std_msgs/msg/Float64MultiArray", layout, np.array(values, float))
         self.items.append((topic, at, message))
 
+    def trajectory(self, at, names, *rows, topic="/arm_controller/joint_trajectory"):
+        """The rows of positions are a second apart."""
+        none = np.zeros(0)
+        points = [
+            self._new(
+                "trajectory_msgs/msg/JointTrajectoryPoint",
+                *(np.array(row, float), none, none, none),
+                self._new("builtin_interfaces/msg/Duration", second, 0),
+            )
+            for second, row in enumerate(rows)
+        ]
+        kind = "trajectory_msgs/msg/JointTrajectory"
+        self.items.append((topic, at, self._new(kind, self._header(0), list(names), points)))
+
     def save(self, path, storage="MCAP", compression=None):
         if self.ros1:
             writer, serialize = rosbag1.Writer(path), self.store.serialize_ros1

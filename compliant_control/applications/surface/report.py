@@ -5,6 +5,7 @@ from typing import Any
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import Run
 from compliant_control.report.estimated import estimated_section
+from compliant_control.report.following import following_section
 from compliant_control.report.frame import Html
 from compliant_control.report.headline import Figure, error_figures, is_foreign, shown
 from compliant_control.report.measured import joints_section, wrench_section
@@ -19,9 +20,10 @@ def description(scenario: Scenario) -> str:
     force = f"{'up to ' if scenario.force.profile else ''}{scenario.force.peak:g} N"
     shape = scenario.surface.type
     surface = "an unknown surface" if shape == "unknown" else f"a {shape}"
+    how = " by position commands" if scenario.driver.takes_positions else ""
     return (
         f"{Arm(scenario).size} joints trace a {scenario.path.type} on {surface} at {force} "
-        f"and {scenario.path.speed:g} m/s, controlled at {scenario.control.rate:g} Hz."
+        f"and {scenario.path.speed:g} m/s, controlled{how} at {scenario.control.rate:g} Hz."
     )
 
 
@@ -64,14 +66,15 @@ def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
 
 
 def sections(timeline: Timeline) -> list[Html]:
-    """Force, path, surface and torques. Without a scenario, only what was measured."""
+    """Force, path, surface and commands. Without a scenario, only what was measured."""
     scenario = timeline.run.scenario
     if scenario is None:
         return [wrench_section(timeline), joints_section(timeline, timeline.run.joint_names)]
+    commands_section = following_section if scenario.driver.takes_positions else torque_section
     return [
         force_section(timeline),
         path_section(timeline, scenario),
         *estimated_section(timeline, scenario),
-        torque_section(timeline, Arm(scenario)),
+        commands_section(timeline, Arm(scenario)),
         wrench_section(timeline),
     ]

@@ -1,23 +1,24 @@
-"""A replay's torques as CSV, with every digit."""
+"""A replay's commands as CSV, with every digit."""
 
 import csv
 from collections.abc import Sequence
 from typing import IO, Any
 
 from compliant_control.control.phases import PHASES
+from compliant_control.scenario.driver import Commands
 
 
-class TorqueFile:
-    """Writes the time, the phase and each joint's torque, below a header."""
+class CommandFile:
+    """Writes the time, the phase and each joint's command, below a header."""
 
-    def __init__(self, file: IO[str], joint_names: Sequence[str]) -> None:
+    def __init__(self, file: IO[str], joint_names: Sequence[str], commands: Commands) -> None:
         """A joint's name never starts a cell, where a spreadsheet would take it for a formula."""
         self._file = file
         plain = all(name.isidentifier() for name in joint_names)
         writer = csv.writer(  # Some programs split at ; too, unless it is quoted.
             file, quoting=csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL, lineterminator="\n"
         )
-        writer.writerow(["time", "phase", *(f"torque.{name}" for name in joint_names)])
+        writer.writerow(["time", "phase", *(f"{commands.column}.{name}" for name in joint_names)])
         self._line = "%r,%s" + ",%r" * len(joint_names) + "\n"
 
     def write(self, rows: Any) -> None:
