@@ -10,6 +10,7 @@ from compliant_control import load_scenario
 from compliant_control.control.phases import PHASES
 from compliant_control.errors import ScenarioError
 from compliant_control.model.arm import Arm
+from compliant_control.offline import run_offline
 from compliant_control.ros.record.trace import read_outcome, read_trace
 from compliant_control.ros.simulation import align, run_nodes
 from compliant_control.scenario import changed, to_dict
@@ -48,6 +49,16 @@ DRIVERS = {
     "gazebo": ("six_joint", BROADCASTER | {"plant.tool_mass": 2}, {"sensor": {"tool_mass": 2}}),
     "isaac_sim": ("six_joint", ISAAC, {}),
 }
+POSITIONED = [
+    "ros2_control_position",
+    "universal_robots_position",
+    "fanuc",
+    "abb",
+    "kuka_fri",
+    "kuka_rsi",
+    "kinova",
+    "xarm",
+]
 
 
 def save(file, data):
@@ -79,21 +90,37 @@ def test_a_profile_does_the_task_on_its_driver(profile, tmp_path):
         assert np.abs(np.diff(rows["torque"], axis=0)).max() < 1.0
 
 
-@pytest.mark.parametrize("profile", sorted(set(DRIVERS) - {"isaac_sim"}))
+@pytest.mark.parametrize("profile", POSITIONED)
+def test_a_profile_for_positions_does_the_task_on_its_simulated_arm(profile, tmp_path):
+    file = save(tmp_path / "s.yaml", {"extends": ["six_joint", profile]})
+    scenario = load_scenario(file, {"path.laps": 0.2})
+    run = run_offline(scenario)
+    assert scenario.driver.takes_positions and run.completed
+    assert 15 < run.truth["peak_force"].max() < 30
+
+
+@pytest.mark.parametrize("profile", [*sorted(set(DRIVERS) - {"isaac_sim"}), *POSITIONED])
 def test_the_controllers_match_their_profile(profile, tmp_path):
-    scenario = load_scenario(save(tmp_path / "s.yaml", {"extends": ["default", profile]}))
+    scenario = load_scenario(save(tmp_path / "s.yaml", {"extends": ["six_joint", profile]}))
     file = share_directory() / "config" / "controllers" / f"{profile}.yaml"
     nodes = {
         name.removeprefix("/**/"): node["ros__parameters"]
         for name, node in yaml.safe_load(file.read_text()).items()
     }
-    manager, effort = nodes["controller_manager"], scenario.driver.command_topic.split("/")[0]
+    manager = nodes["controller_manager"]
+    driver = scenario.driver
+    ours, _, topic = driver.command_topic.partition("/")
     assert manager["update_rate"] == scenario.control.rate
-    assert manager[effort]["type"].endswith("/ForwardCommandController")
-    assert nodes[effort]["interface_name"] == "effort"
-    assert scenario.driver.controller == effort
-    assert manager[scenario.driver.holding_controller]["type"].endswith("JointTrajectoryController")
-    assert scenario.driver.wrench_topic.split("/")[0] in manager
+    if driver.command_type == "array":
+        assert manager[ours]["type"].endswith("/ForwardCommandController")
+        assert (nodes[ours]["interface_name"], topic) == (driver.interface, "commands")
+        assert driver.controller == ours
+        assert manager[driver.holding_controller]["type"].endswith("JointTrajectoryController")
+    else:
+        assert manager[ours]["type"].endswith("/JointTrajectoryController")
+        assert (nodes[ours]["command_interfaces"], topic) == (["position"], "joint_trajectory")
+    for name in filter(None, (driver.state_topic, driver.wrench_topic, driver.speed_topic)):
+        assert "broadcaster" not in name or name.split("/")[0] in manager
 
 
 def test_a_profile_alone_is_no_scenario():
