@@ -66,6 +66,7 @@ class ServoTracking(Struct):
     repeated: float = 0.0  # Seconds for which all readings have been the last ones.
     leapt: int = 0  # Readings in a row that did not follow on.
     zeros: float = 0.0  # Seconds of readings that were all zero, before any other.
+    led: bool = False  # The arm has led the command, which so predicts nothing.
 
 
 def make_servo_tracking(arm: Arm, lag: float, period: float) -> ServoTracking:
@@ -97,6 +98,9 @@ def track_joints(
         if finite:
             _begin(t, positions, estimate)
         return
+    if t.led and not mode.standing_by:
+        _predict_rest(t, command.q)
+    t.led = mode.standing_by and not estimate.informed
     stands = True
     for i, commanded in enumerate(command.q):  # Another's command moves too, and has no rate.
         stands = stands and abs(commanded - t.lag.given[i]) <= CREEPING * dt
@@ -174,11 +178,18 @@ def _begin(t: ServoTracking, positions: Array, estimate: PositionEstimate) -> No
         return
     for i, j in enumerate(estimate.order):
         estimate.q[j] = estimate.place[j] = positions[i]
-    steady_q = estimate.dynamics.steady_q
-    for memory in (t.last, t.stood_at, t.asked_at, t.told_at, t.lag.given, steady_q):
+    for memory in (t.last, t.stood_at, estimate.dynamics.steady_q):
         assign(memory, estimate.q)
-    settle(t.lag)
+    _predict_rest(t, estimate.q)
     estimate.known = estimate.fresh = estimate.jumped = True
+
+
+@kernel
+def _predict_rest(t: ServoTracking, q: Array) -> None:
+    for memory in (t.asked_at, t.told_at, t.lag.given):
+        assign(memory, q)
+    settle(t.lag)
+    t.miss.fill(0.0)
 
 
 @kernel

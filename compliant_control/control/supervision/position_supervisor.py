@@ -24,6 +24,7 @@ from compliant_control.control.supervision.probing import Probing, is_near, keep
 from compliant_control.control.supervision.resting import LIFTS, PRESSING
 from compliant_control.control.supervision.sensor_monitor import FROZEN_TIME
 from compliant_control.control.supervision.sequencer import (
+    STILL,
     Sequencer,
     back_off,
     hold,
@@ -73,6 +74,7 @@ class PositionSupervisor(Struct):
         mode.obeyed = False
         _back_off_gain(self, estimate, reference, mode)
         if heed_jumps(self.sequencer, requests, estimate, mode):
+            mode.at_rest = mode.at_rest and within(estimate.v, STILL)  # The command has no rate.
             keep_command_near(self.probing, estimate, mode)
             return
         found = (requests.trip, 0.0)
