@@ -131,22 +131,26 @@ def says(launch, words):
 
 
 @needs_launch
-def test_ros2_launch_runs_the_task(tmp_path):
+@pytest.mark.parametrize("bases", ["default", "[six_joint, xarm]"])
+def test_ros2_launch_runs_the_task(bases, tmp_path):
     scenario, sandbox = tmp_path / "my task.yaml", Sandbox(tmp_path)
-    scenario.write_text("extends: default\npath: {laps: 0.1}\ndriver: {lockstep: true}\n")
+    scenario.write_text(f"extends: {bases}\npath: {{laps: 0.1}}\ndriver: {{lockstep: true}}\n")
     with launched(sandbox, "sim.launch.xml", scenario=scenario, domain=sandbox.domain) as launch:
         assert says(launch, "s: retract")
     assert launch.ending.count("process has finished cleanly") == 2
 
 
 @needs_launch
-def test_the_guard_outlives_the_controller_after_ctrl_c(tmp_path):
+@pytest.mark.parametrize(
+    ("base", "commands"), [("default", "effort_commands"), ("position", "position_commands")]
+)
+def test_the_guard_outlives_the_controller_after_ctrl_c(base, commands, tmp_path):
     scenario = tmp_path / "my task.yaml"
     scenario.write_text(
-        "extends: default\npath: {laps: 1000}\ncontrol: {rate: 250}\n"
+        f"extends: {base}\npath: {{laps: 1000}}\ncontrol: {{rate: 250}}\n"
         "limits: {timeout: 1, missed_share: 1}\n"
     )
-    topics = {"joint_states": "arm/states", "wrench": "arm/ft", "effort_commands": "arm/commands"}
+    topics = {"joint_states": "arm/states", "wrench": "arm/ft", commands: "arm/commands"}
     with node_bench(tmp_path) as bench:
         settings = ("driver.state_topic", "driver.wrench_topic", "driver.command_topic")
         theirs = dict(zip(settings, topics.values(), strict=True))
@@ -159,15 +163,18 @@ def test_the_guard_outlives_the_controller_after_ctrl_c(tmp_path):
     assert "Leaving the arm at rest" in launch.ending
     assert ended == ["controller_node", "guard_node"]
     force = read_trace(tmp_path / "plant_node.trace")["row"]["peak_force"]
-    assert 18 < force.max() < 40
+    assert 0.9 < force.max() / load_scenario(base).force.target < 2
 
 
 @needs_launch
-def test_a_profile_takes_the_arm_and_ctrl_c_hands_it_back(tmp_path):
+@pytest.mark.parametrize(
+    ("bases", "interface"),
+    [("default, universal_robots", "effort"), ("six_joint, universal_robots_position", "position")],
+)
+def test_a_profile_takes_the_arm_and_ctrl_c_hands_it_back(bases, interface, tmp_path):
     scenario = tmp_path / "task.yaml"
     scenario.write_text(
-        "extends: [default, universal_robots]\npath: {laps: 1000}\n"
-        "limits: {timeout: 1, missed_share: 1}\n"
+        f"extends: [{bases}]\npath: {{laps: 1000}}\nlimits: {{timeout: 1, missed_share: 1}}\n"
     )
     with node_bench(tmp_path) as bench:
         provide_service_types(bench.sandbox.environment)
@@ -176,7 +183,7 @@ def test_a_profile_takes_the_arm_and_ctrl_c_hands_it_back(tmp_path):
         with launched(bench.sandbox, "arm.launch.xml", **arguments, takeover_after=0.5) as launch:
             assert says(launch, "s: hold") and arm.holder == "holding"
             arm.until(lambda: arm.ask("start"))
-            assert says(launch, "s: slide") and arm.holder == "effort"
+            assert says(launch, "s: slide") and arm.holder == interface
         assert arm.holder == "holding" and bench.newest("plant_node")["force"] == 0
     assert "Leaving the arm to its driver" in launch.ending
     assert launch.ending.count("process has finished cleanly") == 2

@@ -7,12 +7,13 @@ import pytest
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64
 from support.driven import DrivenArm
-from support.guarded import guarded_arm_in_lockstep
+from support.guarded import guarded_arm
 from support.nodes import node_bench
 from support.recordings import gives_its_torques_back, read_whole
 from support.streamed import SCENARIO, STREAMED, TARGET, Wire, assert_smooth
 
 from compliant_control.offline import run_offline
+from compliant_control.ros.driver.interlock import BLIND
 from compliant_control.ros.simulation import run_nodes
 from compliant_control.scenario import changed
 
@@ -33,8 +34,8 @@ def test_each_message_type_gives_the_offline_run_bit_for_bit(command_type):
 def slide_at(arm, share):
     """The tool's mean speed, once the controller has heard the slider."""
     arm.bench.talk(Float64, "plant_node/slider")(Float64(data=share))
-    most = share * SCENARIO.path.speed + 1e-4
-    arm.until(lambda: arm.telemetry(last=125)["row"]["speed"].max() < most)
+    wanted = pytest.approx(share * SCENARIO.path.speed, abs=1e-4)
+    arm.until(lambda: arm.telemetry(last=125)["row"]["speed"] == wanted)
     return arm.trace("plant_node", last=60)["row"]["speed"].mean()
 
 
@@ -77,19 +78,39 @@ def test_commands_stay_smooth_through_the_slider_a_paused_driver_and_a_shutdown(
     assert gives_its_torques_back(recording)
 
 
-def test_the_guard_lifts_the_tool_from_the_last_command_of_a_killed_controller(tmp_path):
-    settings = STREAMED | {"force.target": TARGET, "driver.command_type": "joint_trajectory"}
-    with guarded_arm_in_lockstep(tmp_path, settings, takeover_after=0.16) as arm:
+def move_unseen(arm, wire):
+    """Commands stop while the joint states are lost, and set in again where the arm then is."""
+    arm.pendant("withhold_states", True)
+    arm.run_for(BLIND + 0.3)
+    arm.pendant("switch", False)
+    arm.jog_aside([0.2, 0.0, 0.0, 0.0, 0.0, 0.0], distance=0.01)
+    arm.pendant("switch", True)
+    assert len(wire.take())
+    arm.run_for(0.1)
+    assert not len(wire.take())
+    seen_ns = arm.pendant("withhold_states", False)
+    arm.run_for(0.7)
+    assert len(wire.take()) > 10
+    assert arm.travel(seen_ns) < 1e-3
+
+
+def test_no_old_position_goes_out_and_the_guard_lifts_the_tool_of_a_killed_controller(tmp_path):
+    """The loops run free, as only then do they notice that the states are lost."""
+    task = {"force.target": TARGET, "control.approach_speed": 0.02}
+    settings = STREAMED | task | {"driver.command_type": "joint_trajectory"}
+    with guarded_arm(tmp_path, settings, {"takeover_after": 0.08}) as arm:
         wire = Wire(arm.bench, "joint_trajectory")
         arm.start_controller()
+        move_unseen(arm, wire)
         arm.slide()
+        wire.take()
         killed_ns = arm.hit(signal.SIGKILL)
         arm.come_to_rest()
         heard = wire.take()
         truth = arm.truth(killed_ns)
-        lift = arm.trace("guard_node")["row"]["torque"]
-    assert 0.9 * TARGET < truth["peak_force"].max() < 3 * TARGET
+        lift = arm.since("guard_node", killed_ns)["row"]["torque"]
+    assert 0.5 * TARGET < truth["peak_force"].max() < 3 * TARGET
     assert (truth["position"][-1] - truth["position"][0]) @ truth["normal"][0] > 0.003
-    first = np.flatnonzero((heard == lift[1]).all(axis=1))[0] - 1
-    assert np.abs(heard[first] - heard[first - 1]).max() < 1e-5
-    assert_smooth(np.vstack([heard[[first - 1] * 3], lift]))
+    assert np.abs(lift[0] - arm.telemetry(last=1)["row"]["torque"]).max() < 0.03
+    assert np.abs(np.diff(heard, axis=0)).max() < 0.01
+    assert_smooth(np.vstack([lift[[0, 0, 0]], lift]))

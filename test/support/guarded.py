@@ -101,6 +101,5 @@ def guarded_arm(folder, settings, guard_options=None, *, one_core=True, managed=
             os.sched_setaffinity(0, cores)
 
 
-def guarded_arm_in_lockstep(folder, settings, *, managed=False, **guard_options):
-    options = IN_LOCKSTEP | guard_options
-    return guarded_arm(folder, QUICK | settings, options, one_core=False, managed=managed)
+def guarded_arm_in_lockstep(folder, settings, *, managed=False):
+    return guarded_arm(folder, QUICK | settings, IN_LOCKSTEP, one_core=False, managed=managed)

@@ -61,7 +61,7 @@ class DriverLink:
             if (taken := self.states.take()) is None:
                 break
             whole |= self.joints.decode(taken[0])
-        if not whole:
+        if not whole or self._reads_zeros():
             return None
         self.state_stamp_ns = self.joints.stamp_ns or self.unstamped()
         return self.state_stamp_ns
@@ -75,6 +75,11 @@ class DriverLink:
 
     def lacking(self) -> str | None:
         """What must still come before the first command, and what to check."""
+        if self._reads_zeros():
+            return (
+                f"positions other than zero on {self.states.topic}. A driver sends zeros until it "
+                "has read the arm. If the arm does stand there, jog it a little."
+            )
         if self.state_stamp_ns is None:
             missing = self.joints.missing()
             others = self.joints.others()
@@ -85,11 +90,6 @@ class DriverLink:
             return f"positions of {', '.join(missing)} on {self.states.topic}. {hint}"
         if self._positional and not np.isfinite(self.joints.positions).all():
             return f"finite positions on {self.states.topic}. Check that the driver reads the arm."
-        if self._positional and self.commands and not self.joints.positions.any():
-            return (
-                f"positions other than zero on {self.states.topic}. A driver sends zeros until it "
-                "has read the arm. If the arm does stand there, jog it a little."
-            )
         if self.has_sensor and self.wrench_stamp_ns is None:
             return (
                 f"a wrench on {self.wrenches.topic}. Start the sensor, or set driver.wrench_topic, "
@@ -103,3 +103,7 @@ class DriverLink:
                 "controller, or set driver.command_topic and driver.command_type."
             )
         return None
+
+    def _reads_zeros(self) -> bool:
+        """Such a state counts as none, as a position command would follow it."""
+        return self._positional and bool(self.commands) and not self.joints.positions.any()

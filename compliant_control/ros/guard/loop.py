@@ -68,9 +68,11 @@ class GuardLoop:
         self._lockstep = scenario.driver.lockstep
         self._timeout = scenario.limits.timeout
         self._positional = scenario.driver.takes_positions
-        self._interlock = Interlock(controller)
+        self._interlock = Interlock(controller, self._heed_interlock)
         self._command = np.full(len(names), np.nan)
         """The last one, heard or sent. The guard does not act before it has heard one."""
+        self._outdated = False
+        """Whether the arm may have been moved since the last command was heard."""
         self._unknown = np.full(len(names), np.nan)
         self._first_stamp_ns = self._woke_ns = 0
         self._wrench_time = -np.inf
@@ -94,6 +96,8 @@ class GuardLoop:
         self._listen()
         if not self.obeyed:
             self._stand_aside()
+        if not self._interlock.open:  # Nor does a controller that lives send anything.
+            self.silence.sign_of_life()
         if stamp_ns is not None and (pacer.wants(stamp_ns) or stamp_ns == pacer.stamp_ns):
             if not self.engaged and self.silence.too_long(now_ns):
                 self._take_over()
@@ -118,9 +122,20 @@ class GuardLoop:
         self.silence.sign_of_life()
         self.leave()
         if self._involved:
-            self._involved = False
-            self.controller.take_over(None)  # This forgets the last command that was noted.
-            self.controller.stand_by()
+            self._forget()
+
+    def _forget(self) -> None:
+        self._involved = False
+        self.controller.take_over(None)  # This forgets the last command that was noted.
+        self.controller.stand_by()
+
+    def _heed_interlock(self) -> None:
+        if not self._interlock.open:
+            self._outdated = True
+            self._forget()
+        elif self.engaged:
+            self._involved = True
+            self.controller.take_over()
 
     def _listen(self) -> None:
         if (let_go := self._voice.request()) is not None:
@@ -132,6 +147,7 @@ class GuardLoop:
         # A driver refuses a misshapen command, and so it is no sign of life.
         if taken and not self.engaged and (command := self._decode(taken[0])) is not None:
             self._command[:] = command
+            self._outdated = not self._interlock.open
             self.silence.command()
 
     def _take_over(self) -> None:
@@ -160,16 +176,17 @@ class GuardLoop:
             self.controller.note_motion(link.motion.take())
         command = self.controller.step(time, positions, velocities, wrench)
         own = command.positions if self._positional else command.torque
-        # While the driver has the arm, this is what to go on from if no controller commands later.
-        if own is not None and (self.engaged or not self.obeyed):
+        follows = self.obeyed and not self._outdated
+        # Where no command is known to hold, its own is what to go on from if none comes later.
+        if own is not None and (self.engaged or not follows):
             self._command = own
-        self._interlock.note_step()
+        self._interlock.note_state()
         if self.engaged:
             self._send()
             latency = (monotonic_ns() - woke_ns) * 1e-9
             self.ring.push(stamp_ns, (woke_ns - self._woke_ns) * 1e-9, latency, self.pacer.missed)
             self.rests = self.controller.at_rest
-        elif self.obeyed:
+        elif follows:
             if command.positions is not None:
                 self._command = in_same_turn(self._command, command.positions)
             self.controller.note_applied(self._command)

@@ -59,7 +59,7 @@ class Loop(ABC):
         self._timeout = scenario.limits.timeout
         self._unknown = np.full(len(controller.joint_names), np.nan)
         self._positional = scenario.driver.takes_positions
-        self._interlock = Interlock(controller)
+        self._interlock = Interlock(controller, self._settle)
         self._positions: Array | None = None
         """Those of the last step, if the commands are positions."""
         self._command = b""
@@ -87,8 +87,7 @@ class Loop(ABC):
         self.obeyed = obeyed
         if not obeyed:
             self.abort_job("not_following")
-        if not self.yielding:
-            self._resume()
+        self._settle()
 
     def abort_job(self, fault: str) -> None:
         """Latch a fault, if the task is under way."""
@@ -197,7 +196,7 @@ class Loop(ABC):
         command = self.controller.step(time, positions, velocities, wrench)
         self.mailbox.cycle = self.ring.pushed + 1
         self._positions = command.positions
-        self._interlock.note_step()
+        self._interlock.note_state()
         if (sent := command.positions if self._positional else command.torque) is not None:
             self._command = link.encode(sent)
         self._publish()
@@ -212,10 +211,15 @@ class Loop(ABC):
             if yielded:
                 self._resume()
 
+    def _settle(self) -> None:
+        """Command the arm or stand by, as is due now, unless the guard has it."""
+        if not self.yielding:
+            self._resume()
+
     def _resume(self) -> None:
         """`take_over` also forgets the guard's last command, which `stand_by` would go on from."""
         self.mailbox.apply("take_over")
-        if not self.obeyed:
+        if not (self.obeyed and self._interlock.open):
             self.mailbox.apply("stand_by")
 
     def _follow_guard(self, command: Array) -> None:

@@ -27,7 +27,7 @@ class SimulatedDriver:
 
     def __init__(self, plant: AbstractPlant, *, active: bool, interface: str = "effort") -> None:
         self.plant = plant
-        self.interface = interface
+        self._interface = interface
         self.active: str | None = COMMANDED if active else HOLDING
         """The controller that has the arm."""
         self.obeys = False
@@ -78,7 +78,7 @@ class SimulatedDriver:
             if self._trajectory:
                 times, positions = self._trajectory
                 self._command[:] = [np.interp(self.plant.time, times, q) for q in positions.T]
-            elif self.interface == "position" and not self.obeys:
+            elif self._interface == "position" and not self.obeys:
                 # So that no old command waits in the servo's delay.
                 self._command[:] = self.plant.positions
             if not self._braked:
@@ -145,7 +145,7 @@ class SimulatedDriver:
         self._announce()
 
     def _announce(self) -> None:
-        name = self.interface if self.active == COMMANDED else self.active
+        name = self._interface if self.active == COMMANDED else self.active
         log.info("The active controller is %s.", name or "none")
 
     def _hold(self) -> None:

@@ -22,11 +22,16 @@ def test_no_first_position_goes_out_on_a_state_of_zeros_or_of_nan(tmp_path):
         def lacking(*positions):
             message = JointState(name=["a", "b"], position=positions)
             heard = pytest.approx(positions, nan_ok=True)
-            bench.until(
-                lambda: states(message) or (link.read_state() and link.joints.positions == heard)
-            )
+
+            def arrives():
+                states(message)
+                link.read_state()
+                return link.joints.positions == heard
+
+            bench.until(arrives)
             return link.lacking()
 
         assert "other than zero" in lacking(0.0, 0.0)
+        assert link.state_stamp_ns is None
         assert "finite positions" in lacking(0.5, math.nan)
         assert lacking(0.0, 0.5) is None
