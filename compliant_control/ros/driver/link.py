@@ -91,9 +91,10 @@ class DriverLink:
         if self._positional and not np.isfinite(self.joints.positions).all():
             return f"finite positions on {self.states.topic}. Check that the driver reads the arm."
         if self.has_sensor and self.wrench_stamp_ns is None:
+            without = "" if self._positional else ", or sensor.present: false"
             return (
-                f"a wrench on {self.wrenches.topic}. Start the sensor, or set driver.wrench_topic, "
-                "or sensor.present: false."
+                f"a wrench on {self.wrenches.topic}. Start the sensor, or set "
+                f"driver.wrench_topic{without}."
             )
         if unheard := self.motion.behind():
             return f"a message on {unheard.topic}. Start what measures it, or remap the topic."
