@@ -1,6 +1,7 @@
 # ros2_control's side of the profile kuka_fri. Never run on hardware.
 # lbr_fri_ros2_stack configures these controllers. Beside its hardware.launch.py, run
-#   ros2 run controller_manager spawner forward_position_controller --inactive -c /lbr/controller_manager
+#   ros2 run controller_manager spawner forward_position_controller --inactive \
+#     -c /lbr/controller_manager
 /**/controller_manager:
   ros__parameters:
     update_rate: 100

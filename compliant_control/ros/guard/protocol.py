@@ -142,6 +142,10 @@ class GuardWatch:
         """Ask an engaged guard to let go. `permits` says yes from the cycle in which it has."""
         self._releasing = self.engaged
 
+    def forget(self) -> None:
+        """Drop the guard's last command, which is too old to go on from."""
+        self._command = None
+
     def _believe(self, engaged: bool) -> None:
         self._answers = True
         self._overdue = False

@@ -213,7 +213,7 @@ class Loop(ABC):
 
     def _settle(self) -> None:
         """Command the arm or stand by, as is due now, unless the guard has it."""
-        if not self.yielding:
+        if not (self.yielding and self._interlock.open):
             self._resume()
 
     def _resume(self) -> None:
@@ -223,6 +223,9 @@ class Loop(ABC):
             self.mailbox.apply("stand_by")
 
     def _follow_guard(self, command: Array) -> None:
+        if self.guard and not self._interlock.open:
+            self.guard.forget()
+            return
         if self._positions is not None and len(command) == len(self._positions):
             command = in_same_turn(command, self._positions)
         self.mailbox.apply("note_applied", command)
@@ -271,7 +274,8 @@ class RealTimeLoop(Loop):
             return
         if not was_stale:
             self.mailbox.apply("trip", "stale_input")
-        self._interlock.note_silence(pacer.silent, obeyed=self.obeyed)
+        if self.link.commands:
+            self._interlock.note_silence(pacer.silent, obeyed=self.obeyed)
         stamp_ns = pacer.reckoned_ns
         self._record(stamp_ns, now_ns, self._step(stamp_ns, now_ns, self._unknown, self._unknown))
 
