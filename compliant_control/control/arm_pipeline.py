@@ -93,7 +93,8 @@ def make_arm_pipeline(
     estimator, estimate = _estimation(scenario, arm, dynamics, surface, tool, measurement)
     reference = make_reference(n)
     envelope = make_envelope(scenario, force_limit(scenario), reference)
-    output = make_effort(scenario, arm.torque_limit, torque_rate(scenario, arm), envelope)
+    rate = torque_rate(scenario, arm)
+    output = make_effort(scenario, arm.torque_limit, rate, envelope, estimate.gearbox_loss)
     own = law is None and scenario.control.law == OWN_LAW
     supervisor, mode = _supervision(scenario, arm, limits, output.most_change, own, shadow)
     usual = _hamiltonian(scenario, limits, surface)
@@ -171,6 +172,7 @@ def _estimation(
         vibration=sensor.vibration.in_joints,
         friction=disturbance.friction.level,
         friction_change=disturbance.friction.learnt,
+        gearbox_loss=disturbance.gearbox.loss,
         slow_v=disturbance.friction.velocity,
         disturbance=disturbance.observer.disturbance,
         explained=disturbance.observer.explained,
@@ -243,7 +245,7 @@ def _hamiltonian(scenario: Scenario, limits: JointLimits, surface: Surface) -> H
     n = len(limits.torque)
     period = 1 / scenario.control.rate
     filter_lag = period / math.expm1(2 * math.pi * scenario.sensor.filter * period)
-    lead = filter_lag + driver_delay(scenario) + period / 2
+    lead = scenario.sensor.delay + filter_lag + driver_delay(scenario) + period / 2
     return Hamiltonian(
         loop=ForceLoop(delay=lead),
         rigid=RigidLaw(limits=limits, surface=surface, compensation=Compensation(lead=lead)),

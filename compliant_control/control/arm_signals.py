@@ -86,6 +86,7 @@ class ArmEstimate(Estimate):
     calm_v: Array  # v, less that and less what a moving base asks.
     slow_v: Array  # v, filtered as r is.
     friction_change: Array  # Of `friction`, in this cycle.
+    gearbox_loss: Array  # What the gearboxes will take of the next torque, besides `friction`.
 
     disturbance: Array  # r
     slow_disturbance: Array  # r̄, which the servo goes on from.

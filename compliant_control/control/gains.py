@@ -73,7 +73,7 @@ def geared_latency(scenario: Scenario) -> float:
 
 def position_latency(scenario: Scenario) -> float:
     """The same from a commanded position to the filtered force that it causes."""
-    return latency(scenario) + 1 / (2 * np.pi * scenario.sensor.filter)
+    return latency(scenario) + scenario.sensor.delay + 1 / (2 * np.pi * scenario.sensor.filter)
 
 
 def force_bandwidth(scenario: Scenario) -> float:

@@ -98,7 +98,7 @@ class JointCommand(Struct):
 
     sent: Array  # Torques or positions, finite and within limits, in the order of `joint_names`.
     total: Array  # What the motors then apply.
-    added: Array  # The part of that which the driver adds: gravity, or nothing.
+    added: Array  # The part that is not sent: the driver's gravity, less the gearboxes' loss.
     friction: Array  # The part that is friction feed-forward.
     friction_direction: Array  # That over the friction's size, −1 to 1, where joints stick.
     started: bool = False  # There has been a command.

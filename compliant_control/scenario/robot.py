@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from compliant_control.scenario.declare import REQUIRED, setting
+from compliant_control.scenario.declare import REQUIRED, section, setting
 from compliant_control.scenario.hardware import Numbers
 from compliant_control.scenario.kinds import (
     POINT,
@@ -19,6 +19,23 @@ from compliant_control.scenario.kinds import (
 )
 from compliant_control.scenario.plant import ORIGIN, SIGN, WRENCH
 from compliant_control.scenario.task import Point
+
+PHASE = PerJoint(Real(-7, 7))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RippleSettings:
+    """The gearboxes' ripple at a motor angle θ, which is fed forward. `identify` measures it."""
+
+    periods: Numbers = setting(PerJoint(Real(0, 2000)), 0.0, "", "N: periods in a joint's turn.")
+    error: Numbers = setting(
+        PerJoint(Real(0, 1e-3)), 0.0, "rad", "The link leads its motor by error · sin(N θ + phase)."
+    )
+    phase: Numbers = setting(PHASE, 0.0, "rad", "Of that transmission error.")
+    torque: Numbers = setting(
+        PerJoint(Real(0)), 0.0, "N·m", "The motor also loses torque · sin(N θ + torque_phase)."
+    )
+    torque_phase: Numbers = setting(PHASE, 0.0, "rad", "Of that torque.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +67,25 @@ class RobotSettings:
         "",
         "Whether the joints are elastic. If unknown, the first move tests it. See gearboxes.md.",
     )
+    joint_friction: Numbers | None = setting(
+        PerJoint(Real(0)), None, "N·m", "Coulomb friction with no load. Default: it is learnt."
+    )
+    load_friction: float = setting(
+        Real(0, 0.5), 0.0, "", "Further friction, as a share of the torque that a joint carries."
+    )
+    viscous_friction: Numbers = setting(
+        PerJoint(Real(0, 1e4)), 0.0, "N·m·s/rad", "Viscous friction, which is fed forward."
+    )
+    joint_stiffness: Numbers | None = setting(
+        PerJoint(Real(10)), None, "N·m/rad", "Between motor and link. Default: no deflection."
+    )
+    encoder_side: str = setting(
+        Choice("motor", "link"),
+        "motor",
+        "",
+        "Where positions are measured. At the motor, deflection and ripple are added to them.",
+    )
+    ripple: RippleSettings = section(RippleSettings)
     payload_mass: float = setting(Real(0, 1e3), 0.0, "kg", "Mass at the tool that the URDF lacks.")
     payload_center: Point = setting(POINT, ORIGIN, "m", "Its centre, in the tool frame.")
     posture: tuple[float, ...] | None = setting(
@@ -82,6 +118,7 @@ class SensorSettings:
     rpy: Point = setting(POINT, ORIGIN, "rad", "Its axes in that frame: roll, pitch, yaw.")
     sign: str = setting(SIGN, "on_tool", "", "It reports the force on the tool, or by it.")
     filter: float = setting(Real(1, 1e4), 60.0, "Hz", "Cut-off of the first-order wrench filter.")
+    delay: float = setting(Real(0, 0.1), 0.0, "s", "By which it lags the joint states.")
     tare: bool = setting(Flag(), True, "", "Zero it in free space, before each approach.")
     max_tare: float = setting(Real(0), 15.0, "N", "A larger force is contact, and is not tared.")
     bias: tuple[float, ...] = setting(WRENCH, (0.0,) * 6, "N, N·m", "What it reads with no load.")

@@ -48,6 +48,9 @@ class ControlSettings:
     observer_bandwidth: float | None = setting(
         BANDWIDTH, None, "1/s", "kₒ, of the disturbance observer. Default: 40 at 1 kHz.", live=True
     )
+    servo_gain: float = setting(
+        Real(0.2, 3), 1.0, "", "Scales the joint servo of a geared arm. `identify` chooses it."
+    )
     force_bandwidth: float | None = setting(
         Real(0.1, 200),
         None,

@@ -17,6 +17,7 @@ from compliant_control.control.estimation.following import (
     start_counting,
     watch,
 )
+from compliant_control.control.estimation.gearbox import Gearbox, make_gearbox
 from compliant_control.control.estimation.joint_friction import (
     JointFriction,
     learn_friction,
@@ -91,6 +92,7 @@ class Disturbance(Struct):
     weight: WeightError
     following: Following
     friction: JointFriction
+    gearbox: Gearbox
     withdrawn: Matrix  # From r and from r̄, by the withdrawal that is under way.
     clearance: float
 
@@ -106,7 +108,8 @@ def make_disturbance(scenario: Scenario, arm: Arm, joints: Joints, sensor: Senso
         weighing=make_weighing(n),
         weight=make_weight_error(n),
         following=make_following(n),
-        friction=make_joint_friction(arm.torque_limit, arm.rated_torque),
+        friction=make_joint_friction(scenario, arm),
+        gearbox=make_gearbox(scenario, arm),
         withdrawn=np.zeros((2, n)),
         clearance=scenario.control.clearance,
     )

@@ -21,6 +21,7 @@ from compliant_control.control.estimation.disturbance import (
     observe_disturbance,
     revise_disturbance,
 )
+from compliant_control.control.estimation.gearbox import to_encoders, to_links
 from compliant_control.control.estimation.momentum_observer import correct_sent, note_sent
 from compliant_control.control.estimation.sensor_check import SensorCheck, compare, reset
 from compliant_control.control.estimation.surface_estimator import SurfaceEstimator, locate
@@ -101,7 +102,9 @@ class ArmEstimator(Struct):
         tick(estimate.clock, measurement.time[0])
         joints.sample.shaken = self.sensor.jitter > SHAKEN
         joints.screen.patience = _patience(mode, estimate)
+        to_encoders(self.disturbance.gearbox, estimate)
         read_joints(joints, estimate.clock, estimate.q, estimate.v)
+        to_links(self.disturbance.gearbox, mode, demand, command, estimate)
         _name_flaw(joints, estimate)
         estimate.command_period = estimate.clock.dt
         estimate.known = joints.known

@@ -13,7 +13,9 @@ import math
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix, Struct, clip, kernel, low_pass
+from compliant_control.model.arm import Arm
 from compliant_control.model.dynamics import Dynamics
+from compliant_control.scenario import Scenario
 
 MOVING = 0.002
 """rad/s above which a joint surely slides."""
@@ -31,6 +33,8 @@ PRIOR = (0.1**2, 0.02**2, 0.2**2)
 """The variances of b, F and m at first."""
 KNOWN = 0.002**2
 """The variance below which a joint's own F is used. Until then it borrows from the others."""
+TOLD = 0.0002**2
+"""The variance of an F that the scenario gives."""
 UNKNOWN_STICTION = 0.12
 """The share of its rated torque that a joint may hold at rest, until its F is known."""
 LEAST_STICTION = 0.03
@@ -64,13 +68,15 @@ class JointFriction(Struct):
     size: Array  # What it may be now: `level`, if that is known and the joint slides.
     doubt: Array  # By how much r may be off, for what is not known of the friction now.
     stiction: Array  # The most that the joint may hold at rest, beyond that.
+    rough: bool = False  # F is only a first measure, which no monitor may rely on.
 
 
-def make_joint_friction(torque_limit: Array, rated: Array) -> JointFriction:
-    """Filters that know of no friction yet."""
-    n = len(torque_limit)
-    return JointFriction(
-        limit=torque_limit,
+def make_joint_friction(scenario: Scenario, arm: Arm) -> JointFriction:
+    """Filters that set out from `robot.joint_friction`, or know of no friction yet."""
+    n = arm.size
+    rated = arm.rated_torque
+    friction = JointFriction(
+        limit=arm.torque_limit,
         estimate=np.zeros((n, 3)),
         covariance=np.tile(np.diag(PRIOR).ravel(), (n, 1)),
         velocity=np.zeros(n),
@@ -84,6 +90,16 @@ def make_joint_friction(torque_limit: Array, rated: Array) -> JointFriction:
         doubt=np.zeros(n),
         stiction=UNKNOWN_STICTION * rated,
     )
+    if (told := scenario.robot.joint_friction) is not None:
+        assume_friction(friction, arm.per_joint(told, "robot.joint_friction"), TOLD)
+    return friction
+
+
+def assume_friction(f: JointFriction, torques: Array, variance: float = KNOWN / 2) -> None:
+    """Use these for F from now on, where nothing better is known, and go on learning from them."""
+    for i in np.flatnonzero(f.covariance[:, 4] > KNOWN):
+        f.estimate[i, 1] = torques[i] / f.limit[i]
+        f.covariance[i] = np.diag([PRIOR[0], variance, PRIOR[2]]).ravel()
 
 
 @kernel
@@ -140,7 +156,7 @@ def _choose_levels(f: JointFriction, d: Dynamics, part: float) -> None:
         most = min(MOST * f.limit[i], MOST_KICK / d.inverse_mass[i, i])
         f.learnt[i] = part * (clip(friction * f.limit[i], 0.0, most) - f.level[i])
         f.level[i] += f.learnt[i]
-        if f.covariance[i, 4] < KNOWN:
+        if f.covariance[i, 4] < KNOWN and not f.rough:
             f.stiction[i] = LEAST_STICTION * f.rated[i] + 2 * max(friction, 0.0) * f.limit[i]
 
 

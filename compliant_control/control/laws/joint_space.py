@@ -55,7 +55,11 @@ def track_joints(
     if estimate.clock.slow_run > 1:  # States that come slowly add to the delay.
         feedback *= min(mode.servo.latency / estimate.clock.interval, 1.0) ** 2
     feedback += mode.excitation + reference.excitation
-    expect(a, feedback, estimate, demand)
+    if mode.identifying and (reference.shakes or mode.news):
+        # The model may lack the rotors yet, and overrate what a light joint will do.
+        assign(demand.acceleration, a)
+    else:
+        expect(a, feedback, estimate, demand)
     assign(demand.motion_torque, times(d.mass, a) + d.bias - demand.rejected + feedback)
 
 

@@ -26,6 +26,7 @@ class Effort(Struct):
     limit: Array
     most_change: Array  # From one command to the next.
     driver_adds_gravity: bool
+    loss: Array  # What the gearboxes take of the torque. It is made up for, and is not in `total`.
     wanted: Array  # Room for the torque in the making.
     last: Array  # The last command.
     step: Array  # What is left of the last change of phase.
@@ -66,14 +67,19 @@ def torque_rate(scenario: Scenario, arm: Arm) -> Array:
 
 
 def make_effort(
-    scenario: Scenario, limit: Array, rate: Array, envelope: Bound | None = None
+    scenario: Scenario,
+    limit: Array,
+    rate: Array,
+    envelope: Bound | None = None,
+    loss: Array | None = None,
 ) -> Effort:
-    """For joints with these limits on the torque and on its rate."""
+    """For joints with these limits on the torque and on its rate. `loss` is only read."""
     return Effort(
         envelope=envelope or Unbounded(),
         limit=np.array(limit, float),
         most_change=rate / scenario.control.rate,
         driver_adds_gravity=scenario.driver.adds_gravity,
+        loss=np.zeros(len(limit)) if loss is None else loss,
         wanted=np.zeros(len(limit)),
         last=np.zeros(len(limit)),
         step=np.zeros(len(limit)),
@@ -120,7 +126,7 @@ def _limit(
             out.step[i] = command.total[i] - clip(wanted, -most, most)
         out.step[i] *= fade
         wanted += out.step[i]
-        added = command.added[i] = weight if out.driver_adds_gravity else 0.0
+        added = command.added[i] = (weight if out.driver_adds_gravity else 0.0) - out.loss[i]
         sent = clip(clip(wanted, -most, most) - added, -limit, limit)
         if abs(wanted) > limit or abs(wanted - added) > limit:
             command.saturated_joint = i

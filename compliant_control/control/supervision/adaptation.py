@@ -55,7 +55,7 @@ def adapt(
     pending = a.gearing.pending
     runs = a.oscillation.runs
     if pending:
-        _test_gearing(a.gearing, estimate, command, mode)
+        _test_gearing(a.gearing, estimate, reference, command, mode)
     mode.shaking = a.gearing.tone >= 0 or reference.shakes
     _watch_for_oscillation(a, estimate, reference, demand, command, mode)
     mode.news = a.gearing.pending != pending or a.oscillation.runs != runs
@@ -82,10 +82,14 @@ def adapt(
 
 @kernel
 def _test_gearing(
-    gearing: Gearing, estimate: ArmEstimate, command: JointCommand, mode: ArmMode
+    gearing: Gearing,
+    estimate: ArmEstimate,
+    reference: Reference,
+    command: JointCommand,
+    mode: ArmMode,
 ) -> None:
     d = estimate.dynamics
-    if mode.phase == MOVE and mode.elapsed > LEAD_IN and mode.is_clear and not mode.identifying:
+    if mode.phase == MOVE and mode.elapsed > LEAD_IN and mode.is_clear and not reference.shakes:
         sent = command.total - (d.bias - estimate.slow_disturbance)
         shake(gearing, d, sent, estimate.explained - d.bias, estimate.clock.dt)
         if gearing.kind == RIGID and estimate.modelled_velocities:

@@ -54,7 +54,7 @@ def make_schedule(scenario: Scenario, arm: Arm) -> tuple[Schedule, ServoGains]:
     by_size = MOST_DAMPING * _largest_inertia(arm)
     return Schedule(
         guessed=not arm.rotor_inertia.all(),
-        nominal=1 / np.hypot(1 / by_rotor, 1 / by_size),
+        nominal=scenario.control.servo_gain / np.hypot(1 / by_rotor, 1 / by_size),
         softness=np.zeros((arm.size, arm.size)),
         floors=np.full(arm.size, 1e-12),
     ), ServoGains(

@@ -120,6 +120,7 @@ def find_fault(
         found = (faults.RUNAWAY, 0.0)
     if mode.phase == FAULT:
         return (faults.NOT_FOLLOWING, 0.0) if found[0] == NONE and mode.ignored else found
+    swings = swings or reference.shakes
     if found[0] == NONE and estimate.known and estimate.lost == 0 and not swings:
         found = _check_weight(m, estimate, mode)
     if found[0] == NONE and estimate.known:
