@@ -9,6 +9,7 @@ from compliant_control.control.controller import SystemController
 from compliant_control.control.gains import GEARINGS
 from compliant_control.control.laws.force_law import ForceLaw
 from compliant_control.errors import Refused
+from compliant_control.identification.procedure import Identification
 from compliant_control.scenario import Scenario
 from compliant_control.task.path import Path, make_path
 from compliant_control.task.surface import Surface
@@ -83,9 +84,21 @@ class Controller(SystemController):
 
     @property
     def identified(self) -> dict[str, Any] | None:
-        """What `identify` found, as nested settings to merge into the scenario; None before."""
-        identification = self._task.identification
-        return identification.settings if identification else None
+        """What `identify` found, as nested settings to merge into the scenario; None before.
+
+        The first read after the experiments runs the fit, which takes seconds. While a real arm
+        needs the steps, read it from another thread.
+        """
+        return self.identification.settings if self.identification else None
+
+    @property
+    def identification(self) -> Identification | None:
+        """The last one that was asked for: its `progress`, `problem`, `rows` and `findings`."""
+        return self._task.identification
+
+    def prepare_identification(self) -> None:
+        """Do what is slow about `identify` beforehand. Any thread may ask."""
+        self._task.prepare_identification()
 
     def scale_speed(self, share: float) -> None:
         """Run along the path at a share of its speed, from 0 to 1, as a speed slider asks."""

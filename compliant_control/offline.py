@@ -10,6 +10,7 @@ from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.controller import Controller
+from compliant_control.identification.procedure import LONGEST, Identification
 from compliant_control.kernels import Matrix
 from compliant_control.plant.abstract import AbstractPlant
 from compliant_control.plant.run import Run
@@ -94,3 +95,20 @@ def _run_chunk(
             return rows[: i + 1], true_rows[: i + 1], True
         plant.advance(command.sent)
     return rows, true_rows, False
+
+
+def identify_offline(scenario: Scenario, progress: Progress | None = None) -> Identification:
+    """Identify the simulated arm from where it starts, until it holds again or has faulted."""
+    controller = Controller(scenario, autostart=False)
+    controller.identify()
+    identification = controller.identification
+    assert identification is not None
+    plant = make_plant(scenario)
+    while not controller.at_rest and plant.time < 2 * LONGEST:
+        if scenario.watches:
+            controller.note_motion(plant.motion)
+        command = controller.step(plant.time, plant.positions, plant.velocities, plant.wrench)
+        plant.advance(command.sent)
+        if progress is not None and plant.cycle % CHUNK == 0:
+            progress(identification.progress, command.phase)
+    return identification

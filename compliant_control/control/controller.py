@@ -11,6 +11,7 @@ import numpy as np
 from compliant_control.control.faults import (
     FAULTS,
     JOINT_MISMATCH,
+    JOINT_ORDER,
     NONE,
     NOT_FOLLOWING,
     RUNAWAY,
@@ -149,7 +150,8 @@ class SystemController:
         The joint states have been of no use for too long, or the arm does not answer as it should.
         """
         mode = self._mode
-        unruly = mode.fault in (NOT_FOLLOWING, RUNAWAY) or mode.later_fault == RUNAWAY
+        unruly = mode.fault in (NOT_FOLLOWING, RUNAWAY, JOINT_ORDER)
+        unruly = unruly or mode.later_fault in (RUNAWAY, JOINT_ORDER)
         estimate = self._estimate
         misled = estimate.flaw == JOINT_MISMATCH and not estimate.fresh
         lost = estimate.lost > (RECKONING / 2 if misled else RECKONING)

@@ -153,6 +153,10 @@ EXPLANATIONS = {
         "The guard has gone, and require_guard is set.",
         "Read the log of guard_node, and start it again.",
     ),
+    "joint_order": (
+        "A command for one joint moved another.",
+        "Give driver.command_joints in the order of the driver's controller.",
+    ),
 }
 
 FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
@@ -195,6 +199,7 @@ FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
     SENSOR_LATE,
     SURFACE_STEP,
     GUARD_LOST,
+    JOINT_ORDER,
 ) = range(len(FAULTS))
 
 

@@ -34,6 +34,8 @@ def prepare(controller: Any, name: str, value: Any = None) -> Callable[[], None]
     `scale_speed` a share from 0 to 1,
     `obstacles` shapes by name (None removes one), and `route` what `planning.to_request` makes.
     """
+    if name == "identify":
+        controller.prepare_identification()
     if name in PLAIN:
         return getattr(controller, name)
     if name in ("trip", "take_over", "note_applied", "scale_speed"):

@@ -60,6 +60,8 @@ SERVICES = {
     "clear_fault": "No fault is latched now. The arm holds until it is started.",
     "take_arm": "The controller holds the arm, until it is handed back.",
     "hand_back": "The driver holds the arm.",
+    "identify": "Identifying: the arm moves by up to 10°, for a minute at most.",
+    "identify_status": "",
 }
 """Each service, and its answer when it is accepted."""
 PATH_PERIOD = 0.05

@@ -1,17 +1,17 @@
 """docs/real_arm.md, step by step, against plant_node in lockstep."""
 
+import json
 import signal
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import PointStamped
-from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64
 from support.driven import ARMS, managed_arm
 from support.guarded import TARGET, guarded_arm_in_lockstep
 
 from compliant_control import load_scenario
-from compliant_control.model.arm import Arm
+from compliant_control.cli.main import main
 
 SCENARIO = load_scenario("default")
 JUMP = 2e-3
@@ -39,11 +39,29 @@ def test_beside_the_arm_commanding_nothing(kind, tmp_path):
         arm.until(lambda: arm.telemetry(last=1)["row"]["force"][0] > before + 8)
         assert echo(arm, Float64, "force").data > before + 5
         arm.push(0.0, 0.0, 0.0)
-
-        arm.run_for(1.0)  # Step 7
-        weight = Arm(SCENARIO).gravity_torque(arm.telemetry(last=1)["row"]["positions"][0])
-        assert np.abs(echo(arm, JointState, "torque").effort - weight).max() < 0.5
         assert arm.holder == "holding"
+
+
+def test_identify_through_the_node_and_again_from_its_recording(tmp_path, capfd):
+    def identify(*words):
+        status = main(["identify", *words, "--out", str(tmp_path), "--json"])
+        data = json.loads(capfd.readouterr().out.splitlines()[-1])
+        assert status == 0, data
+        return data
+
+    settings = {"scenario": "position", "control.rate": 100, "plant.servo.lag": 0.07}
+    with managed_arm(tmp_path, settings) as arm:
+        arm.start_controller(record=str(tmp_path / "bag"))  # Step 7
+        arm.until(lambda: "Standing by" in arm.log)
+        assert "can fall" not in arm.log
+
+        node = f"{arm.bench.sandbox.namespace}/controller_node"
+        live = identify("position", "--node", node)  # Step 8
+        arm.until(lambda: "the job has ended" in arm.log and arm.holder == "holding")
+        assert arm.status == ("hold", None)
+    assert live["settings"]["driver"]["delay"] == pytest.approx(0.07, abs=0.003)
+    assert "came at 100 Hz" in live["warnings"][0]
+    assert identify("--bag", str(tmp_path / "bag"))["settings"] == live["settings"]
 
 
 @pytest.mark.parametrize("kind", ARMS)

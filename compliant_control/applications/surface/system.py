@@ -37,6 +37,7 @@ from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.cspace.direct import DirectPlanner
 from compliant_control.errors import Refused
 from compliant_control.identification.procedure import Identification
+from compliant_control.identification.room import Room
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work
@@ -85,6 +86,7 @@ class System(system.System):
         self.cell = Cell(scenario, self.arm, self.surface, self._supervisor, pipeline.mode)
         self._planner = DirectPlanner.of(scenario, self.arm, self.surface)
         self.identification: Identification | None = None
+        self._prepared: Identification | None = None
         self._started = False
         self._oscillations = 0
         self._later_fault = 0
@@ -123,12 +125,22 @@ class System(system.System):
 
     def identify(self) -> None:
         """Have an identification begin."""
+        if self.pipeline.mode.shadow:
+            raise Refused("A dry run does not move the arm, so it cannot be identified.")
         self._started = False
         self.cell.forget()
-        self.identification = Identification(
-            self.scenario, self.arm, self.surface, self.cell.obstacles, self.pipeline
-        )
+        self.identification = self.prepare_identification()
+        self._prepared = None
         self.work = self.identification.run()
+
+    def prepare_identification(self) -> Identification:
+        """Do what is slow about `identify`, unless it has been done. Any thread may ask."""
+        obstacles = self.cell.obstacles
+        if self._prepared is None or self._prepared.room.obstacles is not obstacles:
+            margin = self._supervisor.monitor.margin
+            room = Room(self.scenario, self.arm, self.surface, self.path, obstacles, margin)
+            self._prepared = Identification(self.scenario, self.arm, room, self.pipeline)
+        return self._prepared
 
     def scale_speed(self, share: float) -> None:
         """Slow the motion along the path."""
@@ -199,6 +211,8 @@ class System(system.System):
             self.start()
 
     def explain_fault(self) -> str:
+        if self.identification and self.identification.diagnosis:
+            return self.identification.diagnosis
         return f"{super().explain_fault()} {self.cell.detail}".strip()
 
     def take_notice(self) -> None:

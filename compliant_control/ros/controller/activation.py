@@ -13,6 +13,7 @@ from compliant_control.errors import Refused
 from compliant_control.recording.format import Outcome
 from compliant_control.ros.controller.custody import Custody
 from compliant_control.ros.controller.events import EventLog
+from compliant_control.ros.controller.identification import identification_topic
 from compliant_control.ros.controller.paths import Paths
 from compliant_control.ros.controller.preflight import Preflight
 from compliant_control.ros.controller.requests import Requests
@@ -71,6 +72,7 @@ class Activation:
             self._prepare_to_command(self.custody)
         self.sinks: list[Sink] = [
             *telemetry_topics(node, controller),
+            identification_topic(node),
             EventLog(controller, options.fault_folder),
         ]
 

@@ -10,6 +10,7 @@ from typing import Any
 from compliant_control.errors import Refused
 from compliant_control.kernels import Array
 from compliant_control.ros.controller.custody import Custody
+from compliant_control.ros.controller.identification import status
 from compliant_control.ros.controller.paths import Paths
 from compliant_control.ros.controller.preflight import Preflight
 from compliant_control.ros.guard.heartbeat import HeartbeatMonitor
@@ -49,6 +50,8 @@ class Requests:
         """Do what a service asks. Returns the answer, if it is not the usual one."""
         if name == "stop":
             self._stop()
+        elif name == "identify_status":
+            return status(self._controller)
         elif name == "hand_back":
             if not self._need_custody().hand_back():
                 return "Stopping: the tool retracts, and the driver gets the arm once it rests."
@@ -58,6 +61,10 @@ class Requests:
                 with self._building:  # A path that was sent first is the one to run.
                     self.check()
                     self._start(stopped)
+            elif name == "identify":
+                self._need_custody()
+                self._controller.prepare_identification()
+                self._start(stopped, name)
             elif name == "take_arm":
                 self._need_guard()
                 self._need_custody().take()
@@ -100,7 +107,7 @@ class Requests:
                 self._note_scenario()
         log.info("Took a new path of %d points.", len(built.points))
 
-    def _start(self, stopped: Callable[[], bool]) -> None:
+    def _start(self, stopped: Callable[[], bool], job: str = "start") -> None:
         def may_start() -> None:
             self._need_guard()
             if stopped():
@@ -108,10 +115,10 @@ class Requests:
 
         def start() -> None:
             may_start()  # Again, on the loop: taking the arm takes time.
-            self._controller.start()
+            getattr(self._controller, job)()
 
         may_start()
-        send = partial(self._loop.mailbox.send, "start", None, start)
+        send = partial(self._loop.mailbox.send, job, None, start)
         if self._custody:
             self._custody.run_job(send)
         else:

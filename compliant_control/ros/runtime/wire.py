@@ -95,10 +95,15 @@ class BlockingClient:
         self.name: str = node.resolve_service_name(name)
         self._wait_set = _wait_set(node, clients=1)
 
+    @property
+    def ready(self) -> bool:
+        """Whether a server has been discovered."""
+        return bool(self._client.service_is_ready())
+
     def call(self, request: Any, patience: float) -> Any:
         """The response. None if there is no server, or it takes over so many seconds."""
         handle = self._client.handle
-        if not self._client.service_is_ready():
+        if not self.ready:
             return None
         number = handle.send_request(request)
         give_up_ns = monotonic_ns() + round(patience * 1e9)
