@@ -1,7 +1,7 @@
 """The servo of a driver that takes positions.
 
     the goal     t θ̇* = q_c(t − T_d) − θ*          T_d + t is the whole lag
-    the motor    τ = B (3ω (θ̇* − θ̇) + 3ω² (θ* − θ) + ω³ ∫(θ* − θ))
+    the motor    τ = 3ωB (θ̇* − θ̇ + ω (θ* − θ) + ω ωᵢ ∫(θ* − θ))
 
 It runs inside the drive, on the rotors, in every step of the engine. The gearboxes bend behind it.
 A command q_c reaches the low-pass as a ramp over one period.
@@ -17,6 +17,8 @@ USUAL_LAG = 0.035
 """Seconds, where the scenario gives none."""
 BANDWIDTH = 250.0
 """ω, 1/s."""
+INTEGRAL = 4.0
+"""ωᵢ, 1/s. The servo takes damping from any mode below √(ω ωᵢ), so that is below all of them."""
 OVERLOAD = 2.0
 """The most torque of a motor, over the rated one."""
 
@@ -75,6 +77,7 @@ def servo_torque(s: Servo, i: int, angle: float, speed: float, inertia: float, d
     error = s.goal[i] + goal_speed * dt / 2 - angle
     s.goal[i] += goal_speed * dt
     most = s.most[i]
-    s.integral[i] = clip(s.integral[i] + inertia * BANDWIDTH**3 * error * dt, -most, most)
-    feedback = 3 * BANDWIDTH * (goal_speed - speed + BANDWIDTH * error)
-    return clip(inertia * feedback + s.integral[i], -most, most)
+    damping = 3 * BANDWIDTH * inertia
+    spring = damping * BANDWIDTH * error
+    s.integral[i] = clip(s.integral[i] + INTEGRAL * spring * dt, -most, most)
+    return clip(damping * (goal_speed - speed) + spring + s.integral[i], -most, most)
