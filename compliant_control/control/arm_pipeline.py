@@ -39,6 +39,7 @@ from compliant_control.control.reference.experiment import Experiment
 from compliant_control.control.reference.force_target import ForceTarget
 from compliant_control.control.reference.generator import ArmGenerator
 from compliant_control.control.reference.joint_trajectory import make_joint_reference
+from compliant_control.control.reference.learnt import make_learnt
 from compliant_control.control.reference.projection import Projection
 from compliant_control.control.reference.source import Source
 from compliant_control.control.signals import (
@@ -235,6 +236,7 @@ def make_generator(
         force=ForceTarget(fractions=fractions, forces=forces),
         joints=make_joint_reference(limits),
         experiment=Experiment(**zeros(arm.size, "q", "v", "a", "torque")),
+        learnt=make_learnt(),
         posture=np.full(arm.size, np.nan) if arm.posture is None else arm.posture,
         clearance=scenario.control.clearance,
         approach_speed=scenario.control.approach_speed or 0,

@@ -38,6 +38,7 @@ class Wrench(Struct):
     side_error: Vec = ZERO  # The same along the surface.
     blur: float = 0.0  # How much of `error` the model may explain.
     lag: float = 0.0  # Seconds by which it is clearly behind the joints, or 0.
+    noise: float = 0.0  # Of `force` in free space, under position commands.
 
 
 class Answer(Struct):
@@ -67,6 +68,7 @@ class Contact(Struct):
     compliance: float = 1 / STIFFEST  # m/N, of the surface.
     friction: float = 0.0  # μ
     age: float = 0.0  # Seconds of pressing since the touchdown.
+    correction: float = 0.0  # That of the last demand.
 
 
 class ArmEstimate(Estimate):
@@ -177,7 +179,7 @@ class ArmDemand(Demand):
     velocity: Array  # Of the joints, without the force loop's quick corrections.
     acceleration: Array
     rejected: Array  # r̄, as the law has used it.
-    correction: float = 0.0  # What the force loop adds, into the surface: N, or m with positions.
+    correction: float = 0.0  # What feedback of the force adds, inward: N, or m with positions.
 
 
 class JointLimits(Struct):

@@ -98,6 +98,8 @@ class SystemController:
                 system.take_notice()
             if system.work is not None and next(system.work, True):
                 system.work = None
+            if system.chore is not None:
+                next(system.chore, None)
         except Exception:
             return self._survive()
         finally:

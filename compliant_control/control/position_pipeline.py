@@ -9,7 +9,7 @@ import numpy as np
 from compliant_control.control.arm_pipeline import joint_limits, make_generator, make_reference
 from compliant_control.control.arm_recorder import ArmRecorder
 from compliant_control.control.arm_signals import Answer, Contact, JointLimits, Wrench
-from compliant_control.control.estimation.compliance import ComplianceFit
+from compliant_control.control.estimation.first_touch import FirstTouch
 from compliant_control.control.estimation.position_estimator import SIGNALS, PositionEstimator
 from compliant_control.control.estimation.servo_tracking import make_servo_tracking
 from compliant_control.control.estimation.surface_estimator import make_surface_estimator
@@ -105,7 +105,7 @@ def _estimator(
         joints=make_servo_tracking(arm, driver_delay(scenario), period),
         sensor=sensor,
         surface=make_surface_estimator(scenario, surface, tool),
-        fit=ComplianceFit(),
+        touch=FirstTouch(),
         task_lag=make_lag(SIGNALS, driver_delay(scenario), period),
         interval=period,
     )

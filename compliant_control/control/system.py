@@ -25,6 +25,9 @@ class System(ABC):
     work: Iterator[None] | None = None
     """A slow job, such as planning. It is taken a little further after each step."""
 
+    chore: Iterator[None] | None = None
+    """One that never ends, and that nothing waits for: learning."""
+
     def __init__(
         self, pipeline: Pipeline, evaluate: Callable[[], None], binder: Callable[..., Any] = bind
     ) -> None:

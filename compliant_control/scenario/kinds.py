@@ -119,9 +119,12 @@ class Choice(Kind):
         return word
 
 
+@dataclass(frozen=True)
 class File(Kind):
-    """A file that exists: relative to the scenario that names it, absolute, or `package://`."""
+    """A file: relative to the scenario that names it, absolute, or `package://`."""
 
+    exists: bool = True
+    """Or else it may still have to be written."""
     what = "a file name"
 
     def parse(self, value: Any, folder: Path) -> Path:
@@ -135,7 +138,10 @@ class File(Kind):
                 raise ValueError(f"names the ROS package {package}. Source its workspace first.")
             folder = found
         path = folder / os.path.expanduser(name.replace("\\", "/"))
-        if not os.path.isfile(path):
+        if not self.exists and not os.path.exists(path):
+            if not os.path.isdir(path.parent):
+                raise ValueError(f"names {path}, whose folder does not exist. Make the folder.")
+        elif not os.path.isfile(path):
             raise ValueError(f"names {path}, which is no file. Give a path from {folder}.")
         return path.resolve()
 

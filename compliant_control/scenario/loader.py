@@ -45,7 +45,8 @@ def changed(scenario: Scenario, overrides: AnyMapping[str, Any]) -> Scenario:
     """The scenario with some dotted keys set anew, checked like a file."""
     tree = _located(to_dict(scenario), Origin(scenario.source, Path.cwd()))
     description = None if "robot.urdf" in overrides else scenario.description
-    return replace(_finish(tree, overrides, scenario.source), description=description)
+    finished = _finish(tree, overrides, scenario.source)
+    return replace(finished, description=description, learnt=scenario.learnt)
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The scenario, and the settings of the controller and its limits."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from compliant_control.scenario import baselines, task
 from compliant_control.scenario.application import (
@@ -15,6 +16,7 @@ from compliant_control.scenario.driver import DriverSettings
 from compliant_control.scenario.hardware import Numbers
 from compliant_control.scenario.kinds import (
     Choice,
+    File,
     Flag,
     PerJoint,
     Real,
@@ -72,6 +74,9 @@ class ControlSettings:
     )
     move_speed: float = setting(Real(0.001, 2), 0.25, "m/s", "Top tool speed to the start.")
     learn: bool = setting(Flag(), False, "", "Each pass corrects the next. See learning.md.")
+    learn_file: Path | None = setting(
+        File(exists=False), None, "", "Keeps what is learnt, from one part and run to the next."
+    )
     spring: baselines.Spring = section(baselines.Spring)
     damper: baselines.Damper = section(baselines.Damper)
     impedance: baselines.Impedance = section(baselines.Impedance)
@@ -153,6 +158,8 @@ class Scenario:
     """The file that it came from, for messages."""
     description: str | None = field(default=None, repr=False)
     """URDF text that stands in for `robot.urdf`."""
+    learnt: bytes | None = field(default=None, repr=False)
+    """What stands in for `control.learn_file`, as in a recording."""
 
     @property
     def kind(self) -> SystemKind:

@@ -39,6 +39,8 @@ from compliant_control.errors import Refused
 from compliant_control.identification.procedure import Identification
 from compliant_control.identification.room import Room
 from compliant_control.kernels import Array
+from compliant_control.learning.file import Stored, load
+from compliant_control.learning.learner import Learner
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work
 from compliant_control.scenario import Scenario, task
@@ -92,6 +94,9 @@ class System(system.System):
         self._later_fault = 0
         self._testing = self._supervisor.adaptation.gearing.pending
         super().__init__(pipeline, evaluate)
+        self.learner: Learner | None = None
+        if scenario.control.learn:
+            self._learn(load(scenario))
 
     @property
     def longest_run(self) -> float:
@@ -191,6 +196,7 @@ class System(system.System):
         if "force.target" in settings:
             self._generator.force.forces[:] = self.scenario.force.peak
             self._generator.force.changed = True
+        self._review_learning()
 
     def scenario_through(self, points: Any) -> Scenario:
         """The scenario with one pass along the points for its path."""
@@ -233,6 +239,18 @@ class System(system.System):
         if rewound and self.pipeline.mode.shadow and self._started:
             self.start()
 
+    def _learn(self, stored: Stored | None) -> None:
+        """Go on from what is stored, if that is of the present job."""
+        self.learner = Learner(self.scenario, self.arm, self._source.path, self.pipeline)
+        if stored:
+            self.learner.restore(stored)
+        self.chore = self.learner.run()
+
+    def _review_learning(self) -> None:
+        if self.learner and not self.learner.is_for(self.scenario, self._source.path):
+            log.warning("The job has changed, so what was learnt is dropped.")
+            self._learn(None)
+
     def _warn(self) -> None:
         mode = self.pipeline.mode
         if mode.later_fault and mode.later_fault != self._later_fault:
@@ -255,6 +273,7 @@ class System(system.System):
                 yield
                 continue
             self._source.path = self.path
+            self._review_learning()
             rewind(self._source.scaling)
             start = here.copy()
             obstacles = self.cell.obstacles

@@ -124,6 +124,7 @@ class ArmEstimator(Struct):
     ) -> None:
         _update_arm(self, mode, estimate)
         assign(estimate.slow_disturbance, demand.rejected)
+        estimate.contact.correction = demand.correction
         disturbance = self.disturbance
         observe_disturbance(disturbance, mode, command, estimate)
         locate(self.surface, mode, reference, self.sensor.blind == 0, estimate)

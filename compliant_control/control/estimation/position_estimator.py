@@ -1,17 +1,17 @@
 """What the controller makes of a measurement, when the arm takes positions.
 
-No torque is known, so there is no momentum observer, and only the sensor tells of the contact. The
-compliance is that of arm, tool and part together: the commanded height over the force.
+No torque is known, so there is no momentum observer, and only the sensor tells of the contact.
 """
 
+import math
+
 from compliant_control.control.arm_signals import Reference
-from compliant_control.control.estimation.compliance import (
-    SOFTEST,
-    ComplianceFit,
-    estimate_compliance,
+from compliant_control.control.estimation.estimator import read_sensor
+from compliant_control.control.estimation.first_touch import (
+    FirstTouch,
+    learn_compliance,
     touch_down,
 )
-from compliant_control.control.estimation.estimator import read_sensor
 from compliant_control.control.estimation.servo_tracking import (
     ServoTracking,
     accept_offset,
@@ -21,7 +21,7 @@ from compliant_control.control.estimation.servo_tracking import (
 from compliant_control.control.estimation.surface_estimator import SurfaceEstimator, locate
 from compliant_control.control.gains import STIFFEST_ARM
 from compliant_control.control.lag import Lag, pass_through, settle
-from compliant_control.control.phases import APPROACH, PRESS, near_surface
+from compliant_control.control.phases import APPROACH, MOVE, PRESS, near_surface
 from compliant_control.control.position_signals import (
     PositionCommand,
     PositionDemand,
@@ -30,7 +30,7 @@ from compliant_control.control.position_signals import (
 )
 from compliant_control.control.signals import Measurement, enters
 from compliant_control.control.task_space import joint_motion, update_kinematics
-from compliant_control.kernels import ZERO, Struct, assign, clip, dot, kernel, load, store
+from compliant_control.kernels import ZERO, Struct, assign, dot, kernel, load, low_pass, store
 from compliant_control.model.dynamics import derive_kinematics
 from compliant_control.sensing.clock import tick
 from compliant_control.sensing.wrench import Sensor, tare
@@ -45,6 +45,8 @@ FAST = 1.1
 """The ratio by which cycles may be shorter than the period, before the step follows them."""
 LIVE = 0.2
 """Seconds for which a sensor must keep changing, to count as noisy."""
+NOISE_BANDWIDTH = 5.0
+"""1/s, over which its noise is measured."""
 SILENT = 0.035
 """Seconds for which a noisy one may then stand: over three samples at 100 Hz."""
 
@@ -55,7 +57,7 @@ class PositionEstimator(Struct):
     joints: ServoTracking
     sensor: Sensor
     surface: SurfaceEstimator
-    fit: ComplianceFit
+    touch: FirstTouch
     task_lag: Lag
     interval: float  # The mean of the recent ones.
     lively: float = 0.0  # Seconds for which the sensor's reading changed, with the tool free.
@@ -97,6 +99,9 @@ class PositionEstimator(Struct):
         locate(self.surface, mode, reference, self.sensor.blind == 0, estimate)
         _follow_task(self.task_lag, mode, reference, demand, estimate)
         f = dot(estimate.wrench.force, contact.normal)
+        if mode.phase == MOVE:
+            _measure_noise(f - contact.force, estimate)
+        contact.correction = demand.correction
         contact.force_rate = (f - contact.force) / estimate.clock.dt
         contact.force = contact.slow_force = f
         contact.raw_force = dot(estimate.wrench.raw_force, contact.normal)
@@ -107,6 +112,7 @@ class PositionEstimator(Struct):
     @kernel
     def learn(self, mode: PositionMode, reference: Reference, estimate: PositionEstimate) -> None:
         wrench = estimate.wrench
+        contact = estimate.contact
         if mode.obeyed:
             accept_offset(self.joints, estimate)
         if mode.tares:
@@ -115,9 +121,11 @@ class PositionEstimator(Struct):
         if mode.unsteady:
             self.sensor.mean_count = 0
         if enters(mode, APPROACH):
-            estimate.contact.compliance = 1 / STIFFEST_ARM
+            contact.compliance = 1 / STIFFEST_ARM
         elif mode.phase == PRESS:
-            _fit_compliance(self.fit, mode, reference, estimate)
+            if mode.entered or contact.force < reference.touch_force / 4:
+                touch_down(self.touch, contact)
+            learn_compliance(self.touch, contact, reference.force_goal, estimate.clock.dt)
 
 
 @kernel
@@ -162,15 +170,9 @@ def _follow_task(
 
 
 @kernel
-def _fit_compliance(
-    fit: ComplianceFit, mode: PositionMode, reference: Reference, estimate: PositionEstimate
-) -> None:
-    """While the force first rises. Until it has risen much, the depth alone gives a least value."""
-    contact = estimate.contact
-    swing = max(0.15 * reference.force_goal, 0.5)
-    if mode.entered or contact.force < reference.touch_force / 2:
-        touch_down(fit, contact)
-    estimate_compliance(fit, contact, swing, False, estimate.clock.dt)
-    if not fit.fitted:
-        least = (fit.mark_height - contact.height) / (2 * swing)
-        contact.compliance = clip(least, contact.compliance, 1 / SOFTEST)
+def _measure_noise(change: float, estimate: PositionEstimate) -> None:
+    """From the force's change in a cycle, which the tool's weight hardly enters."""
+    wrench = estimate.wrench
+    part = low_pass(NOISE_BANDWIDTH, estimate.clock.dt)
+    limited = min(change**2 / 2, 9 * wrench.noise**2 + 0.1)  # A tare is a step.
+    wrench.noise = math.sqrt(wrench.noise**2 + part * (limited - wrench.noise**2))

@@ -68,14 +68,18 @@ class DirectForce(Struct):
         heed_mode(self.usual, mode, estimate, demand)
         _measure(self, mode, estimate, reference, command)
         if mode.rigid:
-            _on_rigid_arm(self, self.law.push(self.pressing), mode, estimate, reference, demand)
+            force = self.law.push(self.pressing)
+            demand.correction = -force - reference.force
+            _on_rigid_arm(self, force - reference.learnt, mode, estimate, reference, demand)
             return
         geared = self.usual.geared
         begin_pressing(geared, mode, estimate, reference)
         b = damping_along(mode.servo, estimate.lift)
         if enters(mode, SLIDE):  # What the integral built up against stuck joints is wrong now.
             self.pressing.integral = b * geared.rising
-        push = min(-self.law.push(self.pressing), most_push(geared, b, estimate, reference))
+        push = reference.learnt - self.law.push(self.pressing)
+        push = min(push, most_push(geared, b, estimate, reference))
+        demand.correction = push - reference.force - reference.learnt
         lean(geared, 0.0, push, mode, estimate, reference, command, demand)
 
 

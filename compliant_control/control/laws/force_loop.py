@@ -39,6 +39,7 @@ class ForceLoop(Struct):
 
     delay: float  # T: seconds by which the measured force is old when its torque acts.
     surface_speed: float = 0.0  # u
+    correction: float = 0.0  # −u / c, as a sum that a change of c does not move.
 
 
 @kernel
@@ -70,12 +71,12 @@ def crossing_speed(
     brisk = FORCE_BANDWIDTH * k_v * contact.compliance
     damped = contact.sliding_inverse_mass / k_v + contact.compliance / (2 * loop.delay)
     c = clip(max(min(lean, damped), brisk), LEAST_GAIN * lean, MOST_GAIN * lean)
-    wanted = (
-        c * (f - reference.force) + loop.surface_speed - reference.force_rate * contact.compliance
-    )
+    error = f - reference.force - reference.learnt
+    wanted = c * error + loop.surface_speed - reference.force_rate * contact.compliance
     speed = clip(wanted, min(loop.surface_speed, 0.0) - inward_speed(contact, reference), RETREAT)
     touching = contact.force > reference.touch_force
     if speed == wanted and touching and may_integrate(mode, contact, reference):
         change = INTEGRAL * k_v * c * (contact.raw_force - reference.force) * estimate.clock.dt
         loop.surface_speed = clip(loop.surface_speed + change, -RETREAT, RETREAT)
+        loop.correction -= change / c
     return speed

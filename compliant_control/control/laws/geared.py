@@ -133,7 +133,7 @@ def geared_on_surface(
             loop.surface_speed = law.rising
         b = damping_along(mode.servo, estimate.lift)
         push = _pressing_force(law, loop, b, mode, estimate, reference)
-        demand.correction = push - reference.force - b * loop.surface_speed
+        demand.correction = push - reference.force - reference.learnt - b * loop.surface_speed
     v_ref = reference.flying_speed if is_flying(mode) else loop.surface_speed
     lean(law, v_ref, push, mode, estimate, reference, command, demand)
 
@@ -197,7 +197,7 @@ def lean(
     _fall_behind(law, velocity_error, estimate)
     feedback = damper_torque(law.servo, mode.servo, velocity_error, estimate.clock.dt)
     _add_spring(law, mode.servo, estimate, reference, feedback)
-    leaning = joint_torque(d, -(push + reference.learnt) * n - side, -law.moment)
+    leaning = joint_torque(d, -push * n - side, -law.moment)
     unbalanced = joint_torque(d, estimate.wrench.force, estimate.wrench.moment)
     for i, h in enumerate(d.bias):
         demand.sliding[i] = demand.velocity[i] + FRICTION_LEAD * mode.servo.latency * along[i]
@@ -223,7 +223,7 @@ def _pressing_force(
     gain = mode.gains.normal / mode.servo.defaults.normal * mode.servo.pace
     softness = min(SOFT_BANDWIDTH * b * contact.compliance, MOST_SOFTNESS)
     error = clip(law.error, -MOST_ERROR * target, MOST_ERROR * target)
-    wanted = target + LATE_GAIN * error - gain * softness * law.error
+    wanted = target + reference.learnt + LATE_GAIN * error - gain * softness * law.error
     most = most_push(law, b, estimate, reference)
     if wanted >= most:
         loop.surface_speed = min(loop.surface_speed, 0.0) * (1 - low_pass(INTEGRAL, dt))

@@ -37,7 +37,7 @@ class HeightLoop(Struct):
     smoothing: float = 20.0  # The bandwidth of e, over ω_f.
     slope_share: float = 0.7
     gain: float = 1.0
-    tilt_share: float = 1.0
+    tilt_share: float = 0.0
     mass: float = -1.0
     damping: float = -1.0
     stiffness: float = 0.0
@@ -48,6 +48,7 @@ class HeightLoop(Struct):
     speed: float = 0.0  # u, or the admittance's ḣ.
     slope: Vec = ZERO  # σ
     height: float = 0.0  # δ
+    correction: float = 0.0  # How far the feedback alone has moved the tool in.
 
 
 @kernel
@@ -59,7 +60,7 @@ def rising_speed(
     dt = estimate.clock.dt
     w = mode.force_bandwidth * loop.gain
     c = contact.compliance
-    risen = mode.phase != PRESS or mode.elapsed > RISE_LAGS * mode.lag
+    risen = mode.phase != PRESS or contact.age > RISE_LAGS * mode.lag
     error = contact.force - (estimate.force_due if risen else reference.force)
     if enters(mode, PRESS):
         loop.error = error
@@ -85,11 +86,13 @@ def rising_speed(
         wanted = _or(loop.force_gain, w * c) * e + drift
     else:
         wanted = c * (w * e + loop.proportional * change / dt) + drift
-    wanted -= c * reference.force_rate * risen
+    ahead = -c * reference.force_rate * risen
+    wanted += ahead
     speed = clip(wanted, min(drift, 0.0) - inward_speed(contact, reference), RETREAT)
     if integrates and speed == wanted and contact.force > reference.touch_force / 2:
         _integrate(loop, gained, tangent(reference.velocity, reference.normal))
     loop.height += speed * dt
+    loop.correction -= (speed - ahead) * dt
     return speed
 
 

@@ -47,7 +47,7 @@ class PositionLaw(Struct):
         else:
             rising = rising_speed(self.loop, mode, estimate, reference)
             self.height += (rising + self.loop.tilt_share * dot(reference.velocity, normal)) * dt
-        demand.correction = -self.height
+        demand.correction = self.loop.correction
         demand.height = self.height - reference.learnt
         aside = tangent(reference.position - reference.foot, normal)
         reach(self.arm, reference.foot + aside + demand.height * normal, reference, dt)

@@ -63,6 +63,7 @@ def rigid_on_surface(
         if is_flying(mode)
         else crossing_speed(loop, f, mode, estimate, reference)
     )
+    demand.correction = loop.correction
     a_n = normal_acceleration(d, law.surface, n, v_ref, mode.gains.normal)
     a_0 = posture_acceleration(d, estimate.space, law.limits, reference.posture, mode.gains.motion)
     contact_torque = joint_torque(d, wrench.force, wrench.moment)

@@ -11,6 +11,8 @@ BANDWIDTH = 20.0
 """1/s, at which f* closes on a new goal."""
 FIRST_PRESS = 0.4
 """The share of the goal from which f* rises at the touchdown, at least."""
+NOISY = 5.0
+"""Standard deviations of the force's noise, below which it is no contact."""
 
 
 class ForceTarget(Struct):
@@ -48,7 +50,8 @@ def move_force(t: ForceTarget, mode: ArmMode, estimate: ArmEstimate, reference: 
     reference.force_before = reference.force
     reference.force = goal + t.lag
     # An estimated force needs more than a measured one, as the joints' friction blurs it.
-    light = max(0.1 * goal, 0.6) if estimate.wrench.present else math.inf
+    wrench = estimate.wrench
+    light = max(0.1 * goal, 0.6, NOISY * wrench.noise) if wrench.present else math.inf
     reference.touch_force = min(light, 0.5 * goal)
 
 

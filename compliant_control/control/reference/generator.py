@@ -14,6 +14,7 @@ from compliant_control.control.phases import APPROACH, MOVE, RETRACT, near_surfa
 from compliant_control.control.reference.experiment import Experiment, follow_experiment
 from compliant_control.control.reference.force_target import ForceTarget, move_force
 from compliant_control.control.reference.joint_trajectory import JointReference, move_joints
+from compliant_control.control.reference.learnt import Learnt, play_back
 from compliant_control.control.reference.projection import Projection, project
 from compliant_control.control.reference.rehearsal import rising_speed
 from compliant_control.control.reference.source import Source
@@ -46,6 +47,7 @@ class ArmGenerator(Struct):
     force: ForceTarget
     joints: JointReference
     experiment: Experiment
+    learnt: Learnt
     posture: Array  # The preferred one; NaN where there is none.
     clearance: float
     approach_speed: float  # As set, or 0 to derive it.
@@ -61,6 +63,7 @@ class ArmGenerator(Struct):
         if near_surface(mode.phase):
             project(self.projection, estimate, reference)
             _move_posture(self, mode, estimate, reference)
+            play_back(self.learnt, mode, estimate, reference)
             move_force(self.force, mode, estimate, reference)
             _fly(self, mode, estimate, reference)
         else:

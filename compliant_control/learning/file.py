@@ -1,0 +1,134 @@
+"""The file that keeps what was learnt: NumPy's npz, with the job that it was learnt on."""
+
+import io
+import logging
+import os
+import zipfile
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path as FilePath
+from typing import Any
+
+import numpy as np
+
+from compliant_control.errors import ScenarioError
+from compliant_control.kernels import Array
+from compliant_control.model.arm import Arm
+from compliant_control.scenario import Scenario
+from compliant_control.task.path import Path
+
+FORMAT = 1
+VERSION = "compliant_control_learnt"
+"""The name of the array that holds the format."""
+SAMPLES = 256
+"""Poses by which a path is recognised."""
+SAME = 1e-5
+"""In SI units: the most by which a number of the same job may differ."""
+
+Stored = Mapping[str, Any]
+
+log = logging.getLogger(__name__)
+_disk = ThreadPoolExecutor(1, "learnt_file")
+"""It keeps writing off the loop, and a read behind the writes that were asked for before it."""
+
+
+def describe(scenario: Scenario, arm: Arm, path: Path) -> dict[str, Array]:
+    """Numbers by which the tool, the arm and the job are recognised. Laps are not among them."""
+    robot = scenario.robot
+    rows = np.linspace(1, 1 + round(path.lap_length / path.step), SAMPLES).round().astype(int)
+    joints = [placement.homogeneous for placement in arm.model.jointPlacements]
+    control = scenario.control
+    driver = scenario.driver
+    parts: dict[str, list[Any]] = {
+        "tool": [arm.tool_in_joint.homogeneous, robot.tool_radius, robot.payload_mass],
+        "arm": [joints, robot.posture or [], control.rate, driver.takes_positions],
+        "job": [path.rows[rows], scenario.path.speed, path.acceleration, scenario.force.rows],
+    }
+    return {name: np.concatenate([np.ravel(x) for x in part]) for name, part in parts.items()}
+
+
+def what_changed(stored: Stored, job: Mapping[str, Array], state: Mapping[str, Any]) -> str | None:
+    """ "tool", "arm" or "job", if what is stored was learnt with another."""
+    for name, numbers in job.items():
+        if np.shape(stored.get(name)) != numbers.shape or np.abs(stored[name] - numbers).max() > SAME:
+            return name
+    fits = all(np.shape(stored.get(name)) == array.shape for name, array in state.items())
+    return None if fits else "job"
+
+
+def frozen(scenario: Scenario) -> Scenario:
+    """The scenario with what it has learnt in it, and no file that it would write to."""
+    control = replace(scenario.control, learn_file=None)
+    return replace(scenario, control=control, learnt=_content(scenario))
+
+
+def load(scenario: Scenario) -> Stored | None:
+    """What the scenario has learnt, if anything. Raises ScenarioError for any other file."""
+    content = _content(scenario)
+    if content is None:
+        return None
+    name = scenario.control.learn_file or f"What {scenario.source} has learnt"
+    try:
+        with np.load(io.BytesIO(content)) as arrays:
+            stored = {key: arrays[key] for key in arrays.files}
+        version = int(stored[VERSION])
+        if version <= FORMAT and not _is_sound(stored):
+            raise ValueError
+    except (ValueError, KeyError, TypeError, OSError, EOFError, zipfile.BadZipFile):
+        raise ScenarioError(
+            f"{name} is damaged, or no file of learning. Delete it to learn anew, or give "
+            "control.learn_file another name."
+        ) from None
+    if version > FORMAT:
+        raise ScenarioError(
+            f"{name} has format {version}, from a later release. Update compliant_control, or give "
+            "control.learn_file another name."
+        )
+    return stored
+
+
+def save(
+    file: FilePath, job: Mapping[str, Array], state: Mapping[str, Any], errors: Sequence[float]
+) -> None:
+    """Have it written, whole or not at all. One of another job is kept, as `<name>.old`."""
+    copies = {name: array.copy() for name, array in state.items()}
+    _disk.submit(_write, file, job, copies, list(errors))
+
+
+def _is_sound(stored: Stored) -> bool:
+    finite = ("slopes", "best", "seen", "sums", "errors")
+    return stored["errors"].ndim == 1 and all(np.isfinite(stored[key]).all() for key in finite)
+
+
+def _content(scenario: Scenario) -> bytes | None:
+    file = scenario.control.learn_file
+    if file is None or not scenario.control.learn:
+        return scenario.learnt
+    try:
+        return _disk.submit(file.read_bytes).result()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise ScenarioError(f"{file} cannot be read ({error.strerror}). Check its rights.") from None
+
+
+def _write(
+    file: FilePath, job: Mapping[str, Array], state: dict[str, Any], errors: list[float]
+) -> None:
+    draft = file.with_name(f".{file.name}.{os.getpid()}")
+    try:
+        with draft.open("wb") as stream:
+            np.savez(stream, **{VERSION: FORMAT, **job, **state, "errors": errors})
+        if file.exists() and not _is_of(file, job, state):
+            file.replace(file.with_name(f"{file.name}.old"))
+        draft.replace(file)
+    except OSError as error:
+        log.warning("%s cannot be written (%s). What was learnt is not kept.", file, error.strerror)
+
+
+def _is_of(file: FilePath, job: Mapping[str, Array], state: Mapping[str, Any]) -> bool:
+    if not zipfile.is_zipfile(file):
+        return False
+    with np.load(file) as stored:
+        return what_changed(stored, job, state) is None
