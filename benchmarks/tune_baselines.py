@@ -13,7 +13,7 @@ from multiprocessing import Pool
 import numpy as np
 from conditions import CASES, CLASSES, SIDES, geared, told
 
-from compliant_control.comparison.tuning import cost, search_ranges, tune
+from compliant_control.comparison.tuning import cost, first_gains, search_ranges, tune
 from compliant_control.scenario import Scenario, changed
 from compliant_control.scenario.baselines import BASELINES
 
@@ -69,7 +69,7 @@ ARMS = {"rigid": (rigid_scenarios, RIGID_START), "geared": (geared_scenarios, GE
 def report(arms: str, law: str, budget: int) -> None:
     build, start = ARMS[arms]
     scenarios = build()
-    ranges = search_ranges(law, getattr(scenarios[0].control, law), arms == "geared")
+    ranges = search_ranges(getattr(scenarios[0].control, law), first_gains(law, scenarios[0]))
     first = {f"control.{law}": {name: start[name] for name in ranges}}
     gains = tune(law, [changed(s, first) for s in scenarios], budget)
     tuned = {"control.law": law, f"control.{law}": gains}

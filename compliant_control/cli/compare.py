@@ -36,10 +36,11 @@ def compare(arguments: Namespace) -> Outcome:
     from compliant_control.comparison.page import page, table_text
     from compliant_control.report.files import write_new
     from compliant_control.report.metrics import summarize
+    from compliant_control.scenario import changed
 
     if arguments.tune is not None and arguments.tune < 1:
         raise CompliantControlError(f"--tune is {arguments.tune}. Give 1 run or more, such as 50.")
-    scenario = chosen_scenario(arguments)
+    scenario = changed(chosen_scenario(arguments), {"control.learn_file": None})
     if "surface" not in scenario.kind.needs:
         raise CompliantControlError(
             f"{scenario.source}: compare is for an arm on a surface. Try an application with sim."
@@ -68,29 +69,30 @@ def compare(arguments: Namespace) -> Outcome:
 
 def _tune(scenario: "Scenario", budget: int, progress: Progress) -> Gains:
     from compliant_control.comparison.tuning import tune
-    from compliant_control.scenario.baselines import BASELINES
 
+    baselines = scenario.laws[1:]
     trials = count()
 
     def tried() -> None:
         done = next(trials)
-        progress(done / (budget * len(BASELINES)), f"tune {BASELINES[done // budget]}")
+        progress(done / (budget * len(baselines)), f"tune {baselines[done // budget]}")
 
-    return {law: tune(law, [scenario], budget, tried) for law in BASELINES}
+    return {law: tune(law, [scenario], budget, tried) for law in baselines}
 
 
 def _run(scenario: "Scenario", tuned: Gains, progress: Progress) -> "dict[str, Run]":
     from compliant_control.offline import run_offline
     from compliant_control.scenario import changed
-    from compliant_control.scenario.baselines import LAWS
+
+    laws = scenario.laws
 
     def run(law: str) -> "Run":
         return run_offline(
             changed(scenario, {"control": {"law": law, **tuned}}),
-            lambda part, _: progress((LAWS.index(law) + part) / len(LAWS), law),
+            lambda part, _: progress((laws.index(law) + part) / len(laws), law),
         )
 
-    return {law: run(law) for law in LAWS}
+    return {law: run(law) for law in laws}
 
 
 VERB = Verb("compare", "Run a task under each control law, and compare.", add_arguments, compare)

@@ -1,14 +1,16 @@
 """Finds a baseline law's best gains for a set of scenarios."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from compliant_control.comparison.search import minimize
+from compliant_control.control.gains import force_bandwidth
+from compliant_control.control.laws.height_loop import BASELINE_GAINS, default_gains
 from compliant_control.control.phases import RETRACT
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.kernels import Array, Matrix
@@ -39,9 +41,8 @@ def tune(
     It starts from those of the first scenario, for the kind of arm that this turns out to have.
     """
     given = getattr(scenarios[0].control, law)
-    geared = bool(_slide(scenarios[0])[1]["soft"])
-    first = gains_of(law, given, geared)
-    ranges = search_ranges(law, given, geared)
+    first = first_gains(law, scenarios[0])
+    ranges = search_ranges(given, first)
     low, high = np.log(list(ranges.values())).T
 
     def gains(point: Array) -> dict[str, float]:
@@ -62,9 +63,21 @@ def tune(
     return gains(minimize(mean_cost, start, low, high, budget, SEED))
 
 
-def search_ranges(law: str, settings: Any, geared: bool) -> dict[str, tuple[float, float]]:
-    """For each gain that the law has on that kind of arm, all that its declaration allows."""
-    names = (GEARED_GAINS if geared else RIGID_GAINS)[law]
+def first_gains(law: str, scenario: Scenario) -> dict[str, float]:
+    """Each gain that the law has on the scenario's kind of arm: as given, or by default."""
+    given = getattr(scenario.control, law)
+    last = _slide(scenario)[1]
+    if not scenario.driver.takes_positions:
+        geared = bool(last["soft"])
+        gains = gains_of(law, given, geared)
+        return {name: gains[name] for name in (GEARED_GAINS if geared else RIGID_GAINS)[law]}
+    defaults = default_gains(force_bandwidth(scenario), 1 / float(last["stiffness"]))
+    usual = dict(zip(BASELINE_GAINS, defaults, strict=True))
+    return {name: usual[name] if x is None else x for name, x in asdict(given).items()}
+
+
+def search_ranges(settings: Any, names: Iterable[str]) -> dict[str, tuple[float, float]]:
+    """For each of a law's gains, all that its declaration allows."""
     kinds: dict[str, Any] = {name: declaration(settings, name).kind for name in names}
     return {name: (kind.low or SPAN * kind.high, kind.high) for name, kind in kinds.items()}
 

@@ -23,6 +23,7 @@ from compliant_control.control.gains import (
 from compliant_control.control.lag import make_lag
 from compliant_control.control.laws.height_loop import HeightLoop
 from compliant_control.control.laws.position_law import PositionLaw
+from compliant_control.control.laws.prediction import make_prediction
 from compliant_control.control.laws.reference_arm import make_reference_arm
 from compliant_control.control.output.position import make_position
 from compliant_control.control.pipeline import Pipeline
@@ -163,4 +164,5 @@ def _height_loop(scenario: Scenario) -> HeightLoop:
     law = scenario.control.law
     gains = {} if law == OWN_LAW else asdict(getattr(scenario.control, law))
     given = {name: value for name, value in gains.items() if value is not None}
-    return HeightLoop(law=POSITION_LAWS.index(law), **given)
+    prediction = make_prediction(position_latency(scenario), 1 / scenario.control.rate)
+    return HeightLoop(law=POSITION_LAWS.index(law), prediction=prediction, **given)

@@ -97,7 +97,7 @@ def save(
 
 
 def _is_sound(stored: Stored) -> bool:
-    finite = ("slopes", "best", "seen", "sums", "errors")
+    finite = ("slopes", "best", "seen", "errors")
     return stored["errors"].ndim == 1 and all(np.isfinite(stored[key]).all() for key in finite)
 
 

@@ -93,7 +93,6 @@ class Learner:
             "best": self.table.best,
             "standing": self.table.standing,
             "seen": self._last.seen,
-            "sums": self._rule.sums,
         }
 
     def is_for(self, scenario: Scenario, path: Path) -> bool:
@@ -151,7 +150,6 @@ class Learner:
             samples[2:4] = self._last.differences(distance, np.array([np.diff(distance), *samples[2:4]]))
             yield
             rule.take(samples)
-            rule.measure()
             yield
             compliance = self._pipeline.estimate.contact.compliance
             inverse = rule.inverse(compliance if self._positional else 1.0)

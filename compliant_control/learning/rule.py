@@ -9,9 +9,9 @@ correction and by Δe in their error,
 
     L = (Σ Δv Δē + λ L₀) / (Σ |Δe|² + λ)
 
-So L is small and has the right phase at the arm's modes. Where the passes differ only by noise, the
-sums make w zero, and λ leaves a part of the first guess L₀. All signals are changes from one sample
-to the next, so that no offset leaks into a block.
+So L is small and has the right phase at the arm's modes. The sums are over the last few blocks, as
+the response changes along the path. Where the passes differ too little, λ leaves the first guess
+L₀. All signals are changes from one sample to the next, so that no offset leaks into a block.
 """
 
 import numpy as np
@@ -20,19 +20,21 @@ from compliant_control.kernels import Array, Matrix
 
 BLOCK = 1.0
 """Seconds."""
-HIGHEST = 30.0
+HIGHEST = 40.0
 """Hz, at which Q has fallen to a half,"""
 HIGHEST_SHARE = 0.3
 """unless this share of the sample rate is lower."""
-TRUSTED = 4.0
+TRUSTED = 6.0
 """Hz. Above it, L₀ falls away: the arm's modes are there,"""
 TRUSTED_LAG = 2.0
 """or the phase of the lag is uncertain, from so many rad on."""
-PROBE = 0.1
+PROBE = 0.2
 """The share of the static L that L₀ keeps, so that the second pass shows the response."""
-MEMORY = 10.0
-"""Seconds of passes over which the sums are forgotten."""
-GUESS = 1.0
+KEPT = 0.6
+"""The share of the sums that goes on from one block to the next."""
+DOUBT = 0.4
+"""The share that counts, of the part of |Δe|² that Δv does not explain."""
+NOISE_WEIGHT = 0.5
 """λ, over the sum of |Δe|² that is noise."""
 
 
@@ -49,37 +51,36 @@ class Rule:
         self._low_pass = 1 / (1 + (hertz / min(HIGHEST, HIGHEST_SHARE / period)) ** 8)
         self._guess = PROBE + (1 - PROBE) / (1 + (hertz / trusted) ** 4)
         self._white = 4 * np.sin(np.pi * period * np.maximum(hertz, hertz[1])) ** 2
-        self._band = slice(0, int(np.sum(self._low_pass > 0.5)))
-        self._kept = 1 - BLOCK / 2 / MEMORY
-        self.sums = np.zeros((2, len(hertz)), complex)
-        """Σ Δv Δē and Σ |Δe|²."""
+        self._band = int(np.sum(self._low_pass > 0.5))
+        self._sums = np.zeros((3, len(hertz)), complex)  # Σ Δv Δē, Σ |Δe|² and Σ |Δv|².
         self._block = np.zeros((5, size))
         self._tail = np.zeros((2, self.hop))
         self._spectra = np.zeros((5, len(hertz)), complex)
 
     def begin(self) -> None:
         """A slide begins."""
-        self._block.fill(0.0)
-        self._tail.fill(0.0)
+        for memory in (self._block, self._tail, self._sums):
+            memory.fill(0.0)
 
     def take(self, samples: Matrix) -> None:
         """A hop of rows: the changes of b, e, Δv and Δe, and then e itself."""
         self._block[:, : self.hop] = self._block[:, self.hop :]
         self._block[:, self.hop :] = samples
         self._spectra = np.fft.rfft(self._block * self._window)
-
-    def measure(self) -> None:
-        """Add the block to the sums."""
-        if self._block[3].any():
-            self.sums *= self._kept
-            self.sums += self._spectra[2:4] * self._spectra[3].conj()
+        self._sums *= KEPT
+        self._sums += self._spectra[[2, 3, 2]] * self._spectra[[3, 3, 2]].conj()
 
     def inverse(self, static: float) -> Array:
         """L, for an arm whose L is `static` at rest."""
-        power = self.sums[1].real
-        band = np.sort((power / self._white)[self._band])
-        weight = GUESS * band[len(band) // 4] * self._white + 1e-12
-        return np.asarray((self.sums[0] + weight * static * self._guess) / (power + weight))
+        cross = self._sums[0]
+        power, given = self._sums[1:].real
+        noise = np.sort((power / self._white)[: self._band])[self._band // 4] * self._white
+        weight = NOISE_WEIGHT * noise + 1e-30
+        explained = np.abs(cross) ** 2 / (given + 1e-60)
+        power = explained + DOUBT * (power - explained)
+        inverse = (cross + weight * static * self._guess) / (power + weight)
+        inverse[0] = static
+        return np.asarray(inverse)
 
     def give(self, inverse: Array) -> Matrix:
         """For the hop before the one that was last taken: the changes of w, and Q e."""

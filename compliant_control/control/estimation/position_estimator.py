@@ -45,6 +45,8 @@ FAST = 1.1
 """The ratio by which cycles may be shorter than the period, before the step follows them."""
 LIVE = 0.2
 """Seconds for which a sensor must keep changing, to count as noisy."""
+SLOW_BANDWIDTH = 30.0
+"""1/s, of the force by which the end of `press` is judged."""
 NOISE_BANDWIDTH = 5.0
 """1/s, over which its noise is measured."""
 SILENT = 0.035
@@ -103,7 +105,8 @@ class PositionEstimator(Struct):
             _measure_noise(f - contact.force, estimate)
         contact.correction = demand.correction
         contact.force_rate = (f - contact.force) / estimate.clock.dt
-        contact.force = contact.slow_force = f
+        contact.force = f
+        contact.slow_force += low_pass(SLOW_BANDWIDTH, estimate.clock.dt) * (f - contact.slow_force)
         contact.raw_force = dot(estimate.wrench.raw_force, contact.normal)
         assign(estimate.lift, joint_motion(estimate.space, d, contact.normal, ZERO))
         if estimate.known:

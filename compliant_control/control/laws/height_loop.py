@@ -15,6 +15,7 @@ velocity_pi    ḣ = kₚ e + kᵢ ∫e
 
 from compliant_control.control.arm_signals import Reference
 from compliant_control.control.laws.force_loop import OVERSHOT, RETREAT, inward_speed
+from compliant_control.control.laws.prediction import Prediction, forget, predict, without_relief
 from compliant_control.control.phases import PRESS, SLIDE
 from compliant_control.control.position_signals import PositionEstimate, PositionMode
 from compliant_control.control.signals import enters
@@ -22,6 +23,7 @@ from compliant_control.kernels import ZERO, Struct, Vec, clip, dot, kernel, low_
 from compliant_control.scenario.baselines import POSITION_LAWS
 
 OWN, ADMITTANCE, VELOCITY_PI = range(len(POSITION_LAWS))
+BASELINE_GAINS = ("mass", "damping", "stiffness", "force_gain", "force_integral")
 RISE_LAGS = 12.0
 """Lags in `press` after which a force that is still off its target needs the integral."""
 SLIDING = 0.02
@@ -32,6 +34,8 @@ class HeightLoop(Struct):
     """A baseline's gain that is negative is derived from c and ω_f, as ours are."""
 
     law: int
+    prediction: Prediction
+    bold: float = 1.0
     integral: float = 0.25  # β
     proportional: float = 0.0  # κ
     smoothing: float = 20.0  # The bandwidth of e, over ω_f.
@@ -66,6 +70,13 @@ def rising_speed(
         loop.error = error
         loop.speed = loop.height = 0.0
         loop.slope = ZERO
+        forget(loop.prediction)
+    relief = 0.0
+    if loop.law == OWN:
+        error = without_relief(loop.prediction, error)
+        share = loop.bold * (1 - mode.backoff) ** 2
+        slides = mode.phase == SLIDE
+        relief = predict(loop.prediction, error * slides, reference.force_goal, share, dt)
     change = low_pass(loop.smoothing * w, dt) * (error - loop.error)
     loop.error += change
     e = loop.error
@@ -74,16 +85,17 @@ def rising_speed(
     )
     drift = loop.speed + dot(loop.slope, reference.velocity)
     gained = loop.integral * w * w * c * e * dt
+    usual = default_gains(w, c)
     if loop.law == ADMITTANCE:
-        damping = _or(loop.damping, 1 / (w * c))
-        mass = _or(loop.mass, damping * mode.lag / 10)
+        mass = _or(loop.mass, usual[0])
+        damping = _or(loop.damping, usual[1])
         pull = e - loop.stiffness * loop.height
         loop.speed = (mass * loop.speed + dt * pull) / (mass + dt * damping)
         drift = gained = 0.0
         wanted = loop.speed
     elif loop.law == VELOCITY_PI:
-        gained = _or(loop.force_integral, w * w * c / 4) * e * dt
-        wanted = _or(loop.force_gain, w * c) * e + drift
+        gained = _or(loop.force_integral, usual[4]) * e * dt
+        wanted = _or(loop.force_gain, usual[3]) * e + drift
     else:
         wanted = c * (w * e + loop.proportional * change / dt) + drift
     ahead = -c * reference.force_rate * risen
@@ -91,9 +103,16 @@ def rising_speed(
     speed = clip(wanted, min(drift, 0.0) - inward_speed(contact, reference), RETREAT)
     if integrates and speed == wanted and contact.force > reference.touch_force / 2:
         _integrate(loop, gained, tangent(reference.velocity, reference.normal))
+    speed += c * relief / dt
     loop.height += speed * dt
     loop.correction -= (speed - ahead) * dt
     return speed
+
+
+@kernel
+def default_gains(w: float, c: float) -> tuple[float, float, float, float, float]:
+    """BASELINE_GAINS, for a bandwidth ω_f and a compliance c."""
+    return 1 / (20 * w * w * c), 1 / (w * c), 0.0, w * c, w * w * c / 4
 
 
 @kernel
