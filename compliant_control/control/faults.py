@@ -60,8 +60,9 @@ EXPLANATIONS = {
         "Check for obstacles, singular poses and a wrong model, or raise limits.path_error.",
     ),
     "saturation": (
-        "Joint {value:.0f} of the chain stayed at its torque limit.",
-        "Lower the force or the speed, bring the work closer, or raise limits.torque.",
+        "Joint {value:.0f} of the chain stayed at its torque limit, or behind its position command.",
+        "Lower the force or the speed, or bring the work closer; or raise limits.torque, or with "
+        "position commands limits.joint_acceleration and limits.joint_jerk.",
     ),
     "wrench_sign": (
         "The sensor says that the surface pulls the tool, with {value:.1f} N.",
@@ -89,7 +90,7 @@ EXPLANATIONS = {
         "Start it again when you are ready.",
     ),
     "internal_error": (
-        "The controller could not compute a torque.",
+        "The controller could not compute a command.",
         "Please report it, with the log and the saved cycles.",
     ),
     "obstacle": (
@@ -119,7 +120,7 @@ EXPLANATIONS = {
     ),
     "not_following": (
         "The arm does not follow the commands, going by its joint states.",
-        "Check that the driver's effort controller is active, that the robot's program runs, and "
+        "Check that the driver's controller is active, that the robot's program runs, and "
         "that nothing holds the arm.",
     ),
     "frozen_joints": (

@@ -14,7 +14,7 @@ UNTOLD_SERVO_LAG = 0.1
 """The same for a driver that takes positions."""
 STIFFEST_ARM = 2e5
 """N/m. What such an arm, its tool and the part are taken for together, until they touch."""
-FORCE_GAIN = 0.55
+FORCE_GAIN = 0.65
 """ω_f times the lag of such an arm,"""
 MODE_LAG = 0.015
 """to which its first mode adds so many seconds."""

@@ -81,7 +81,11 @@ def make_position_pipeline(
         mode=mode,
         generator=make_generator(scenario, arm, limits, tool, source),
         reference=make_reference(n),
-        law=PositionLaw(arm=make_reference_arm(arm, limits), loop=_height_loop(scenario)),
+        law=PositionLaw(
+            arm=make_reference_arm(arm, limits),
+            loop=_height_loop(scenario),
+            follows_slope=scenario.surface.type == "unknown",
+        ),
         demand=_with_zeros(PositionDemand, n),
         output=make_position(arm),
         command=_with_zeros(PositionCommand, n),

@@ -62,7 +62,9 @@ class Proximity:
 def total_margin(scenario: Scenario) -> float:
     """r = r_sensor + r_thermal + r_latency, in metres."""
     margins = scenario.margins
-    travel = scenario.limits.speed * latency(scenario)
+    # A servo's lag is along the way that it was told to go, and only cuts that way's corners.
+    speed = scenario.path.speed if scenario.driver.takes_positions else scenario.limits.speed
+    travel = speed * latency(scenario)
     return (
         margins.sensor + margins.thermal + (travel if margins.latency is None else margins.latency)
     )

@@ -195,6 +195,8 @@ class Scenario:
                 "Position commands come too late to cancel a base's motion. Set driver.interface "
                 "to effort, or robot.base_moves to false."
             )
+        if self.driver.takes_positions and self.robot.coordinates == "joints":
+            raise ValueError("robot.coordinates: joints needs driver.interface: effort.")
         if self.driver.takes_positions and not self.sensor.present:
             raise ValueError(
                 "driver.interface: position needs a force sensor, as there is no torque to "

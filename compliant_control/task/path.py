@@ -38,6 +38,10 @@ PROJECTIONS = 8
 """Steps onto a mesh, whose smooth field is only nearly a distance."""
 AXIS_BLUR = 0.008
 """Metres of path over which the tool's axis is averaged on a mesh."""
+LEVER = 0.2
+"""Metres of path that a radian of a joint is counted on for."""
+RAMP = 0.03
+"""Seconds in which the path's acceleration may change by its bound."""
 POSITION = 0
 NORMAL = 3
 AXIS = 6
@@ -77,7 +81,7 @@ def make_path(scenario: Scenario, surface: Surface) -> Path:
     before = rows[-2] if repeats else 2 * rows[0] - rows[1]
     after = rows[1] if repeats else 2 * rows[-1] - rows[-2]
     rows = np.vstack([before, rows, after])
-    acceleration = settings.acceleration or _default_acceleration(settings)
+    acceleration = settings.acceleration or min(_default_acceleration(settings), _bearable(scenario))
     bend = np.linalg.norm(np.diff(rows[:, :3], 2, axis=0), axis=1) / step**2
     return Path(
         rows=rows,
@@ -134,6 +138,14 @@ def _default_acceleration(settings: task.PathSettings) -> float:
     if isinstance(settings, task.Circle):
         return max(2.0, 1.2 * settings.speed**2 / settings.radius / BEND_SHARE)
     return 2.0
+
+
+def _bearable(scenario: Scenario) -> float:
+    """The acceleration that the limits on position commands leave room for."""
+    if not scenario.driver.takes_positions:
+        return math.inf
+    limits = scenario.limits
+    return float(LEVER * min(np.min(limits.joint_acceleration), RAMP * np.min(limits.joint_jerk)))
 
 
 def _at_equal_steps(curve: Curve, surface: Surface) -> tuple[Matrix, float]:

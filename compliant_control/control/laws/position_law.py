@@ -23,6 +23,7 @@ class PositionLaw(Struct):
 
     arm: ReferenceArm
     loop: HeightLoop
+    follows_slope: bool  # That which is felt. It is too noisy to correct a described surface by.
     height: float = 0.0  # Over the path, without what has been learnt.
 
     @kernel
@@ -45,8 +46,8 @@ class PositionLaw(Struct):
         if is_flying(mode):
             self.height += reference.flying_speed * dt
         else:
-            rising = rising_speed(self.loop, mode, estimate, reference)
-            self.height += (rising + self.loop.tilt_share * dot(reference.velocity, normal)) * dt
+            felt = self.follows_slope * dot(reference.velocity, normal)
+            self.height += (rising_speed(self.loop, mode, estimate, reference) + felt) * dt
         demand.correction = self.loop.correction
         demand.height = self.height - reference.learnt
         aside = tangent(reference.position - reference.foot, normal)

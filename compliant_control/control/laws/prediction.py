@@ -15,6 +15,7 @@ import math
 
 import numpy as np
 
+from compliant_control.control.gains import MODE_LAG
 from compliant_control.control.lag import Lag, make_lag, pass_through, settle
 from compliant_control.kernels import Array, Matrix, Struct, clip, inner, invert, kernel, low_pass
 
@@ -24,7 +25,6 @@ SKIPPED = 1
 """whose chain has so many low-passes before the first term."""
 POLE = 1.5
 """Of each low-pass, times the lag and the mode's."""
-MODE_LAG = 0.015
 STIFFNESS_ERROR = 0.3
 """W at rest."""
 LAG_ERROR = 0.25
@@ -33,7 +33,7 @@ MODE = 75.0
 """rad/s, from which an arm may have a mode,"""
 RESONANCE = 3.0
 """with this gain."""
-CAUTION = 0.1
+CAUTION = 0.3
 """The weight of |θᵀB|² W² in the fit."""
 MEMORY = 3.0
 """Seconds, of the fit."""
@@ -60,7 +60,6 @@ class Prediction(Struct):
     least: Array
     weights: Array  # θ
     relief: float = 0.0  # a
-    memory: float = MEMORY
 
 
 def make_prediction(lag: float, period: float) -> Prediction:
@@ -128,7 +127,7 @@ def predict(p: Prediction, r: float, goal: float, share: float, dt: float) -> fl
 
 @kernel
 def _fit(p: Prediction, r: float, dt: float) -> None:
-    part = low_pass(1 / p.memory, dt)
+    part = low_pass(1 / MEMORY, dt)
     late = p.lag.value
     p.power += part * (r * r - p.power)
     for i in range(TERMS):
