@@ -54,9 +54,10 @@ def _kernels(scenario: "Scenario") -> "Finding":
     from compliant_control.controller import Controller
     from compliant_control.kernels import COMPILED
     from compliant_control.machine import ADVICE, BAD, GOOD, Finding
+    from compliant_control.scenario import changed
 
     plant = make_plant(scenario)
-    controller = Controller(scenario)
+    controller = Controller(changed(scenario, {"control.learn_file": None}))
     times = []
     for _ in range(STEPS):
         controller.note_motion(plant.motion)

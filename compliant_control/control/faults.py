@@ -61,8 +61,8 @@ EXPLANATIONS = {
     ),
     "saturation": (
         "Joint {value:.0f} of the chain stayed at its torque limit, or behind its position command.",
-        "Lower the force or the speed, or bring the work closer; or raise limits.torque, or with "
-        "position commands limits.joint_acceleration and limits.joint_jerk.",
+        "Lower the force or the speed, or bring the work closer; or raise limits.torque, or "
+        "with position commands limits.joint_acceleration and limits.joint_jerk.",
     ),
     "wrench_sign": (
         "The sensor says that the surface pulls the tool, with {value:.1f} N.",
@@ -120,8 +120,8 @@ EXPLANATIONS = {
     ),
     "not_following": (
         "The arm does not follow the commands, going by its joint states.",
-        "Check that the driver's controller is active, that the robot's program runs, and "
-        "that nothing holds the arm.",
+        "Check that the driver's controller is active, that the robot's program runs, and that "
+        "nothing holds the arm. With position commands, check driver.delay too.",
     ),
     "frozen_joints": (
         "The joint states froze under fresh stamps, first at joint {value:.0f} of the chain.",

@@ -12,7 +12,7 @@ UNTOLD_LAG = 0.004
 """Seconds of torque lag and transport that a geared arm is taken to have, if none are stated."""
 UNTOLD_SERVO_LAG = 0.1
 """The same for a driver that takes positions."""
-STIFFEST_ARM = 2e5
+STIFFEST_ARM = 5e5
 """N/m. What such an arm, its tool and the part are taken for together, until they touch."""
 FORCE_GAIN = 0.65
 """ω_f times the lag of such an arm,"""

@@ -122,7 +122,6 @@ def _estimate(scenario: Scenario, arm: Arm, dynamics: Dynamics) -> PositionEstim
         arm.size,
         clock=make_clock(scenario),
         order=arm.order,
-        q=dynamics.q,
         v=dynamics.v,
         dynamics=dynamics,
         space=make_task_space(arm),
@@ -148,7 +147,7 @@ def _supervision(
         monitor=make_monitor(scenario, limits),
         latch=make_latch(),
         sequencer=make_sequencer(scenario, scenario.control.law == OWN_LAW),
-        probing=make_probing(arm.size),
+        probing=make_probing(arm),
         force_bandwidth=force_bandwidth(scenario),
         swings=np.zeros(arm.size + 1),
     ), _with_zeros(

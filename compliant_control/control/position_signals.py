@@ -18,6 +18,7 @@ class PositionEstimate(ArmEstimate):
     place: Array  # The command that would keep the arm where it is.
     resolution: float = 0.0  # The coarsest step of any encoder, or 0.
     stood: float = 0.0  # Seconds for which the command has not moved.
+    halted: bool = False  # All joints have stopped together, and the command has moved on.
     force_due: float = 0.0  # f*, as late as the arm is.
     sensor_stands: bool = False  # A reading that used to be noisy has stopped changing.
 

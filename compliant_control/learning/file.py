@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 from pathlib import Path as FilePath
 from typing import Any
 
@@ -29,8 +30,6 @@ SAME = 1e-5
 Stored = Mapping[str, Any]
 
 log = logging.getLogger(__name__)
-_disk = ThreadPoolExecutor(1, "learnt_file")
-"""It keeps writing off the loop, and a read behind the writes that were asked for before it."""
 
 
 def describe(scenario: Scenario, arm: Arm, path: Path) -> dict[str, Array]:
@@ -49,9 +48,12 @@ def describe(scenario: Scenario, arm: Arm, path: Path) -> dict[str, Array]:
 
 
 def what_changed(stored: Stored, job: Mapping[str, Array], state: Mapping[str, Any]) -> str | None:
-    """ "tool", "arm" or "job", if what is stored was learnt with another."""
+    """Which of tool, arm and job is not the one that what is stored was learnt with, if any."""
     for name, numbers in job.items():
-        if np.shape(stored.get(name)) != numbers.shape or np.abs(stored[name] - numbers).max() > SAME:
+        if (
+            np.shape(stored.get(name)) != numbers.shape
+            or np.abs(stored[name] - numbers).max() > SAME
+        ):
             return name
     fits = all(np.shape(stored.get(name)) == array.shape for name, array in state.items())
     return None if fits else "job"
@@ -93,7 +95,13 @@ def save(
 ) -> None:
     """Have it written, whole or not at all. One of another job is kept, as `<name>.old`."""
     copies = {name: array.copy() for name, array in state.items()}
-    _disk.submit(_write, file, job, copies, list(errors))
+    _disk(os.getpid()).submit(_write, file, job, copies, list(errors))
+
+
+@cache
+def _disk(process: int) -> ThreadPoolExecutor:
+    """It keeps writing off the loop, and a read behind the writes that were asked for before it."""
+    return ThreadPoolExecutor(1, f"learnt_file_{process}")
 
 
 def _is_sound(stored: Stored) -> bool:
@@ -106,11 +114,13 @@ def _content(scenario: Scenario) -> bytes | None:
     if file is None or not scenario.control.learn:
         return scenario.learnt
     try:
-        return _disk.submit(file.read_bytes).result()
+        return _disk(os.getpid()).submit(file.read_bytes).result()
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise ScenarioError(f"{file} cannot be read ({error.strerror}). Check its rights.") from None
+        raise ScenarioError(
+            f"{file} cannot be read ({error.strerror}). Check its rights."
+        ) from None
 
 
 def _write(

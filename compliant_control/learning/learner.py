@@ -1,4 +1,4 @@
-"""Takes the trace of each slide through the learning rule and into the table, a little each cycle."""
+"""Takes the trace of each slide through the rule and into the table, a little in each cycle."""
 
 import logging
 import math
@@ -10,7 +10,7 @@ import numpy as np
 
 from compliant_control.control import faults
 from compliant_control.control.gains import geared_latency, latency
-from compliant_control.control.phases import RETRACT, SLIDE
+from compliant_control.control.phases import FAULT, RETRACT, SLIDE
 from compliant_control.control.pipeline import Pipeline
 from compliant_control.control.reference.generator import ArmGenerator
 from compliant_control.control.reference.learnt import (
@@ -23,8 +23,8 @@ from compliant_control.control.reference.learnt import (
 )
 from compliant_control.kernels import Array, Matrix
 from compliant_control.learning import file
-from compliant_control.learning.rule import BLOCK, Rule
-from compliant_control.learning.table import LastPass, Table
+from compliant_control.learning.rule import BLOCK, LastPass, Rule
+from compliant_control.learning.table import Table
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 from compliant_control.task.path import POSITION, Path
@@ -41,10 +41,10 @@ MOST_FORCE = 0.6
 """The largest correction of a force, over the target,"""
 QUICKEST = 60.0
 """and its fastest change at full speed, in targets a second."""
-CREEPING = 0.05
+CREEPING = 0.02
 """The share of the path's speed below which the tool counts as standing, and teaches nothing."""
-IDLE = 16
-"""Cycles between two looks at the trace."""
+IDLE = 0.02
+"""Seconds between two looks at the trace."""
 BLAMED = (faults.FORCE_LIMIT, faults.OSCILLATION, faults.CONTACT_LOST, faults.SURFACE_STEP)
 """The faults that a wrong correction may cause."""
 
@@ -52,10 +52,11 @@ log = logging.getLogger(__name__)
 
 
 class Learner:
-    """For one job. It sets out from what the scenario has stored, if that was for the same job."""
+    """For one job. It knows nothing at first."""
 
     def __init__(self, scenario: Scenario, arm: Arm, path: Path, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
+        self._mode = pipeline.mode
+        self._contact = pipeline.estimate.contact
         self._positional = scenario.driver.takes_positions
         self._file = scenario.control.learn_file
         self._arm = arm
@@ -63,37 +64,21 @@ class Learner:
         self._job = file.describe(scenario, arm, path)
         self._settings = (scenario.path.speed, scenario.force)
         self._learnt = learnt = cast(ArmGenerator, pipeline.generator).learnt
-        speed = scenario.path.speed
-        force = scenario.force.peak
-        learnt.every = math.ceil(PERIOD * scenario.control.rate - 1e-9)
-        period = learnt.every / scenario.control.rate
+        rate = scenario.control.rate
+        learnt.every = math.ceil(PERIOD * rate - 1e-9)
+        period = learnt.every / rate
         lag = (latency if self._positional else geared_latency)(scenario)
-        nodes = min(max(round(path.lap_length / speed / PERIOD), 8), MOST_NODES)
-        ends = path.rows[[1, 1 + round(path.lap_length / path.step)], POSITION : POSITION + 3]
-        ways = 1 if np.allclose(*ends, rtol=0, atol=path.step / 10) else 2
-        # On a short lap, a step comes too late for the next pass.
-        turns = ways * path.lap_length / speed / (1.1 * BLOCK + lag)
-        pace = 1.0 if turns > 1 else turns / 2
-        steepest = STEEPEST if self._positional else QUICKEST * force / speed
-        self.table = Table(ways, nodes, path.lap_length / nodes, steepest, pace)
-        self._last = LastPass(ways * nodes, self.table.step)
+        self.table = _make_table(scenario, path, lag)
+        self._last = LastPass(self.table.slopes.size, self.table.step)
         self._rule = Rule(period, lag)
         self._shift = round(lag / period)
-        self._creeping = CREEPING * speed * period
+        self._creeping = CREEPING * scenario.path.speed * period
+        self._idle = round(IDLE * rate)
         learnt.slopes = self.table.slopes.reshape(-1)
         learnt.step = self.table.step
         learnt.length = path.length
-        learnt.most = MOST_HEIGHT if self._positional else MOST_FORCE * force
-
-    @property
-    def state(self) -> dict[str, np.ndarray]:
-        """The arrays that are stored, besides the errors. They are the ones in use."""
-        return {
-            "slopes": self.table.slopes,
-            "best": self.table.best,
-            "standing": self.table.standing,
-            "seen": self._last.seen,
-        }
+        learnt.distance = pipeline.reference.progress * path.length
+        learnt.most = MOST_HEIGHT if self._positional else MOST_FORCE * scenario.force.peak
 
     def is_for(self, scenario: Scenario, path: Path) -> bool:
         """Whether its job is still that one, with these live settings and on this path."""
@@ -108,68 +93,99 @@ class Learner:
 
     def restore(self, stored: file.Stored) -> None:
         """Go on from there, unless the job, the tool or the arm has changed."""
-        if change := file.what_changed(stored, self._job, self.state):
+        if change := file.what_changed(stored, self._job, self._state):
             log.warning("The %s has changed, so what was learnt is dropped.", change)
             return
-        for name, array in self.state.items():
+        for name, array in self._state.items():
             array[...] = stored[name]
         self.table.errors = stored["errors"].tolist()
+        self.table.bound()
 
     def run(self) -> Iterator[None]:
         """It is taken a little further after each step, without end."""
-        learnt = self._learnt
-        slides = learnt.slides
+        mode = self._mode
         while True:
-            while learnt.slides == slides:
-                yield from repeat(None, IDLE)
-            slides = learnt.slides
+            while mode.phase != SLIDE:
+                yield from repeat(None, self._idle)
             yield from self._follow_slide()
-            if self._file and not self._pipeline.mode.shadow:
-                file.save(self._file, self._job, self.state, self.table.errors)
+            while mode.phase == RETRACT or (mode.phase == FAULT and mode.elapsed < mode.duration):
+                yield
+            if self._file and not mode.shadow:
+                file.save(self._file, self._job, self._state, self.table.errors)
+
+    @property
+    def _state(self) -> dict[str, Matrix]:
+        """The arrays that are stored, besides the errors. They are the ones in use."""
+        table = self.table
+        return {
+            "slopes": table.slopes,
+            "best": table.best,
+            "standing": table.standing,
+            "seen": self._last.seen,
+        }
+
+    @property
+    def _rows(self) -> int:
+        """The whole ones that have been traced."""
+        return self._learnt.cycles // self._learnt.every
 
     def _follow_slide(self) -> Iterator[None]:
-        learnt = self._learnt
-        mode = self._pipeline.mode
         rule = self._rule
         rule.begin()
-        first = 0
-        stale = 0  # Rows up to this one were made with a table that has since been given up.
-        distance = None
+        first = self._rows if self._mode.elapsed > BLOCK else 0
+        stale = 0  # The rows before this one were made with a table that has since been given up.
+        behind = None
         while True:
-            needed = first + rule.hop + self._shift + 1
-            while mode.phase in (SLIDE, RETRACT) and learnt.cycles // learnt.every < needed:
-                if mode.phase == RETRACT and learnt.cycles - learnt.slid > self._shift * learnt.every:
-                    break
-                yield from repeat(None, IDLE // 4)
-            slid = learnt.slid // learnt.every
-            if mode.fault or slid < 2 or first > slid + rule.hop:
+            while self._awaits(first + rule.hop):
+                yield from repeat(None, self._idle)
+            slid = self._learnt.slid // self._learnt.every
+            if self._mode.fault or slid < 2 or first > slid + rule.hop:
                 break
-            behind = distance
             distance, samples = self._read(first, slid)
             yield
-            samples[2:4] = self._last.differences(distance, np.array([np.diff(distance), *samples[2:4]]))
+            samples[2:4] = self._last.differences(distance, samples[2:4])
             yield
             rule.take(samples)
             yield
-            compliance = self._pipeline.estimate.contact.compliance
-            inverse = rule.inverse(compliance if self._positional else 1.0)
+            inverse = rule.inverse(self._contact.compliance if self._positional else 1.0)
             yield
             change, error = rule.give(inverse)
             yield
             if behind is not None:
-                counts = (np.diff(behind) > self._creeping) & (np.arange(first - rule.hop, first) >= stale)
-                if self.table.add(behind, change, error, counts.astype(float)):
-                    stale = learnt.cycles // learnt.every
+                counts = np.diff(behind) > self._creeping
+                counts[: max(stale - first + rule.hop, 0)] = False
+                if self.table.add(behind, change, error, counts):
+                    stale = self._rows
                 yield
+            behind = distance
             first += rule.hop
-        self.table.end(mode.fault in BLAMED)
+        self.table.end(self._mode.fault in BLAMED)
+
+    def _awaits(self, row: int) -> bool:
+        """Whether the force that answers that row, or the slide's last, is still to come."""
+        if self._mode.phase == RETRACT:
+            row = min(row, self._learnt.slid // self._learnt.every)
+        return self._mode.phase in (SLIDE, RETRACT) and self._rows <= row + self._shift
 
     def _read(self, first: int, slid: int) -> tuple[Array, Matrix]:
         """A hop of the trace: its distances, and the changes of b, e, v and e, and then e."""
         trace = self._learnt.trace
         rows = np.minimum(np.arange(first, first + self._rule.hop + 1), slid - 1)
         now = trace[rows % ROWS].T
-        newest = self._learnt.cycles // self._learnt.every - 1
-        error = trace[np.minimum(rows + self._shift, newest) % ROWS, FORCE] - now[TARGET]
+        later = np.minimum(rows + self._shift, self._rows - 1)
+        error = trace[later % ROWS, FORCE] - now[TARGET]
         changes = np.diff([now[FEEDBACK], error, now[FEEDBACK] + now[LEARNT], error])
         return now[DISTANCE], np.vstack([changes, error[1:]])
+
+
+def _make_table(scenario: Scenario, path: Path, lag: float) -> Table:
+    speed = scenario.path.speed
+    nodes = min(max(round(path.lap_length / speed / PERIOD), 8), MOST_NODES)
+    ends = path.rows[[1, 1 + round(path.lap_length / path.step)], POSITION : POSITION + 3]
+    ways = 1 if math.dist(*ends) < path.step / 10 else 2
+    # On laps that are short and follow on, a step comes too late for the next pass.
+    turns = ways * path.lap_length / speed / (1.1 * BLOCK + lag)
+    pace = 1.0 if turns > 1 or scenario.path.laps <= ways else turns / 2
+    positional = scenario.driver.takes_positions
+    steepest = STEEPEST if positional else QUICKEST * scenario.force.peak / speed
+    return Table(ways, nodes, path.lap_length / nodes, steepest, pace)

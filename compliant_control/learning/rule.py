@@ -14,6 +14,8 @@ the response changes along the path. Where the passes differ too little, λ leav
 L₀. All signals are changes from one sample to the next, so that no offset leaks into a block.
 """
 
+import math
+
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix
@@ -36,6 +38,8 @@ DOUBT = 0.4
 """The share that counts, of the part of |Δe|² that Δv does not explain."""
 NOISE_WEIGHT = 0.5
 """λ, over the sum of |Δe|² that is noise."""
+SAME_SPEED = 0.06
+"""The share by which two passes may differ in speed, for L to be measured between them."""
 
 
 class Rule:
@@ -90,3 +94,26 @@ class Rule:
         done = self._tail + block[:, : self.hop]
         self._tail = block[:, self.hop :]
         return np.asarray(done)
+
+
+class LastPass:
+    """What the last pass did at each node, to tell how this one differs."""
+
+    def __init__(self, nodes: int, step: float) -> None:
+        self.seen = np.zeros((3, nodes))
+        """The changes from sample to sample of the distance, the correction and the error."""
+        self._step = step
+
+    def differences(self, distance: Array, changes: Matrix) -> Matrix:
+        """Δv and Δe, from the changes of v and e. They are zero where the speed was another."""
+        middle = (distance[1:] + distance[:-1]) / 2
+        nodes = np.arange(math.ceil(distance[0] / self._step), math.ceil(distance[-1] / self._step))
+        if len(nodes) == 0:
+            return np.zeros((2, len(middle)))
+        along = nodes * self._step
+        places = nodes % self.seen.shape[1]
+        now = np.array([np.interp(along, middle, row) for row in (np.diff(distance), *changes)])
+        differences = now - self.seen[:, places]
+        self.seen[:, places] = now
+        differences *= np.abs(differences[0]) < SAME_SPEED * now[0]
+        return np.array([np.interp(middle, along, row) for row in differences[1:]])

@@ -5,10 +5,11 @@ A pass is a lap. An open path runs there and back, and each way has its own part
 
 import logging
 import math
+from typing import Any
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix
+from compliant_control.kernels import Array
 
 GAIN = 0.8
 """The share of what a pass lacked that the next one gets."""
@@ -21,10 +22,10 @@ NOISE = 0.03
 CHANGED = 1.5
 """If the best table's own error has grown by this factor, the part has changed."""
 COMPARABLE = 1.25
-"""Passes whose durations differ by more than this factor are not compared."""
+"""Passes whose speeds differ by more than this factor are not compared."""
 MOST_PASSES = 10_000
 """Whose errors are kept."""
-TRUST, BEST, UNLEARNT, DURATION = range(4)
+TRUST, BEST, UNLEARNT, SPEED = range(4)
 """The columns of `Table.standing`. BEST is NaN while the best table's error is to be measured."""
 
 log = logging.getLogger(__name__)
@@ -46,17 +47,22 @@ class Table:
         self._gain = pace * GAIN
         self._applied = np.zeros(nodes)
         self._pass = -1
-        self._sums = np.zeros(3)  # Of the pass: metres, squared error times metres, and samples.
+        self._sums = np.zeros(
+            3
+        )  # Of the pass: metres, and times them the squared error and the speed.
 
-    def add(self, distance: Array, change: Array, error: Array, weight: Array) -> bool:
-        """Learn from samples, with the distance before and after each. True if a step was undone."""
+    def add(self, distance: Array, change: Array, error: Array, counts: Any) -> bool:
+        """Learn from the samples that count. True if a step was undone.
+
+        `distance` has one number more: each sample lies between two of them.
+        """
         travel = np.diff(distance)
         laps = (distance[:-1] // self.lap).astype(int)
         for lap in range(laps[0], laps[-1] + 1):
             if lap != self._pass and self._begin(lap):
                 return True
-            mine = weight * (laps == lap)
-            self._sums += mine @ travel, mine @ (travel * error**2), mine.sum()
+            mine = 1.0 * (counts & (laps == lap))
+            self._sums += mine @ travel, mine @ (travel * error**2), mine @ travel**2
             trust = self.standing[lap % len(self.slopes), TRUST]
             self._deposit(distance, self._gain * trust * mine * change)
         return False
@@ -68,6 +74,12 @@ class Table:
         else:
             self._close()
         self._pass = -1
+
+    def bound(self) -> None:
+        """Bring values from outside within their bounds."""
+        for slopes in (self.slopes, self.best):
+            slopes.clip(-self._steepest, self._steepest, out=slopes)
+        self.standing[:, TRUST] = np.nan_to_num(self.standing[:, TRUST]).clip(LEAST_TRUST, 1.0)
 
     def _begin(self, lap: int) -> bool:
         undone = self._close()
@@ -96,8 +108,9 @@ class Table:
         """Keep the table that gave this error, or go back. True if it went back."""
         way = self._pass % len(self.slopes)
         standing = self.standing[way]
-        duration = self._sums[2] / max(self._sums[0], 1e-9)
-        if abs(math.log(duration / standing[DURATION] or 1)) > math.log(COMPARABLE) and error < 1e9:
+        speed = self._sums[2] / max(self._sums[0], 1e-9)
+        slower, faster = sorted([speed, standing[SPEED]])
+        if faster > COMPARABLE * slower and error < math.inf:
             standing[[BEST, UNLEARNT]] = math.nan
         if not self._applied.any():
             standing[UNLEARNT] = error
@@ -120,28 +133,5 @@ class Table:
             standing[TRUST] = min(2 * standing[TRUST], 1.0)
         if error < math.inf:
             self.best[way] = self._applied
-            standing[[BEST, DURATION]] = error, duration
+            standing[[BEST, SPEED]] = error, speed
         return False
-
-
-class LastPass:
-    """What the last pass did at each node, to tell how this one differs."""
-
-    def __init__(self, nodes: int, step: float) -> None:
-        self.seen = np.zeros((3, nodes))
-        """The changes from sample to sample of the distance, the correction and the error."""
-        self._step = step
-
-    def differences(self, distance: Array, changes: Matrix) -> Matrix:
-        """Those of the last two changes. They are zero where the speed was another."""
-        middle = (distance[1:] + distance[:-1]) / 2
-        nodes = np.arange(math.ceil(distance[0] / self._step), math.ceil(distance[-1] / self._step))
-        if len(nodes) == 0:
-            return np.zeros((2, len(middle)))
-        along = nodes * self._step
-        places = nodes % self.seen.shape[1]
-        now = np.array([np.interp(along, middle, row) for row in changes])
-        differences = now - self.seen[:, places]
-        self.seen[:, places] = now
-        differences *= np.abs(differences[0]) < (COMPARABLE - 1) / 4 * now[0]
-        return np.array([np.interp(middle, along, row) for row in differences[1:]])

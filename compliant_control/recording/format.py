@@ -3,6 +3,7 @@
 A later release may add topics, columns and keys under the same FORMAT. Readers go by name.
 """
 
+import base64
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ import numpy as np
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
 from compliant_control.control.telemetry import column_names
+from compliant_control.learning.file import frozen
 from compliant_control.messages.cdr import JOINT_STATE, NUMBERS, TEXT, WRENCH_STAMPED
 from compliant_control.model.urdf import read_description
 from compliant_control.plant.truth import TRUTH_DTYPE
@@ -89,8 +91,9 @@ class Manifest:
         return replace(self, scenario=scenario)
 
     def to_json(self) -> str:
-        """All that a replay needs, with the URDF and any mesh in it, and no file's name."""
-        settings = to_dict(self_contained(self.scenario))
+        """All that a replay needs, with the URDF, any mesh and what was learnt in it."""
+        scenario = frozen(self_contained(self.scenario))
+        settings = to_dict(scenario)
         settings["robot"].update(urdf=None, xacro_args=None)
         return to_json(
             {
@@ -105,6 +108,7 @@ class Manifest:
                 "truth_columns": ["cycle", *TRUTH_COLUMNS],
                 "scenario": settings,
                 "urdf": read_description(self.scenario),
+                "learnt": scenario.learnt and base64.b64encode(scenario.learnt).decode(),
             }
         )
 

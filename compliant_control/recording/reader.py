@@ -1,9 +1,10 @@
 """Reads back what only our own recordings hold: the manifest, the cycles and the requests."""
 
+import base64
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -95,10 +96,12 @@ class Recording:
         settings = data["scenario"]
         names = [str(name) for name in data["joint_names"]]
         settings["robot"].update(urdf=None, xacro_args=None)  # A bag may name no file of ours.
+        settings["control"]["learn_file"] = None
         for part in (settings["surface"], settings["path"], settings["plant"].get("surface")):
             if part and "file" in part:
                 part.update(file=None)
         scenario = scenario_from_dict(settings, str(data["name"]), str(data["urdf"]))
+        scenario = replace(scenario, learnt=base64.b64decode(data.get("learnt") or "") or None)
         self.manifest = Manifest(scenario, names, bool(data["autostart"]), bool(data["dry_run"]))
         self._columns = list(data["telemetry_columns"])
         self._truth_columns = list(data["truth_columns"])

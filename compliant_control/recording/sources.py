@@ -99,6 +99,8 @@ def open_source(
 
 def _own(bag: Bag, recording: Recording, scenario: Scenario) -> Source:
     recorded = recording.manifest
+    control = replace(scenario.control, learn_file=None)
+    scenario = replace(scenario, control=control, learnt=recorded.scenario.learnt)
     names = joint_names(scenario)
     require_interface(bag, recording, scenario)
     places = joint_places(bag, recording, names)

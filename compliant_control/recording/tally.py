@@ -61,6 +61,8 @@ class Tally:
     def __init__(self, scenario: Scenario | None) -> None:
         self._target = scenario.force.rows[0][1] if scenario and scenario.force else math.nan
         self._errors = {"force": _Errors(), "path": _Errors()}
+        learns = scenario is not None and scenario.control.learn and scenario.path is not None
+        self._passes = _Passes(scenario.path.laps) if scenario and learns else None
         self._timing = {"period": _Durations(), "latency": _Durations()}
         self._cycles = 0
         self._top_speed = 0.0
@@ -87,6 +89,8 @@ class Tally:
             self._errors["path"].add(path_error(rows, truth), speed)
             self._wrench = _highest(self._wrench, np.linalg.norm(rows["wrench"][:, :3], axis=1))
             self._add_contact(rows, truth)
+            if self._passes:
+                self._passes.add(force_error(rows, truth), speed, rows["progress"])
 
     def totals(self) -> Totals:
         """The figures of all the cycles so far. One with nothing to measure is None."""
@@ -101,6 +105,8 @@ class Tally:
             "duration": _number(self._end - self._start),
             "cycles": self._cycles,
         }
+        if self._passes:
+            figures["pass_errors"] = self._passes.errors()
         timing = {name: durations.spread() for name, durations in self._timing.items()}
         return Totals(figures, self._top_speed, timing)
 
@@ -149,6 +155,30 @@ class _Errors:
         if not count:
             return None, None
         return _number(math.sqrt(squares / count)), float(self._sums[:, 3].max())
+
+
+class _Passes:
+    """The force error's RMS along each lap, through all the tasks of a run."""
+
+    def __init__(self, laps: int) -> None:
+        self._laps = laps
+        self._place = math.inf  # In laps.
+        self._sums: list[Array] = []
+
+    def add(self, error: Array, speed: Array, progress: Array) -> None:
+        known = (speed > 0) & np.isfinite(error + progress)
+        places = np.minimum(progress[known] * self._laps, self._laps - 1e-9)
+        before = np.append(self._place, places[:-1])
+        begins = (places < before) | (np.floor(places) > np.floor(before))
+        terms = np.column_stack([speed * error**2, speed])[known]
+        going_on, *new = np.split(terms, np.flatnonzero(begins))
+        if len(going_on):
+            self._sums[-1] += going_on.sum(axis=0)
+        self._sums += [part.sum(axis=0) for part in new]
+        self._place = places[-1] if len(places) else self._place
+
+    def errors(self) -> list[float]:
+        return [math.sqrt(squares / weight) for squares, weight in self._sums]
 
 
 class _Durations:

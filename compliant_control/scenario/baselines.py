@@ -176,7 +176,7 @@ class Admittance:
 
 @dataclass(frozen=True, kw_only=True)
 class VelocityPi:
-    """A PI loop from force to velocity, for position commands. The defaults are in comparison.md."""
+    """A PI loop from force to velocity, for position commands. See comparison.md."""
 
     force_gain: float | None = setting(Real(1e-7, 10), None, "m/(N·s)", "kₚ, of the force error.")
     force_integral: float | None = setting(Real(0, 10), None, "m/(N·s²)", "kᵢ, of its integral.")

@@ -81,7 +81,9 @@ def make_path(scenario: Scenario, surface: Surface) -> Path:
     before = rows[-2] if repeats else 2 * rows[0] - rows[1]
     after = rows[1] if repeats else 2 * rows[-1] - rows[-2]
     rows = np.vstack([before, rows, after])
-    acceleration = settings.acceleration or min(_default_acceleration(settings), _bearable(scenario))
+    acceleration = settings.acceleration or min(
+        _default_acceleration(settings), _bearable(scenario)
+    )
     bend = np.linalg.norm(np.diff(rows[:, :3], 2, axis=0), axis=1) / step**2
     return Path(
         rows=rows,

@@ -11,7 +11,7 @@ from compliant_control.task.speed_limit import SPEED_SHARE, stopping_speed
 SPEED_LAG = 0.05
 """Seconds: the time constant with which the speed follows its goal."""
 CREEP_SPEED = 0.003
-"""m/s at the start on an unknown surface, whose slope is still to be estimated."""
+"""m/s at the start, where the surface's slope is still to be estimated."""
 CREEP_GROWTH = 4.0
 """m/s more for each metre, as the estimate improves."""
 ARRIVED = 5e-5

@@ -9,6 +9,7 @@ from compliant_control.report.following import following_section
 from compliant_control.report.frame import Html
 from compliant_control.report.headline import Figure, error_figures, is_foreign, shown
 from compliant_control.report.measured import joints_section, wrench_section
+from compliant_control.report.passes import passes_section
 from compliant_control.report.path_view import path_section
 from compliant_control.report.sections import force_section, torque_section
 from compliant_control.report.timeline import Timeline
@@ -73,6 +74,7 @@ def sections(timeline: Timeline) -> list[Html]:
     commands_section = following_section if scenario.driver.takes_positions else torque_section
     return [
         force_section(timeline),
+        *passes_section(timeline.run, scenario),
         path_section(timeline, scenario),
         *estimated_section(timeline, scenario),
         commands_section(timeline, Arm(scenario)),

@@ -73,7 +73,8 @@ class System(system.System):
         self.surface = make_surface(scenario)
         self.path = make_path(scenario, self.surface)
         self.estimates_velocities = False
-        scaling = TimeScaling(cruise=scenario.path.speed, creeps=scenario.surface.type == "unknown")
+        creeps = scenario.surface.type == "unknown" or scenario.driver.takes_positions
+        scaling = TimeScaling(cruise=scenario.path.speed, creeps=creeps)
         self._source = PathSource(path=self.path, scaling=scaling)
         parts = (scenario, self.arm, self.surface, make_tool(scenario), self._source)
         if not scenario.driver.takes_positions:
@@ -248,7 +249,8 @@ class System(system.System):
 
     def _review_learning(self) -> None:
         if self.learner and not self.learner.is_for(self.scenario, self._source.path):
-            log.warning("The job has changed, so what was learnt is dropped.")
+            if self.learner.table.errors:
+                log.warning("The job has changed, so what was learnt is dropped.")
             self._learn(None)
 
     def _warn(self) -> None:

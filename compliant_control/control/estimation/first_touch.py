@@ -1,12 +1,13 @@
 """The compliance c of arm, tool and part together, from the force's rise under position commands.
 
-h is the commanded height, as late as the arm is. The best of three estimates stands:
+h is the commanded height, as late as the arm is. There are two estimates:
 
 1. The fit h = h₀ + u t − c f, once h and f have both left a ramp, and together. A part that moves
    steadily does not mislead it. A bounce does not count, as h takes no part in that.
-2. The secant −Δh / Δf, from where the force's error last changed its sign.
-3. While the force has not answered, the least c that explains this. That raises the gain until it
-   does answer, however soft the part is.
+2. Before that, the secant −Δh / Δf over the last swing of the force's first rise.
+
+And while the force is off its goal and does not answer, c is at least what explains this. That
+raises the gain until it does answer, however soft the part is, and mends a wrong estimate.
 """
 
 from compliant_control.control.arm_signals import Contact
@@ -15,6 +16,8 @@ from compliant_control.kernels import ZERO, Struct, Vec, clip, kernel, low_pass
 
 STIFFEST = 3e6
 """N/m, of a large industrial arm on steel."""
+STIFFENING = 2.0
+"""The most by which one secant may lower c, as a bounce would."""
 FORGETTING = 2.0
 """1/s, of the fit."""
 BENT = 0.25
@@ -29,6 +32,7 @@ class FirstTouch(Struct):
     mark_height: float = 0.0
     mark_force: float = 0.0
     way: float = 1.0  # 1 while the force is to rise, and −1 while it is to fall.
+    arrived: bool = False  # The force has been near its goal.
     fitted: bool = False
     weight: float = 0.0
     mean: Vec = ZERO  # Of time, force and height, weighted.
@@ -41,8 +45,15 @@ class FirstTouch(Struct):
 def touch_down(t: FirstTouch, contact: Contact) -> None:
     """Begin anew."""
     _mark(t, 1.0, contact)
+    _restart_fit(t)
+    t.arrived = False
+    contact.age = 0.0
+
+
+@kernel
+def _restart_fit(t: FirstTouch) -> None:
     t.fitted = False
-    t.weight = contact.age = 0.0
+    t.weight = 0.0
     t.with_time = t.with_force = t.with_height = ZERO
 
 
@@ -55,12 +66,17 @@ def learn_compliance(t: FirstTouch, contact: Contact, goal: float, dt: float) ->
         _mark(t, -t.way, contact)
     answer = t.way * (contact.force - t.mark_force)
     travel = t.way * (t.mark_height - contact.height)
-    if t.fitted:
-        return
-    if answer > 2 * swing:
-        contact.compliance = clip(travel / answer, 1 / STIFFEST, 1 / SOFTEST)
-    else:
-        contact.compliance = clip(travel / (2 * swing), contact.compliance, 1 / SOFTEST)
+    least = travel / (2 * swing)
+    if answer > swing or abs(contact.force - goal) < swing:
+        if answer > swing and not (t.fitted or t.arrived):
+            stiffest = max(contact.compliance / STIFFENING, 1 / STIFFEST)
+            contact.compliance = clip(travel / answer, stiffest, 1 / SOFTEST)
+        t.arrived = t.arrived or contact.force > goal - swing
+        _mark(t, t.way, contact)
+    elif least > contact.compliance:
+        contact.compliance = min(least, 1 / SOFTEST)
+        if t.fitted:
+            _restart_fit(t)
 
 
 @kernel

@@ -15,6 +15,7 @@ from compliant_control.control.estimation.first_touch import (
 from compliant_control.control.estimation.servo_tracking import (
     ServoTracking,
     accept_offset,
+    pose_model,
     track_joints,
     watch_joints,
 )
@@ -81,6 +82,7 @@ class PositionEstimator(Struct):
             assign(estimate.dynamics.steady_q, command.q)
             assign(estimate.calm_v, command.v)
         track_joints(self.joints, measurement.positions, mode, command, estimate)
+        pose_model(self.joints, mode, estimate)
 
     @kernel
     def estimate(

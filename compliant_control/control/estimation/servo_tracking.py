@@ -11,6 +11,7 @@ import numpy as np
 
 from compliant_control.control.faults import NONE, POSITION_JUMP
 from compliant_control.control.lag import Lag, make_lag, pass_through, settle
+from compliant_control.control.phases import FAULT, near_surface
 from compliant_control.control.position_signals import (
     PositionCommand,
     PositionEstimate,
@@ -122,6 +123,15 @@ def track_joints(
 
 
 @kernel
+def pose_model(t: ServoTracking, mode: PositionMode, estimate: PositionEstimate) -> None:
+    """Near the surface the model stays by the prediction, so no false reading turns a lift."""
+    doubts = not is_open_loop(mode) and (near_surface(mode.phase) or mode.phase == FAULT)
+    most = MOST_OFFSET if doubts else math.inf
+    for i, predicted in enumerate(t.lag.value):
+        estimate.dynamics.q[i] = clip(estimate.q[i], predicted - most, predicted + most)
+
+
+@kernel
 def watch_joints(t: ServoTracking, mode: PositionMode, estimate: PositionEstimate) -> None:
     """Write the estimate's answer and place, once the wrench is known."""
     answer = estimate.answer
@@ -147,6 +157,11 @@ def watch_joints(t: ServoTracking, mode: PositionMode, estimate: PositionEstimat
         astray = abs(t.miss[i]) > ASTRAY + 2 * mode.lag * abs(t.lag.change[i]) / dt
         if t.overdue[i] > LATE + mode.lag / 2 + 2 * dt or (asks and astray and estimate.stood == 0):
             answer.stuck_joint = i
+    estimate.halted = (
+        answer.stuck_joint >= 0
+        and estimate.stood == 0
+        and answer.standing > max(t.standing[answer.stuck_joint] / 2, LATE)
+    )
     learns = not mode.yields and estimate.stood < settling_time(mode) and within(t.overdue, 0.0)
     part = low_pass(OFFSET_BANDWIDTH, dt) * learns
     for i, miss in enumerate(t.miss):
@@ -196,7 +211,10 @@ def _predict_rest(t: ServoTracking, q: Array) -> None:
 def _follows_on(
     t: ServoTracking, positions: Array, mode: PositionMode, estimate: PositionEstimate
 ) -> bool:
-    """Fill `reading`, and say whether it is believed. One that leapt is, once the arm rests."""
+    """Fill `reading`, and say whether it is believed. One that leapt is, once the arm rests.
+
+    Not if it is all zeros, which a driver sends that has lost the arm.
+    """
     dt = estimate.clock.dt
     waited = max(estimate.clock.interval, dt) + min(t.repeated, BRIDGE)
     leapt = False
@@ -216,7 +234,7 @@ def _follows_on(
             estimate.flawed_joint = j
     t.leapt = t.leapt + 1 if leapt else 0
     rests = is_open_loop(mode) or estimate.stood > settling_time(mode)
-    if leapt and not (rests and t.leapt >= PATIENCE):
+    if leapt and not (rests and t.leapt >= PATIENCE and np.any(positions)):
         return False
     estimate.jumped = leapt
     t.repeated = 0.0 if changed else t.repeated + dt

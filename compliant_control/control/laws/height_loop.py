@@ -4,8 +4,8 @@
 
 c is the compliance of arm, tool and part together, so the loop is the same on foam and on steel.
 a cancels what can be foreseen of the error f − f*, and r̄ is the error without that, low-passed:
-see prediction.py. u is the speed at which the surface rises, and σ its slope: a tilt that was learnt
-on one stroke is right on the way back. The sums run on the command, not on a measurement.
+see prediction.py. u is the speed at which the surface rises, and σ its slope: a tilt that was
+learnt on one stroke is right on the way back. The sums run on the command, not on a measurement.
 
 The two baselines have the same place, and get the same ē = f − f*, low-passed, and the same ḟ*:
 
@@ -87,7 +87,9 @@ def rising_speed(
     if loop.law == ADMITTANCE:
         mass = _or(loop.mass, mass)
         pull = loop.error - loop.stiffness * loop.height
-        wanted = loop.speed = (mass * loop.speed + dt * pull) / (mass + dt * _or(loop.damping, damping))
+        wanted = loop.speed = (mass * loop.speed + dt * pull) / (
+            mass + dt * _or(loop.damping, damping)
+        )
     else:
         drift = loop.speed + dot(loop.slope, reference.velocity)
         wanted = _or(loop.force_gain, gain) * loop.error + drift

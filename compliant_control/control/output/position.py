@@ -28,7 +28,7 @@ MOST_GAIN = 0.5
 """The bandwidth of the velocity's correction, times the period."""
 SEPARATION = 5.0
 """That bandwidth over the one of the position's."""
-SATURATED = 1e-3
+SATURATED = 0.01
 """rad or m behind the demand, at which a joint counts as held back by its limits."""
 
 

@@ -25,8 +25,10 @@ SLOWEST_TOUCHDOWN = 0.002
 """m/s. A slower search would take too long."""
 SLOWEST_LAGGING = 0.0005
 """The same under position commands,"""
-MISPLACED = 0.0015
-"""which slow down so many metres sooner."""
+MISPLACED = 0.001
+"""which slow down so many metres sooner,"""
+SEEKING = 2.5
+"""and go so much faster where the surface has not been found within three times that."""
 FASTEST_TOUCHDOWN = 0.01
 """m/s, however high the force is."""
 FASTEST_APPROACH = 0.03
@@ -98,7 +100,9 @@ def _fly(g: ArmGenerator, mode: ArmMode, estimate: ArmEstimate, reference: Refer
     gap = estimate.contact.gap
     if mode.lag > 0:
         gentle = reference.force_goal / (STIFFEST_ARM * mode.lag)
-        slowest = SLOWEST_LAGGING
+        haste = clip(-gap / MISPLACED - 2, 1.0, SEEKING) if mode.phase == APPROACH else 1.0
+        gentle *= haste
+        slowest = haste * SLOWEST_LAGGING
         gap -= MISPLACED
     reference.touchdown_speed = g.approach_speed or clip(gentle, slowest, FASTEST_TOUCHDOWN)
     if mode.phase == RETRACT:

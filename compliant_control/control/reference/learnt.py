@@ -20,7 +20,7 @@ FADING = 20.0
 
 
 class Learnt(Struct):
-    """Corrections are in newtons, or in metres under position commands. With no slopes it is off."""
+    """Corrections are in newtons, or in metres under position commands. No slopes: it is off."""
 
     slopes: Array  # At equal steps over one period of the path.
     step: float = 1.0  # Metres.
@@ -31,7 +31,6 @@ class Learnt(Struct):
     every: int = 1  # Cycles, of which a row is the mean.
     cycles: int = 0  # Since the slide began,
     slid: int = 0  # and those of them that were in it.
-    slides: int = 0  # That have begun.
 
 
 def make_learnt() -> Learnt:
@@ -47,7 +46,6 @@ def play_back(t: Learnt, mode: ArmMode, estimate: ArmEstimate, reference: Refere
         reference.learnt = 0.0
     elif enters(mode, SLIDE):
         t.cycles = t.slid = 0
-        t.slides += 1
         t.distance = distance
     elif len(t.slopes) > 0 and mode.phase in (SLIDE, RETRACT):
         _trace(t, estimate, reference)

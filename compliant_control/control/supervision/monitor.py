@@ -136,9 +136,9 @@ def find_fault(
             found = _check_contact(m, estimate, reference, mode)
     found = blame_oscillation(found, oscillation)
     found = blame_contact(found, m.sensor, m.loss, estimate, mode)
-    if mode.lag == 0 and is_ignored(
-        found[0], m.clearance, m.collision_force, estimate, reference, mode
-    ):
+    if mode.lag > 0:
+        return found
+    if is_ignored(found[0], m.clearance, m.collision_force, estimate, reference, mode):
         return faults.NOT_FOLLOWING, 0.0
     return found
 

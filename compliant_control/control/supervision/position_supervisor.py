@@ -73,7 +73,9 @@ class PositionSupervisor(Struct):
         clear_cues(mode)
         mode.obeyed = False
         _back_off_gain(self, estimate, reference, mode)
-        if heed_jumps(self.sequencer, requests, estimate, mode):
+        # The command does not jump with a reading, unless it is another's. Probing sees to that.
+        adopts = is_open_loop(mode) or not command.started
+        if adopts and heed_jumps(self.sequencer, requests, estimate, mode):
             mode.at_rest = mode.at_rest and within(estimate.v, STILL)  # The command has no rate.
             keep_command_near(self.probing, estimate, mode)
             return
@@ -178,14 +180,15 @@ def _still_presses(s: PositionSupervisor, estimate: PositionEstimate, mode: Posi
 def _rest(
     s: PositionSupervisor, requests: Requests, estimate: PositionEstimate, mode: PositionMode
 ) -> None:
-    """The reference goes on from where the command has yielded to, and lifts once that is obeyed."""
+    """The reference goes on from where the command has yielded to, and lifts if that is obeyed."""
     yielded = mode.yields
     was_ignored = mode.ignored
+    pressing = norm(estimate.wrench.force) > PRESSING
     found = keep_command_near(s.probing, estimate, mode)
     if latches(s.latch, found, estimate.clock.last, mode):
         requests.start = False
         hold(FAULT, ZERO, estimate.clock.period, mode)
-    elif was_ignored and mode.obeyed and mode.phase == FAULT:
+    elif mode.obeyed and mode.phase == FAULT and (was_ignored or pressing):
         _respond(s, estimate, mode)
     elif yielded and not mode.yields and mode.phase in (HOLD, FAULT):
         hold(mode.phase, ZERO, estimate.clock.period, mode)

@@ -1,59 +1,89 @@
 """Keeps a position command at the arm, while the driver ignores it.
 
 A driver that was paused goes to its newest command as it resumes. So an arm that has stopped short,
-or is jogged, takes the command along. But a command that follows a false reading drags an arm that
-does obey, without end. So before it follows an arm that stands, it makes a small step. An arm that
-answers obeys, and its reading is off. And it follows a moving arm only so far, and then waits to
-see that the arm moves on by itself.
+or is jogged, must take the command along. But a command that follows a false reading drags an arm
+that does obey, into the part. So the command follows only an arm that has ignored it:
+
+- All joints have stopped together, while the command moved on. Even if the readings have only
+  frozen, they show a pose that the arm has just had.
+- No joint answers a probe: a small step of each, in the direction that lifts the tool.
+
+The command keeps that step from an arm that it has followed, and so sees when the driver resumes.
 """
+
+import math
 
 import numpy as np
 
 from compliant_control.control import faults
 from compliant_control.control.phases import FAULT, HOLD
 from compliant_control.control.position_signals import PositionEstimate, PositionMode, settling_time
+from compliant_control.control.signals import zeros
 from compliant_control.control.supervision.latch import ALL_WELL, Finding
-from compliant_control.kernels import Array, Struct, assign, kernel, low_pass, norm
+from compliant_control.kernels import Array, Struct, assign, dot, kernel, load, low_pass, norm
+from compliant_control.model.arm import Arm
 
 OBEYS, PROBES, FOLLOWS = range(3)
 """The arm is taken to obey; a step is out, to see if it does; the command follows the arm."""
 STEP = 0.001
-"""rad or m, of the joint that steps furthest, besides four steps of the encoders."""
-MOVED = 5.0
-"""Such steps by which an arm must move by itself, to be followed at once."""
-LONGEST_FOLLOW = 0.1
-"""rad or m after which the command waits."""
+"""rad or m, of each joint, besides four steps of the encoders."""
+MOVING_STEP = 3.0
+"""So many times that, for an arm that moves by itself."""
+ANSWER = 0.4
+"""The share of the step within which a joint has made it, or has stayed."""
+LONGEST_FOLLOW = 1.5
+"""Seconds after which an arm that still moves is probed again."""
 FALSE_READING = 0.02
 """rad or m by which the reading of an arm that obeys is never off."""
-BANDWIDTH = 60.0
-"""1/s, at which the command follows."""
+BANDWIDTH = 30.0
+"""1/s, at which the command closes in,"""
+SHARE = 0.6
+"""within this share of the joints' limits."""
+SMOOTHING = 20.0
+"""1/s, of the velocity of an arm that moves by itself."""
 STANDING = 0.04
 """Seconds after which an arm stands."""
 UNLOADED = 2.0
-"""Newtons that a step must take off the tool, and a third of its force, to count as an answer."""
+"""Newtons that a step must take off the tool, and a quarter of its force, to count as an answer."""
+PRESSED = 10.0
+"""Newtons by which the force may rise while the command follows."""
 
 
 class Probing(Struct):
     """What is being tried."""
 
+    speed_limit: Array
+    acceleration_limit: Array
     state: int = OBEYS
     seconds: float = 0.0  # In that state.
     began_at: Array  # The arm's place then,
+    drift: Array  # its velocity,
     force: float = 0.0  # and the force on its tool.
-    step: Array
+    moves: bool = False  # It did not stand.
+    step: Array  # That which is out.
+    velocity: Array  # The arm's, low-passed.
+    pace: Array  # The velocity of the place of rest.
+    goal: Array
 
 
-def make_probing(joints: int) -> Probing:
+def make_probing(arm: Arm) -> Probing:
     """For an arm that is taken to obey."""
-    return Probing(began_at=np.zeros(joints), step=np.zeros(joints))
+    return Probing(
+        speed_limit=SHARE * arm.speed_limit,
+        acceleration_limit=SHARE * arm.acceleration_limit,
+        **zeros(arm.size, "began_at", "drift", "step", "velocity", "pace", "goal"),
+    )
 
 
 @kernel
 def keep_command_near(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> Finding:
     """Write the mode's `yields`, `resting_place`, `ignored`, `obeyed` and `blind`."""
-    p.seconds += estimate.clock.dt
+    dt = estimate.clock.dt
+    p.seconds += dt
     was_ignored = mode.ignored
     found = ALL_WELL
+    for i, v in enumerate(estimate.v):
+        p.velocity[i] += low_pass(SMOOTHING, dt) * (v - p.velocity[i])
     if mode.phase not in (HOLD, FAULT) or mode.standing_by:
         p.state = OBEYS
         mode.ignored = mode.blind = False
@@ -66,6 +96,8 @@ def keep_command_near(p: Probing, estimate: PositionEstimate, mode: PositionMode
     else:
         found = _await_answer(p, estimate, mode)
     mode.yields = p.state != OBEYS
+    if mode.yields:
+        _close_in(p, mode.resting_place, dt)
     mode.news = mode.news or mode.ignored != was_ignored
     return found
 
@@ -74,21 +106,13 @@ def keep_command_near(p: Probing, estimate: PositionEstimate, mode: PositionMode
 def is_near(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> bool:
     """Whether the command is where the arm is, so that a task may set out from it."""
     if p.state == PROBES:
-        return mode.ignored
+        return mode.ignored and not p.moves
     return mode.blind or (p.state == OBEYS and _gap(estimate) <= _step_size(estimate))
 
 
 @kernel
-def _largest(values: Array) -> float:
-    largest = 0.0
-    for value in values:
-        largest = max(largest, abs(value))
-    return largest
-
-
-@kernel
 def _gap(estimate: PositionEstimate) -> float:
-    return _largest(estimate.place - estimate.dynamics.steady_q)
+    return np.abs(estimate.place - estimate.dynamics.steady_q).max()
 
 
 @kernel
@@ -98,69 +122,136 @@ def _step_size(estimate: PositionEstimate) -> float:
 
 @kernel
 def _begin(p: Probing, state: int, estimate: PositionEstimate, mode: PositionMode) -> None:
+    if p.state == OBEYS:
+        assign(mode.resting_place, estimate.dynamics.steady_q)
+        assign(p.goal, mode.resting_place)
+        assign(p.pace, estimate.calm_v)
+    if p.state != FOLLOWS:
+        p.force = norm(estimate.wrench.force)
     p.state = state
     p.seconds = 0.0
-    p.force = norm(estimate.wrench.force)
+    p.moves = estimate.answer.standing < STANDING
     assign(p.began_at, estimate.place)
-    assign(mode.resting_place, estimate.dynamics.steady_q)
+    for i, v in enumerate(p.velocity):
+        p.drift[i] = v * p.moves
 
 
 @kernel
-def _probe(p: Probing, way: Array, estimate: PositionEstimate, mode: PositionMode) -> None:
+def _aim_step(p: Probing, size: float, estimate: PositionEstimate) -> None:
+    for i, column in enumerate(estimate.dynamics.jacobian.T):
+        p.step[i] = math.copysign(size, dot(load(column, 0), estimate.contact.normal))
+
+
+@kernel
+def _probe(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
+    """One that follows upon another takes that back, so that the command goes nowhere."""
+    again = p.state == PROBES and not mode.ignored
     _begin(p, PROBES, estimate, mode)
-    scale = _step_size(estimate) / max(_largest(way), 1e-9)
-    for i in range(len(way)):
-        p.step[i] = scale * way[i]
-        mode.resting_place[i] += p.step[i]
+    lifted = again and _lifts(p, estimate)
+    _aim_step(p, _step_size(estimate) * (MOVING_STEP if p.moves else 1.0), estimate)
+    for i in range(len(p.step)):
+        p.step[i] *= -1.0 if lifted else 1.0
+        p.goal[i] += p.step[i]
+
+
+@kernel
+def _lifts(p: Probing, estimate: PositionEstimate) -> bool:
+    rise = 0.0
+    for i, column in enumerate(estimate.dynamics.jacobian.T):
+        rise += p.step[i] * dot(load(column, 0), estimate.contact.normal)
+    return rise > 0
+
+
+@kernel
+def _start_following(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
+    mode.ignored = True
+    _begin(p, FOLLOWS, estimate, mode)
+    _aim_step(p, _step_size(estimate), estimate)
+    assign(p.goal, estimate.place + p.step)
 
 
 @kernel
 def _watch(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
-    gap = _gap(estimate)
-    lifts = mode.elapsed < mode.duration
-    if estimate.answer.stuck_joint >= 0 and not (mode.shadow and not estimate.informed):
-        mode.ignored = True
-        _begin(p, FOLLOWS, estimate, mode)
-    elif lifts or estimate.stood < settling_time(mode) or gap <= _step_size(estimate):
-        return
-    elif estimate.answer.standing > STANDING:
-        _probe(p, estimate.place - estimate.dynamics.steady_q, estimate, mode)
-    elif gap > MOVED * _step_size(estimate) and not estimate.jumped:
-        _begin(p, FOLLOWS, estimate, mode)
+    rests = mode.elapsed > mode.duration and estimate.stood > settling_time(mode)
+    stands = estimate.answer.standing > STANDING
+    if estimate.halted and (estimate.informed or not mode.shadow):
+        _start_following(p, estimate, mode)
+    elif rests and _gap(estimate) > _step_size(estimate) * (1.0 if stands else MOVING_STEP):
+        _probe(p, estimate, mode)
 
 
 @kernel
 def _follow(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
-    part = low_pass(BANDWIDTH, estimate.clock.dt)
-    for i, place in enumerate(estimate.place):
-        mode.resting_place[i] += part * (place - mode.resting_place[i])
-    there = _gap(estimate) < _step_size(estimate) / 4
-    if _largest(estimate.place - p.began_at) > LONGEST_FOLLOW:
-        p.state = OBEYS
-    elif there and min(estimate.answer.standing, p.seconds) > settling_time(mode):
-        p.state = OBEYS
-        if mode.ignored:  # The step lifts the tool, and stays out until the driver resumes.
-            _probe(p, estimate.lift, estimate, mode)
+    there = np.abs(p.goal - mode.resting_place).max() < _step_size(estimate) / 4
+    if norm(estimate.wrench.force) > p.force + PRESSED or (p.seconds > LONGEST_FOLLOW and p.moves):
+        mode.ignored = False
+        assign(p.goal, mode.resting_place)
+        _probe(p, estimate, mode)
+    elif there and estimate.answer.standing > STANDING:
+        _begin(p, PROBES, estimate, mode)
+    else:
+        p.moves = estimate.answer.standing < STANDING
+        for i, place in enumerate(estimate.place):
+            p.goal[i] = place + p.step[i]
 
 
 @kernel
 def _await_answer(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> Finding:
-    size = _step_size(estimate)
-    moved = estimate.place - p.began_at
-    waited = p.seconds > settling_time(mode) + STANDING
-    stands = estimate.answer.standing > STANDING
-    if stands and _largest(moved - p.step) < 0.6 * size:
-        p.state = OBEYS
-        mode.obeyed = True
-        mode.ignored = False
+    if p.seconds < settling_time(mode) + 4 / BANDWIDTH:
+        return ALL_WELL
+    answered = 0
+    stayed = 0
+    frozen = 0
+    for i, step in enumerate(p.step):
+        moved = estimate.place[i] - p.began_at[i] - p.drift[i] * p.seconds
+        answered += abs(moved - step) < ANSWER * abs(step)
+        if abs(moved) < ANSWER * abs(step):
+            stayed += 1
+            frozen = i
+    count = len(p.step)
+    stands = estimate.answer.standing > STANDING and not p.moves
+    fell = p.force - norm(estimate.wrench.force) > max(UNLOADED, p.force / 4)
+    newly = p.seconds < 2 * settling_time(mode) + 4 / BANDWIDTH
+    if stands and answered == count:
+        _obeyed(p, False, mode)
         if _gap(estimate) > FALSE_READING:
             return faults.POSITION_JUMP, 0.0
-    elif _largest(moved) > (size if stands else MOVED * size) or (waited and not mode.ignored):
-        _begin(p, FOLLOWS, estimate, mode)
-    elif not waited and p.force - norm(estimate.wrench.force) > max(UNLOADED, p.force / 3):
-        if estimate.answer.standing > p.seconds > settling_time(mode):
-            p.state = OBEYS
-            mode.blind = mode.obeyed = True
-            mode.ignored = False
-            return faults.FROZEN_JOINTS, 1.0
+    elif stands and newly and (answered + stayed == count > stayed or (stayed == count and fell)):
+        _obeyed(p, True, mode)
+        return faults.FROZEN_JOINTS, frozen + 1.0
+    elif not mode.ignored and stayed < count:
+        _probe(p, estimate, mode)
+    elif not mode.ignored or (stayed < count and _is_jogged(p, estimate, mode)):
+        _start_following(p, estimate, mode)
     return ALL_WELL
+
+
+@kernel
+def _is_jogged(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> bool:
+    """Whether the arm has made a motion that is no answer to the step."""
+    far = np.abs(estimate.place - p.began_at).max() > MOVING_STEP * abs(p.step[0])
+    return far or estimate.answer.standing > settling_time(mode)
+
+
+@kernel
+def _obeyed(p: Probing, blind: bool, mode: PositionMode) -> None:
+    p.state = OBEYS
+    mode.obeyed = True
+    mode.ignored = False
+    mode.blind = blind
+
+
+@kernel
+def _close_in(p: Probing, place: Array, dt: float) -> None:
+    """Move a place toward the goal. All joints share each limit, so that it goes straight."""
+    most = BANDWIDTH
+    for i, goal in enumerate(p.goal):
+        gap = max(abs(goal - place[i]), 1e-9)
+        most = min(most, min(p.speed_limit[i], math.sqrt(p.acceleration_limit[i] * gap)) / gap)
+    part = low_pass(4 * BANDWIDTH, dt)
+    for i, goal in enumerate(p.goal):
+        change = max(abs(most * (goal - place[i]) - p.pace[i]), 1e-9)
+        part = min(part, p.acceleration_limit[i] * dt / change)
+    for i, goal in enumerate(p.goal):
+        p.pace[i] += part * (most * (goal - place[i]) - p.pace[i])
+        place[i] += p.pace[i] * dt

@@ -1,0 +1,66 @@
+"""The report's section on learning: the force error, pass by pass."""
+
+import numpy as np
+
+from compliant_control.errors import ScenarioError
+from compliant_control.learning.file import load
+from compliant_control.plant.run import Run
+from compliant_control.report import charts, frame, metrics
+from compliant_control.report.frame import Html
+from compliant_control.scenario import Scenario
+
+LISTED = 12
+"""Passes in the table. Of more, the first and the last are listed."""
+
+
+def passes_section(run: Run, scenario: Scenario) -> list[Html]:
+    """Nothing, unless the scenario learns."""
+    if not scenario.control.learn:
+        return []
+    errors = metrics.totals(run).figures.get("pass_errors") or []
+    source = "measured" if run.truth is None else "simulation's true"
+    blocks = []
+    if errors:
+        rows = [
+            (str(number), f"{error:.3f}", f"{100 * error / max(errors[0], 1e-12):.0f}")
+            for number, error in enumerate(errors, 1)
+        ]
+        listed = rows[: LISTED // 2] + rows[LISTED // 2 :][-LISTED // 2 :]
+        blocks += [
+            _plot("passes", errors, "This run"),
+            frame.table(("Pass", "RMS error (N)", "Of the first (%)"), listed),
+        ]
+    if (stored := _stored_errors(scenario)) and len(stored) != len(errors) * bool(
+        scenario.control.learn_file
+    ):
+        which = "so far" if scenario.control.learn_file else "before this run"
+        blocks.append(
+            _plot("stored-passes", stored, f"All passes {which}, as the sensor read them")
+        )
+    lead = (
+        f"Each pass corrects the next. The error is the RMS of the {source} force's, along a lap."
+    )
+    return [frame.section("Learning", lead if errors else "The tool never slid.", *blocks)]
+
+
+def _stored_errors(scenario: Scenario) -> list[float]:
+    try:
+        stored = load(scenario)
+    except ScenarioError:
+        return []
+    return stored["errors"].tolist() if stored else []
+
+
+def _plot(name: str, errors: list[float], caption: str) -> Html:
+    numbers = np.arange(1.0, len(errors) + 1)
+    trace = charts.line("RMS error", numbers, np.array(errors), charts.BLUE) | {
+        "mode": "lines+markers"
+    }
+    ticks = {"dtick": 1} if len(errors) <= 20 else {}
+    spec = charts.chart(
+        [trace],
+        xaxis=charts.axis("Pass", **ticks),
+        yaxis=charts.axis("Force error (N)", rangemode="tozero"),
+        showlegend=False,
+    )
+    return frame.plot(name, spec, caption)
