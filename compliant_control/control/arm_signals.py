@@ -123,6 +123,7 @@ class ArmMode(Mode):
     is_clear: bool = False  # The tool has been seen in free space, so a force is a collision.
     rehearsal: float = 0.0  # Seconds of rehearsal that this approach begins with.
     halting: bool = False  # The slide is to stop before the end.
+    pace: float = 1.0  # The share of the path's speed that the joints' limits leave.
     searching: bool = False  # The slide waits, while the tool seeks the surface that it has lost.
     ignored: bool = False  # The arm rests, and has not answered a large torque.
     doubt: int = 0  # The fault that would name what seems wrong with the sensor, in this task.

@@ -61,8 +61,8 @@ EXPLANATIONS = {
     ),
     "saturation": (
         "Joint {value:.0f} of the chain stayed at its torque limit, or behind its position command.",
-        "Lower the force or the speed, or bring the work closer; or raise limits.torque, or "
-        "with position commands limits.joint_acceleration and limits.joint_jerk.",
+        "Lower the force or the speed, bring the work closer, or raise limits.torque. With "
+        "position commands, raise limits.joint_acceleration and limits.joint_jerk.",
     ),
     "wrench_sign": (
         "The sensor says that the surface pulls the tool, with {value:.1f} N.",

@@ -45,6 +45,7 @@ class PositionCommand(JointCommand):
 
     q: Array
     v: Array
+    behind: float = 0.0  # The most by which its limits hold a joint back from the demand.
 
 
 @kernel

@@ -51,11 +51,11 @@ def what_changed(stored: Stored, job: Mapping[str, Array], state: Mapping[str, A
     """Which of tool, arm and job is not the one that what is stored was learnt with, if any."""
     for name, numbers in job.items():
         if (
-            np.shape(stored.get(name)) != numbers.shape
+            np.shape(stored.get(name, ())) != numbers.shape
             or np.abs(stored[name] - numbers).max() > SAME
         ):
             return name
-    fits = all(np.shape(stored.get(name)) == array.shape for name, array in state.items())
+    fits = all(np.shape(stored.get(name, ())) == array.shape for name, array in state.items())
     return None if fits else "job"
 
 

@@ -69,6 +69,7 @@ class Learner:
         period = learnt.every / rate
         lag = (latency if self._positional else geared_latency)(scenario)
         self.table = _make_table(scenario, path, lag)
+        self.table.shortest = min(path.lap_length, path.length) / 2
         self._last = LastPass(self.table.slopes.size, self.table.step)
         self._rule = Rule(period, lag)
         self._shift = round(lag / period)

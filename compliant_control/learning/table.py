@@ -37,6 +37,8 @@ class Table:
     def __init__(self, ways: int, nodes: int, step: float, steepest: float, pace: float) -> None:
         self.step = step
         self.lap = nodes * step
+        self.shortest = self.lap / 2
+        """Metres of a pass that is judged."""
         self.slopes = np.zeros((ways, nodes))
         self.best = np.zeros((ways, nodes))
         """The slopes that have given the least error."""
@@ -98,7 +100,7 @@ class Table:
 
     def _close(self) -> bool:
         metres, squares, _ = self._sums
-        if self._pass < 0 or metres < self.lap / 2:
+        if self._pass < 0 or metres < self.shortest:
             return False
         self.errors.append(math.sqrt(squares / metres))
         del self.errors[:-MOST_PASSES]

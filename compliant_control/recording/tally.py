@@ -160,7 +160,7 @@ class _Errors:
 class _Passes:
     """The force error's RMS along each lap, through all the tasks of a run."""
 
-    def __init__(self, laps: int) -> None:
+    def __init__(self, laps: float) -> None:
         self._laps = laps
         self._place = math.inf  # In laps.
         self._sums: list[Array] = []

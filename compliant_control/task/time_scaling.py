@@ -23,6 +23,7 @@ class TimeScaling(Struct):
 
     cruise: float  # m/s
     share: float = 1.0  # Of every speed, as a speed slider leaves it.
+    pace: float = 1.0  # The same, as the joints' limits do.
     creeps: bool = False  # At first, while the surface's slope is being estimated.
     halting: bool = False
     s: float = 0.0
@@ -46,7 +47,7 @@ def advance(scaling: TimeScaling, path: Path, dt: float) -> None:
     goal = min(scaling.cruise, in_bends, stopping_speed(path.length - scaling.s, most))
     if scaling.creeps:
         goal = min(goal, CREEP_SPEED + CREEP_GROWTH * scaling.s)
-    goal *= 0.0 if scaling.halting else scaling.share
+    goal *= 0.0 if scaling.halting else scaling.share * scaling.pace
     wanted = clip((goal - scaling.speed) / SPEED_LAG, -most, most)
     scaling.acceleration += low_pass(4 / SPEED_LAG, dt) * (wanted - scaling.acceleration)
     speed = max(scaling.speed + scaling.acceleration * dt, 0.0)

@@ -3,6 +3,9 @@
 import numpy as np
 from support.geared import geared
 
+from compliant_control.model.arm import Arm
+from compliant_control.recording.tally import force_error
+from compliant_control.report.metrics import at_full_speed
 from compliant_control.scenario import changed
 
 ROWS = {
@@ -33,3 +36,25 @@ def positioned(row, side="motor", overrides=None, draw=0):
             "plant.encoders.velocities": str(random.choice(["measured", "none"])),
         }
     return changed(geared(arm_class, side, settings, draw), overrides or {})
+
+
+def derivatives(run):
+    """The largest speed, acceleration and jerk of each joint's command, over its limit."""
+    arm = Arm(run.scenario)
+    rate = run.scenario.control.rate
+    limits = (arm.speed_limit, arm.acceleration_limit, arm.jerk_limit)
+    commands = run.telemetry["torque"]
+    return [
+        np.abs(np.diff(commands, n, axis=0) * rate**n / limit[arm.order]).max()
+        for n, limit in enumerate(limits, 1)
+    ]
+
+
+def lap_errors(run):
+    """The RMS of the true force's error in each lap, at full speed."""
+    laps = round(run.scenario.path.laps)
+    rows = at_full_speed(run)
+    lap = np.minimum(run.telemetry["progress"][rows] * laps, laps - 1).astype(int)
+    error = force_error(run.telemetry, run.truth)[rows]
+    with np.errstate(invalid="ignore"):
+        return np.sqrt(np.bincount(lap, error**2, laps) / np.bincount(lap, minlength=laps))

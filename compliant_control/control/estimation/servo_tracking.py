@@ -42,6 +42,8 @@ SOFTEST_JOINT = 3000.0
 """besides what a gearbox of so many N·m/rad gives under the contact."""
 LATE = 0.02
 """Seconds for which it may be overdue, besides half the lag and two cycles."""
+CRAWLING = 0.15
+"""The share of the fastest joint's predicted speed, below which an arm has stopped."""
 ASTRAY = 0.04
 """rad or m by which a joint may miss its prediction, besides its travel in twice the lag."""
 
@@ -157,11 +159,7 @@ def watch_joints(t: ServoTracking, mode: PositionMode, estimate: PositionEstimat
         astray = abs(t.miss[i]) > ASTRAY + 2 * mode.lag * abs(t.lag.change[i]) / dt
         if t.overdue[i] > LATE + mode.lag / 2 + 2 * dt or (asks and astray and estimate.stood == 0):
             answer.stuck_joint = i
-    estimate.halted = (
-        answer.stuck_joint >= 0
-        and estimate.stood == 0
-        and answer.standing > max(t.standing[answer.stuck_joint] / 2, LATE)
-    )
+    estimate.halted = answer.stuck_joint >= 0 and estimate.stood == 0 and _all_lag(t, estimate)
     learns = not mode.yields and estimate.stood < settling_time(mode) and within(t.overdue, 0.0)
     part = low_pass(OFFSET_BANDWIDTH, dt) * learns
     for i, miss in enumerate(t.miss):
@@ -169,6 +167,16 @@ def watch_joints(t: ServoTracking, mode: PositionMode, estimate: PositionEstimat
         if mode.standing_by and not estimate.informed:
             t.offset[i] = 0.0
         estimate.place[i] = estimate.q[i] - t.offset[i]
+
+
+@kernel
+def _all_lag(t: ServoTracking, estimate: PositionEstimate) -> bool:
+    """Whether the other joints have stopped with the one that is stuck, or nearly so."""
+    answer = estimate.answer
+    if answer.standing > max(t.standing[answer.stuck_joint] / 2, LATE):
+        return True
+    asked = np.abs(t.lag.change).max() / estimate.clock.dt
+    return within(estimate.v, CRAWLING * asked)
 
 
 @kernel

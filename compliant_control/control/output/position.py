@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from compliant_control.control.phases import FAULT, RETRACT
 from compliant_control.control.position_signals import (
     PositionCommand,
     PositionDemand,
@@ -56,8 +57,10 @@ class Position(Struct):
             return
         dt = estimate.command_period
         finite = within(demand.positions, 1e9)
-        watches = estimate.lost == 0 and not (is_open_loop(mode) or mode.blind)
+        # A fault's lift is bounded as it is, and one joint that is held back would turn it.
+        watches = estimate.lost == 0 and not (is_open_loop(mode) or mode.phase == FAULT)
         command.saturated_joint = -1
+        command.behind = 0.0
         for i, q in enumerate(command.q):
             if mode.standing_by or not command.started:
                 told = mode.standing_by and estimate.informed
@@ -70,7 +73,9 @@ class Position(Struct):
                 place = estimate.place[i]
                 wanted = clip(wanted, min(place - leash, q), max(place + leash, q))
             _follow(self, i, wanted, dt, command)
-            if abs(demand.positions[i] - command.q[i]) > SATURATED and not mode.yields:
+            behind = abs(wanted - command.q[i])
+            command.behind = max(command.behind, behind)
+            if behind > SATURATED and not (mode.yields or mode.phase == RETRACT):
                 command.saturated_joint = i
         command.started = True
         for i, j in enumerate(estimate.order):

@@ -43,6 +43,7 @@ class PathSource(Struct):
         elif mode.entered:
             scaling.speed = scaling.acceleration = 0.0
         if mode.phase == SLIDE:
+            scaling.pace = mode.pace
             scaling.halting = mode.halting or mode.searching
             advance(scaling, self.path, estimate.clock.dt)
         elif mode.phase == APPROACH and mode.rehearsal > 0:

@@ -32,12 +32,20 @@ from compliant_control.control.supervision.sequencer import (
     respond,
 )
 from compliant_control.control.supervision.supervisor import clear_cues, heed_jumps
-from compliant_control.kernels import ZERO, Array, Struct, kernel, low_pass, norm, within
+from compliant_control.kernels import ZERO, Array, Struct, clip, kernel, low_pass, norm, within
 
 SWING = 3.5
 """Lags. An unstable force loop swings within this time. Slower swings are the surface's."""
 SHORTEST_SWING = 0.07
 """Seconds: half a period of an arm's slowest mode, which counts at any lag."""
+HELD_BACK = 2e-4
+"""rad or m behind the demand, from which a joint slows the path:"""
+SLOWING = 10.0
+"""at so many 1/s,"""
+LEAST_PACE = 0.05
+"""down to this share of its speed,"""
+RECOVERY = 0.7
+"""which comes back at so many a second."""
 DROP = 0.5
 """The share of the goal that no contact loses from one reading to the next, and then stands."""
 RELIEVED = 0.7
@@ -73,6 +81,7 @@ class PositionSupervisor(Struct):
         clear_cues(mode)
         mode.obeyed = False
         _back_off_gain(self, estimate, reference, mode)
+        _set_pace(command, estimate.clock.dt, mode)
         # The command does not jump with a reading, unless it is another's. Probing sees to that.
         adopts = is_open_loop(mode) or not command.started
         if adopts and heed_jumps(self.sequencer, requests, estimate, mode):
@@ -117,6 +126,14 @@ class PositionSupervisor(Struct):
 def _respond(s: PositionSupervisor, estimate: PositionEstimate, mode: PositionMode) -> None:
     s.lifted_from = norm(estimate.wrench.force)
     respond(s.sequencer, estimate, mode)
+
+
+@kernel
+def _set_pace(command: PositionCommand, dt: float, mode: PositionMode) -> None:
+    """The path waits for a joint that its limits hold back, as near a singular pose."""
+    held = command.behind > HELD_BACK and mode.phase == SLIDE
+    change = -SLOWING * mode.pace if held else RECOVERY
+    mode.pace = clip(mode.pace + change * dt, LEAST_PACE, 1.0)
 
 
 @kernel

@@ -1,0 +1,86 @@
+"""A driver that pauses, and inputs that are false, under position commands."""
+
+import numpy as np
+import pytest
+from support.mishaps import Cell, Mishap
+from support.position import positioned
+
+ARMS = ("ur_500", "panda_100")
+
+
+def gap(cell):
+    return np.abs(cell.command.positions - cell.plant.positions).max()
+
+
+@pytest.mark.parametrize("row", ARMS)
+@pytest.mark.parametrize("phase", ["move_to_start", "approach", "slide", "retract"])
+def test_a_paused_driver_resumes_without_a_jump(row, phase):
+    cell = Cell(positioned(row)).until_phase(phase).run(1.2 if phase == "slide" else 0.4)
+    cell.plant.hold()
+    assert gap(cell.run(1.0)) < 0.002
+    assert gap(cell.run(2.0)) < 0.002
+    cell.plant.obey()
+    before = cell.truth["force"][-1]
+    cell.forget().run(2.0)
+    assert cell.command.fault
+    assert cell.peak_force < before + 1
+    assert cell.truth["speed"].max() < 0.1
+    cell.until_rest(2).assert_unloaded_and_still()
+
+
+@pytest.mark.parametrize("row", ARMS)
+def test_the_command_goes_along_with_an_arm_that_is_jogged(row):
+    cell = Cell(positioned(row), autostart=False).run(1)
+    velocities = np.full(len(cell.plant.positions), -0.05)
+    velocities[0] = 0.2
+    cell.plant.hold()
+    cell.plant.jog(velocities)
+    assert gap(cell.run(1.4)) < 0.015
+    cell.plant.jog(0 * velocities)
+    assert gap(cell.run(1)) < 0.002
+    cell.plant.obey()
+    assert cell.forget().run(1).travel() < 0.003
+    cell.controller.start()
+    cell.into_slide()
+
+
+@pytest.mark.parametrize("row", ARMS)
+@pytest.mark.parametrize(
+    ("spoilt", "faults"),
+    [
+        (("wrench", "frozen"), ["sensor_mismatch"]),
+        (("wrench", "zero"), ["sensor_mismatch"]),
+        (("wrench", "missing"), ["non_finite_input"]),
+        (("wrench", "gain", -1), ["wrench_sign"]),
+        (("positions", "frozen"), ["not_following"]),
+        (("positions", "frozen", 0, np.inf, 1), ["not_following"]),
+        (("positions", "zero"), ["position_jump"]),
+        (("positions", "missing"), ["non_finite_input"]),
+        (("positions", "offset", 0.3, np.inf, 1), ["position_jump"]),
+        (("positions", "drift", 0.1, np.inf, 1), ["not_following", "path_error"]),
+        (("positions", "late", 0.2), ["not_following"]),
+        (("time", "offset", 5), ["stale_input"]),
+    ],
+    ids=str,
+)
+def test_a_false_input_never_drags_the_arm_into_the_part(row, spoilt, faults):
+    mishap = Mishap(*spoilt)
+    cell = Cell(positioned(row), [mishap]).into_slide().run(0.5).forget().begin(mishap).run(4)
+    assert cell.command.fault in faults
+    assert cell.peak_force < 25
+    assert cell.truth["force"][-1] == 0
+    assert cell.travel() < 0.12
+
+
+def test_a_single_false_sample_is_bridged():
+    mishap = Mishap("positions", "offset", 0.3, length=0.004, channel=1)
+    cell = Cell(positioned("ur_500"), [mishap]).into_slide().forget().begin(mishap).run(1)
+    assert cell.phases == ["slide"]
+    assert cell.force_error() < 1.0
+
+
+def test_a_sensor_that_dies_in_the_approach_stops_it():
+    mishap = Mishap("wrench", "frozen")
+    cell = Cell(positioned("ur_500"), [mishap]).until_phase("approach").run(0.5).begin(mishap)
+    assert cell.until_fault() == "sensor_mismatch"
+    assert cell.peak_force == 0
