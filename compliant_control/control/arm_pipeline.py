@@ -156,6 +156,7 @@ def _estimation(
         check=make_sensor_check(n),
         surface=make_surface_estimator(scenario, surface, tool),
         fit=ComplianceFit(),
+        torque=np.zeros(n),
     )
     return estimator, ArmEstimate(
         clock=clock,
@@ -198,6 +199,8 @@ def _supervision(
             gearing=gearing,
             oscillation=make_oscillation(arm.torque_limit),
             schedule=schedule,
+            lag=np.zeros(arm.size),
+            signals=np.zeros(arm.size + 1),
         ),
         monitor=make_monitor(scenario, limits),
         latch=make_latch(),
@@ -252,7 +255,7 @@ def _hamiltonian(scenario: Scenario, limits: JointLimits, surface: Surface) -> H
         loop=ForceLoop(delay=lead),
         rigid=RigidLaw(limits=limits, surface=surface, compensation=Compensation(lead=lead)),
         geared=GearedLaw(
-            limits=limits, servo=Servo(slow_error=np.zeros(n)), null_error=np.zeros(n)
+            limits=limits, servo=Servo(**zeros(n, "slow_error", "shaped")), null_error=np.zeros(n)
         ),
     )
 

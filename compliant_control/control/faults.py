@@ -60,7 +60,7 @@ EXPLANATIONS = {
         "Check for obstacles, singular poses and a wrong model, or raise limits.path_error.",
     ),
     "saturation": (
-        "Joint {value:.0f} of the chain stayed at its torque limit, or behind its position command.",
+        "Joint {value:.0f} of the chain stayed at its torque limit, or at that of its motion.",
         "Lower the force or the speed, bring the work closer, or raise limits.torque. With "
         "position commands, raise limits.joint_acceleration and limits.joint_jerk.",
     ),

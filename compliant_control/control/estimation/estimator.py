@@ -37,6 +37,7 @@ from compliant_control.control.task_space import (
 )
 from compliant_control.kernels import (
     ZERO,
+    Array,
     Struct,
     assign,
     dot,
@@ -72,6 +73,7 @@ class ArmEstimator(Struct):
     check: SensorCheck
     surface: SurfaceEstimator
     fit: ComplianceFit
+    torque: Array  # Room for one.
     acted: bool = False  # The last cycle came as far as the law.
     commanded: bool = False  # The observer has been told of a command.
 
@@ -87,7 +89,9 @@ class ArmEstimator(Struct):
         joints = self.joints
         observer = self.disturbance.observer
         if self.acted:
-            note_sent(observer, command.total - command.friction, not self.commanded)
+            for i, total in enumerate(command.total):
+                self.torque[i] = total - command.friction[i]
+            note_sent(observer, self.torque, not self.commanded)
         self.commanded = command.started
         self.acted = False
         estimate.informed = measurement.informed
@@ -237,7 +241,9 @@ def _update_contact(
     contact = estimate.contact
     n = contact.normal
     assign(estimate.lift, joint_motion(estimate.space, estimate.dynamics, n, ZERO))
-    residual = force_at_tool(estimate.space, estimate.disturbance - e.disturbance.observer.baseline)
+    for i, baseline in enumerate(e.disturbance.observer.baseline):
+        e.torque[i] = estimate.disturbance[i] - baseline
+    residual = force_at_tool(estimate.space, e.torque)
     part = 1.0 if mode.rigid else low_pass(RESIDUAL_BANDWIDTH, estimate.clock.dt)
     contact.residual_force = residual + (1 - part) * (contact.residual_force - residual)
     f = dot(e.sensor.force if e.sensor.present else contact.residual_force, n)

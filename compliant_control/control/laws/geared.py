@@ -177,8 +177,11 @@ def lean(
     rising = _rising(law, v_ref, mode, estimate, reference)
     homing = posture_error(law.limits, reference.posture, d.q)
     keep_null_part(space, homing)
-    for i, v in enumerate(task_velocity(rising, estimate, reference)):
+    velocity_error = task_velocity(rising, estimate, reference)
+    for i, v in enumerate(velocity_error):
         demand.velocity[i] = v + POSTURE_BANDWIDTH * homing[i]
+        calm = d.v[i] - estimate.vibration[i]
+        velocity_error[i] = demand.velocity[i] + (v_ref - rising) * up[i] - calm
 
     r = estimate.disturbance
     side = ZERO
@@ -188,12 +191,11 @@ def lean(
         r = r - joint_torque(d, estimate.contact.force * n, ZERO)
     reject(r, mode, estimate, command, demand)
 
-    across = dot(reference.acceleration, n) * up
+    across = dot(reference.acceleration, n)
     linear = tangent(reference.acceleration, n) - d.bias_acceleration
     along = joint_motion(
         space, d, linear, reference.angular_acceleration - d.angular_bias_acceleration
     )
-    velocity_error = demand.velocity + (v_ref - rising) * up - (d.v - estimate.vibration)
     _fall_behind(law, velocity_error, estimate)
     feedback = damper_torque(law.servo, mode.servo, velocity_error, estimate.clock.dt)
     _add_spring(law, mode.servo, estimate, reference, feedback)
@@ -201,10 +203,12 @@ def lean(
     unbalanced = joint_torque(d, estimate.wrench.force, estimate.wrench.moment)
     for i, h in enumerate(d.bias):
         demand.sliding[i] = demand.velocity[i] + FRICTION_LEAD * mode.servo.latency * along[i]
-        demand.force_torque[i] = inner(d.mass[i], across) + leaning[i]
+        demand.force_torque[i] = across * inner(d.mass[i], up) + leaning[i]
         demand.motion_torque[i] = inner(d.mass[i], along) + h - demand.rejected[i] + feedback[i]
         unbalanced[i] += feedback[i] + leaning[i]
-    expect(across + along, unbalanced, estimate, demand)
+    expect(along, unbalanced, estimate, demand)
+    for i, rise in enumerate(up):
+        demand.acceleration[i] += across * rise
 
 
 @kernel
@@ -281,8 +285,14 @@ def _add_spring(
     d = estimate.dynamics
     aside = tangent(reference.position - d.position, estimate.contact.normal)
     miss = joint_motion(estimate.space, d, aside, tilt(d, reference))
-    spring = spring_torque(gains, miss + law.null_error)
-    lifting = spring_torque(gains, up)
-    shift = inner(up, spring) / max(inner(up, lifting), 1e-9)
+    for i, error in enumerate(law.null_error):
+        miss[i] += error
+    work = 0.0
+    lifting = 0.0
+    for i, rise in enumerate(up):
+        work += rise * spring_torque(gains, miss, i)
+        lifting += rise * spring_torque(gains, up, i)
+    for i, rise in enumerate(up):
+        miss[i] -= work / max(lifting, 1e-9) * rise
     for i in range(len(torque)):
-        torque[i] += spring[i] - shift * lifting[i]
+        torque[i] += spring_torque(gains, miss, i)

@@ -51,7 +51,9 @@ def track_joints(
         return
     reject(estimate.disturbance, mode, estimate, command, demand)
     feedback = damper_torque(servo, mode.servo, reference.v - estimate.calm_v, estimate.clock.dt)
-    feedback += spring_torque(mode.servo, reference.q - d.steady_q)
+    error = reference.q - d.steady_q
+    for i in range(len(error)):
+        feedback[i] += spring_torque(mode.servo, error, i)
     if estimate.clock.slow_run > 1:  # States that come slowly add to the delay.
         feedback *= min(mode.servo.latency / estimate.clock.interval, 1.0) ** 2
     feedback += mode.excitation + reference.excitation

@@ -25,7 +25,18 @@ from compliant_control.control.laws.force_loop import ForceLoop, crossing_speed
 from compliant_control.control.laws.task_motion import posture_error, task_velocity, tilt
 from compliant_control.control.phases import SLIDE
 from compliant_control.control.task_space import TaskSpace, keep_null_part, task_torque, task_vector
-from compliant_control.kernels import ZERO, Array, Struct, Vec, assign, dot, kernel, tangent, times
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Struct,
+    Vec,
+    assign,
+    dot,
+    inner,
+    kernel,
+    tangent,
+    times_into,
+)
 from compliant_control.model.dynamics import Dynamics, joint_torque
 from compliant_control.task.surface import Surface, normal_rate
 
@@ -67,7 +78,8 @@ def rigid_on_surface(
     a_n = normal_acceleration(d, law.surface, n, v_ref, mode.gains.normal)
     a_0 = posture_acceleration(d, estimate.space, law.limits, reference.posture, mode.gains.motion)
     contact_torque = joint_torque(d, wrench.force, wrench.moment)
-    tau_force = crossing_torque(d, estimate.space, n, a_n) - contact_torque
+    tau_force = crossing_torque(d, estimate.space, n, a_n)
+    tau_force -= contact_torque
     tau_motion = motion_torque(d, estimate.space, n, reference, a_0, r, mode.gains.motion)
     if not estimate.wrench.present:
         estimated = joint_torque(d, contact.residual_force, ZERO)
@@ -75,10 +87,9 @@ def rigid_on_surface(
         tau_motion += estimated
     assign(demand.force_torque, tau_force)
     assign(demand.motion_torque, tau_motion)
-    assign(
-        demand.acceleration,
-        times(d.inverse_mass, tau_force + tau_motion - d.bias + contact_torque + r),
-    )
+    for i, h in enumerate(d.bias):
+        contact_torque[i] += tau_force[i] + tau_motion[i] - h + r[i]
+    times_into(d.inverse_mass, contact_torque, demand.acceleration)
     rising = loop.surface_speed if mode.phase == SLIDE else v_ref
     assign(demand.velocity, task_velocity(rising, estimate, reference))
     assign(demand.sliding, demand.velocity)
@@ -111,7 +122,12 @@ def motion_torque(
         + w**2 * tilt(d, ref)
     )
     wanted = task_vector(space, d, a_t - d.bias_acceleration, turn - d.angular_bias_acceleration)
-    return task_torque(space, wanted - times(space.jacobian, a_0)) + times(d.mass, a_0) + d.bias - r
+    for i, row in enumerate(space.jacobian):
+        wanted[i] -= inner(row, a_0)
+    torque = task_torque(space, wanted)
+    for i, h in enumerate(d.bias):
+        torque[i] += inner(d.mass[i], a_0) + h - r[i]
+    return torque
 
 
 @kernel

@@ -8,13 +8,11 @@
 supervision/gain_schedule.py.
 """
 
-import numpy as np
-
 from compliant_control.control.arm_signals import ArmDemand, ArmEstimate, ArmMode
 from compliant_control.control.gains import REJECTION, ServoGains
 from compliant_control.control.phases import FAULT, HOLD
 from compliant_control.control.signals import JointCommand
-from compliant_control.kernels import Array, Struct, inner, kernel, low_pass, times
+from compliant_control.kernels import Array, Struct, assign, inner, kernel, low_pass, times
 
 SLOW_DAMPING = 2.1
 """κ"""
@@ -28,6 +26,7 @@ class Servo(Struct):
     """Its one state, besides the r̄ of the demand."""
 
     slow_error: Array  # Δv̄
+    shaped: Array  # Room for Δv + κ Δv̄.
 
 
 @kernel
@@ -52,16 +51,18 @@ def reject(
 @kernel
 def expect(planned: Array, unbalanced: Array, estimate: ArmEstimate, demand: ArmDemand) -> None:
     """Note the acceleration that the demand should bring about, given what r̄ lacks of r."""
-    torque = unbalanced + estimate.disturbance - demand.rejected
-    for i, a in enumerate(planned):
-        demand.acceleration[i] = a + inner(estimate.dynamics.inverse_mass[i], torque)
+    assign(demand.acceleration, planned)
+    for j, column in enumerate(estimate.dynamics.inverse_mass):
+        torque = unbalanced[j] + estimate.disturbance[j] - demand.rejected[j]
+        for i, response in enumerate(column):
+            demand.acceleration[i] += response * torque
 
 
 @kernel
 def damper_torque(servo: Servo, gains: ServoGains, velocity_error: Array, dt: float) -> Array:
     """D (Δv + κ Δv̄)."""
     part = low_pass(SLOW_BANDWIDTH * gains.pace, dt)
-    shaped = np.empty(len(velocity_error))
+    shaped = servo.shaped
     for i in range(len(shaped)):
         servo.slow_error[i] += part * (velocity_error[i] - servo.slow_error[i])
         shaped[i] = velocity_error[i] + SLOW_DAMPING * servo.slow_error[i]
@@ -69,9 +70,12 @@ def damper_torque(servo: Servo, gains: ServoGains, velocity_error: Array, dt: fl
 
 
 @kernel
-def spring_torque(gains: ServoGains, position_error: Array) -> Array:
-    """K Δq."""
-    return times(gains.damping, gains.stiffness * position_error)
+def spring_torque(gains: ServoGains, position_error: Array, joint: int) -> float:
+    """One joint's part of K Δq."""
+    torque = 0.0
+    for j, error in enumerate(position_error):
+        torque += gains.damping[joint, j] * gains.stiffness[j] * error
+    return torque
 
 
 @kernel

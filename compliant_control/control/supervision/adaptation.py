@@ -1,7 +1,5 @@
 """Chooses between the two laws, and their gains: soft at first, and higher only on evidence."""
 
-import numpy as np
-
 from compliant_control.control.arm_signals import ArmDemand, ArmEstimate, ArmMode, Reference
 from compliant_control.control.gains import GEARED, RIGID, UNKNOWN, Gains
 from compliant_control.control.phases import MOVE, PRESS, SLIDE
@@ -17,7 +15,7 @@ from compliant_control.control.supervision.oscillation import (
     detect_ringing,
     is_oscillating,
 )
-from compliant_control.kernels import Struct, inner, kernel, low_pass
+from compliant_control.kernels import Array, Struct, inner, kernel, low_pass
 
 BLEND = 10.0
 """1/s, at which the gains follow a change."""
@@ -40,6 +38,8 @@ class Adaptation(Struct):
     gearing: Gearing
     oscillation: Oscillation
     schedule: Schedule
+    lag: Array  # Room for the joints' velocity errors,
+    signals: Array  # and for what the detector is given.
 
 
 @kernel
@@ -112,9 +112,11 @@ def _watch_for_oscillation(
     dt = estimate.clock.dt
     watching = estimate.fresh and not is_open_loop(mode) and not mode.shaking
     pressing = watching and estimate.wrench.present and mode.phase in (PRESS, SLIDE)
-    lag = demand.velocity - d.v + estimate.vibration
-    signals = np.zeros(len(d.q) + 1)
-    for i in range(len(d.q) * watching):
+    lag = a.lag
+    signals = a.signals
+    for i, v in enumerate(demand.velocity):
+        lag[i] = v - d.v[i] + estimate.vibration[i] if watching else 0.0
+    for i in range(len(lag)):
         if mode.rigid:
             signals[i] = (2 * mode.gains.motion + mode.gains.observer) * inner(d.mass[i], lag)
         else:

@@ -32,7 +32,7 @@ from compliant_control.control.supervision.sequencer import (
     respond,
 )
 from compliant_control.control.supervision.supervisor import clear_cues, heed_jumps
-from compliant_control.kernels import ZERO, Array, Struct, clip, kernel, low_pass, norm, within
+from compliant_control.kernels import ZERO, Struct, clip, kernel, low_pass, norm, within
 
 SWING = 3.5
 """Lags. An unstable force loop swings within this time. Slower swings are the surface's."""
@@ -61,7 +61,6 @@ class PositionSupervisor(Struct):
     sequencer: Sequencer
     probing: Probing
     force_bandwidth: float  # That which is wanted.
-    swings: Array  # What the detector is given.
     last_force: float = 0.0  # Of the last reading that differed.
     drop: float = 0.0  # By how much this one is lower.
     lifts: int = 0
@@ -144,10 +143,11 @@ def _back_off_gain(
     oscillation = s.adaptation.oscillation
     runs = oscillation.runs
     pressing = mode.phase in (PRESS, SLIDE) and not is_open_loop(mode)
-    s.swings[-1] = estimate.contact.force - estimate.force_due if pressing else 0.0
+    signals = s.adaptation.signals
+    signals[-1] = estimate.contact.force - estimate.force_due if pressing else 0.0
     pace = LONGEST_SWING / max(SWING * mode.lag, SHORTEST_SWING)
     dt = estimate.clock.dt
-    count_swings(oscillation, s.swings, reference.force_goal, LEAST_GAIN, False, pace * dt)
+    count_swings(oscillation, signals, reference.force_goal, LEAST_GAIN, False, pace * dt)
     if oscillation.calm == 0:
         oscillation.frequency *= pace
     mode.news = oscillation.runs != runs
