@@ -58,6 +58,7 @@ from compliant_control.model.dynamics import Dynamics, make_dynamics
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.baselines import OWN_LAW, POSITION_LAWS
 from compliant_control.sensing.wrench import make_sensor
+from compliant_control.task.path import LEVER
 from compliant_control.task.surface import Surface
 from compliant_control.task.tool import Tool
 
@@ -169,4 +170,5 @@ def _height_loop(scenario: Scenario) -> HeightLoop:
     gains = {} if law == OWN_LAW else asdict(getattr(scenario.control, law))
     given = {name: value for name, value in gains.items() if value is not None}
     prediction = make_prediction(position_latency(scenario), 1 / scenario.control.rate)
-    return HeightLoop(law=POSITION_LAWS.index(law), prediction=prediction, **given)
+    jerk = LEVER * float(np.min(scenario.limits.joint_jerk))
+    return HeightLoop(law=POSITION_LAWS.index(law), prediction=prediction, most_jerk=jerk, **given)

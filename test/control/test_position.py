@@ -84,6 +84,7 @@ def test_the_shipped_scenarios_run_with_positions(name):
 def test_drivers_as_they_come(overrides):
     figures = score(completed(positioned("ur_500", overrides=overrides)))
     assert figures["force_rms_error"] < 2.0
+    assert figures["duration"] < 25
     assert figures["peak"] < 1.5
 
 

@@ -27,6 +27,8 @@ OWN, ADMITTANCE, VELOCITY_PI = range(len(POSITION_LAWS))
 BASELINE_GAINS = ("mass", "damping", "stiffness", "force_gain", "force_integral")
 SMOOTHING = 9.0
 """The bandwidth of the error's low-pass, over ω_f. It keeps the loop off the arm's modes."""
+NOISE_PEAK = 6.0
+"""Over the noise's standard deviation."""
 RISE_LAGS = 12.0
 """Lags of contact after which a force that is still off its target needs the integral."""
 SLOPE_SHARE = 0.7
@@ -40,12 +42,14 @@ class HeightLoop(Struct):
 
     law: int
     prediction: Prediction
+    most_jerk: float  # Of the tool, m/s³.
     mass: float = -1.0
     damping: float = -1.0
     stiffness: float = 0.0
     force_gain: float = -1.0
     force_integral: float = -1.0
 
+    rough_error: float = 0.0
     error: float = 0.0  # r̄ or ē
     speed: float = 0.0  # u, or the admittance's ḣ.
     slope: Vec = ZERO  # σ
@@ -70,7 +74,7 @@ def rising_speed(
     risen = mode.phase != PRESS or contact.age > RISE_LAGS * mode.lag
     error = contact.force - (estimate.force_due if risen else reference.force)
     if enters(mode, PRESS):
-        loop.error = error
+        loop.error = loop.rough_error = error
         loop.speed = loop.height = 0.0
         loop.slope = ZERO
         forget(loop.prediction)
@@ -80,7 +84,7 @@ def rising_speed(
         seen = error if mode.phase == SLIDE and not mode.searching else 0.0
         share = (1 - mode.backoff) ** 2
         relieving = c * predict(loop.prediction, seen, reference.force_goal, share, dt) / dt
-    loop.error += low_pass(SMOOTHING * mode.force_bandwidth, dt) * (error - loop.error)
+    _smooth(loop, error, mode.force_bandwidth, estimate)
 
     mass, damping, _, gain, integral = default_gains(mode.force_bandwidth, c)
     drift = 0.0
@@ -106,6 +110,16 @@ def rising_speed(
     loop.height += speed * dt
     loop.correction -= (speed - ahead) * dt
     return speed
+
+
+@kernel
+def _smooth(loop: HeightLoop, error: float, w: float, estimate: PositionEstimate) -> None:
+    """A second low-pass keeps the sensor's noise within the limit on jerk, on a soft part."""
+    dt = estimate.clock.dt
+    loop.rough_error += low_pass(SMOOTHING * w, dt) * (error - loop.rough_error)
+    shaking = NOISE_PEAK * estimate.wrench.noise * estimate.contact.compliance * SMOOTHING * w * w
+    bandwidth = max(loop.most_jerk / max(shaking, 1e-9), SMOOTHING * w / 2)
+    loop.error += low_pass(bandwidth, dt) * (loop.rough_error - loop.error)
 
 
 @kernel

@@ -38,11 +38,11 @@ SWING = 3.5
 """Lags. An unstable force loop swings within this time. Slower swings are the surface's."""
 SHORTEST_SWING = 0.07
 """Seconds: half a period of an arm's slowest mode, which counts at any lag."""
-HELD_BACK = 2e-4
+HELD_BACK = 1e-3
 """rad or m behind the demand, from which a joint slows the path:"""
 SLOWING = 10.0
 """at so many 1/s,"""
-LEAST_PACE = 0.05
+LEAST_PACE = 0.2
 """down to this share of its speed,"""
 RECOVERY = 0.7
 """which comes back at so many a second."""

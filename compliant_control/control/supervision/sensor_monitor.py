@@ -52,7 +52,8 @@ def check_sensor(
     m.level = max(reference.force_goal, m.level * (1 - low_pass(1.0, estimate.clock.dt)))
     if not estimate.wrench.present:
         return ALL_WELL
-    if contact.force < -max(0.3 * m.level, 2.0):
+    lifted = mode.phase == RETRACT and mode.lifted_at >= 0  # A sensor that has drifted pulls then.
+    if contact.force < -max(0.3 * m.level, 2.0) and not lifted:
         return faults.WRENCH_SIGN, -contact.force
     if mode.phase == APPROACH:
         m.stillest = max(m.stillest, estimate.wrench.unchanged)
