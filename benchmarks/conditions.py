@@ -15,20 +15,26 @@ from support import campaign
 from support.arms import ARMS, MissingArm, build_scenario
 from support.geared import CLASSES, SANDER, SIDES, geared, score, told
 from support.loop import Loop, rough
+from support.position import ROWS, WAVES, derivatives, lap_errors, positioned
 
 __all__ = [
     "ARMS",
     "CASES",
     "CLASSES",
     "FULL_FORCE_WITHIN",
+    "ROWS",
     "SANDER",
     "SIDES",
+    "WAVES",
     "Case",
     "Loop",
     "MissingArm",
     "build_scenario",
     "campaign",
+    "derivatives",
     "geared",
+    "lap_errors",
+    "positioned",
     "rough",
     "score",
     "told",

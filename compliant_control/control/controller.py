@@ -47,7 +47,7 @@ class Command:
 
     @property
     def sent(self) -> Array:
-        """What goes to the driver: the positions if there are any, and else the torque."""
+        """For a simulated plant: the positions if there are any, and else the torque."""
         return self.torque if self.positions is None else self.positions
 
 

@@ -44,6 +44,7 @@ def make_encoders(scenario: Scenario, arm: Arm, world: World) -> Encoders:
     on_motor = world.actuator.geared and hardware.value("encoders.side") == "motor"
     q = world.actuator.angle if on_motor else world.q
     if scenario.driver.takes_positions and scenario.plant.servo.echoes:
+        world.torque[:] = world.q  # The command until the first one comes.
         q = world.torque
     lag = hardware.value("encoders.lag")
     velocity_lag = hardware.value("encoders.velocity_lag")
