@@ -20,7 +20,7 @@ from compliant_control.control.gains import (
     force_bandwidth,
     make_gains,
 )
-from compliant_control.control.laws.height_loop import OWN, HeightLoop
+from compliant_control.control.laws.height_loop import SMOOTHING, default_gains
 from compliant_control.control.laws.servo import SLOW_BANDWIDTH, SLOW_DAMPING
 from compliant_control.control.supervision.gain_schedule import STIFFNESS, make_schedule
 from compliant_control.identification.elastic import Elastic
@@ -101,13 +101,13 @@ def choose_servo_gain(elastic: Elastic, velocity_lag: float | None, scenario: Sc
 
 
 def position_margins(servo: PositionServo, scenario: Scenario) -> Margins:
-    """Of the force loop, once it knows the contact's stiffness."""
+    """Of the force loop, once it knows the contact's stiffness, and without its prediction."""
     hertz = _frequencies(scenario)
     s = 2j * np.pi * hertz
     w = force_bandwidth(scenario)
-    height = HeightLoop(law=OWN)
-    law = w / s * (1 + height.integral * w / s) + height.proportional
-    filters = _low_pass(height.smoothing * w, s) * _low_pass(2 * np.pi * scenario.sensor.filter, s)
+    gain, integral = default_gains(w, 1.0)[-2:]
+    law = (gain + integral / s) / s
+    filters = _low_pass(SMOOTHING * w, s) * _low_pass(2 * np.pi * scenario.sensor.filter, s)
     loop = law * filters * np.exp(-s * scenario.sensor.delay) * servo.response(hertz)
     return read_margins("the force loop", {"Force bandwidth (1/s)": w}, hertz, loop[:, None, None])
 

@@ -21,16 +21,17 @@ from compliant_control.control.faults import (
     explain,
 )
 from compliant_control.control.gains import UNKNOWN
-from compliant_control.control.phases import HOLD, MOVE
+from compliant_control.control.phases import HOLD
 from compliant_control.control.pipeline import Pipeline
 from compliant_control.control.reference.generator import ArmGenerator
 from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.errors import Refused
 from compliant_control.identification import wiring
 from compliant_control.identification.findings import Findings, fit
+from compliant_control.identification.leash import Leash
 from compliant_control.identification.log import COLUMNS, NotIdentified, log_dtype
 from compliant_control.identification.nudges import Nudges
-from compliant_control.identification.room import FARTHEST, Room
+from compliant_control.identification.room import Room
 from compliant_control.identification.shaker import Shaker
 from compliant_control.identification.strokes import RAMP, Stroke, fit_into, plan_strokes
 from compliant_control.kernels import ZERO, Array
@@ -44,14 +45,6 @@ LEAVING = 2.5
 """Seconds of that which are kept for coming to rest."""
 PATIENCE = 8.0
 """Seconds that the arm is given to come to rest at first."""
-STRAYED = 0.97
-"""The share of the farthest travel at which the arm is stopped,"""
-DRIFTED = 0.3
-"""and the same before its joint order is known."""
-OVERSHOT = 0.9
-"""The same, from which a joint's later strokes are shortened"""
-DRAW_IN = 0.85
-"""to this share."""
 TILTS = (0.06, 0.25)
 """rad by which the tool may tilt: under a heavy load, and under a light one."""
 CREEPING = 0.8
@@ -89,12 +82,9 @@ class Identification:
         self._count = 0
         self._first = 0
         self._ending: tuple[int, float] | None = None
-        self._home: Array | None = None
-        self._leash = DRIFTED
+        self._leash = Leash(pipeline, room.unit)
         self._tests = TESTS
         self._nudges = Nudges(scenario, arm, room.unit, pipeline)
-        self._share = np.ones(arm.size)
-        self._overshot = np.zeros(arm.size, bool)
 
     @property
     def rows(self) -> Any:
@@ -138,7 +128,7 @@ class Identification:
             yield
             for _ in self._experiments():
                 self._keep_row()
-                if pipeline.mode.fault or self._has_strayed():
+                if pipeline.mode.fault or self._leash.has_strayed():
                     self._diagnose()
                     return
                 yield
@@ -174,7 +164,7 @@ class Identification:
         pipeline.mode.is_clear = True
         self._first = self._count
         yield from self._check_wiring()
-        self._leash = STRAYED
+        self._leash.short = False
         yield from self._make_strokes(fit_into(strokes, LONGEST - LEAVING - self.elapsed), home)
         pipeline.requests.stop = True
         yield
@@ -192,6 +182,7 @@ class Identification:
 
     def _check_wiring(self) -> Iterator[None]:
         nudges = self._nudges
+        yield from self._wait(RAMP)  # A deflection that is known is taken up as the move begins.
         yield from nudges.run(self._experiment, range(self._arm.size), 0.0)
         if (joints := wiring.pair_answers(nudges.answers)) is not None:
             suspects = [command for command, joint in enumerate(joints) if command != joint]
@@ -217,10 +208,13 @@ class Identification:
         self._supervisor.monitor.force += 2 * float(np.linalg.norm(to_force * torques))
         self._friction.rough = True
         self._experiment.shakes = gearing.pending = False
-        began = self.elapsed
-        while self.elapsed < began + RAMP:
-            yield
+        yield from self._wait(RAMP)
         gearing.pending = gearing.kind == UNKNOWN
+
+    def _wait(self, seconds: float) -> Iterator[None]:
+        began = self.elapsed
+        while self.elapsed < began + seconds:
+            yield
 
     def _make_strokes(self, strokes: list[Stroke], home: Array) -> Iterator[None]:
         total = left = sum(stroke.duration for stroke in strokes)
@@ -229,9 +223,7 @@ class Identification:
             if stroke is first:
                 inverse_inertia = np.diag(self._pipeline.estimate.dynamics.inverse_mass)
                 self._shaker.prime(inverse_inertia, first.speed)
-            self._share = np.where(self._overshot, DRAW_IN * self._share, self._share)
-            self._overshot[:] = False
-            end = home + self._share * (stroke.end - home)
+            end = home + self._leash.next_share() * (stroke.end - home)
             yield from self._make(replace(stroke, start=self._experiment.q.copy(), end=end))
             left -= stroke.duration
             self.progress = 1 - left / total
@@ -273,17 +265,6 @@ class Identification:
         self._pipeline.telemetry.row.take(self._columns, out=self._rows[self._count])
         self._count += 1
 
-    def _has_strayed(self) -> bool:
-        estimate = self._pipeline.estimate
-        if self._home is None or (estimate.jumped and self._pipeline.mode.phase != MOVE):
-            self._home = estimate.q.copy() if estimate.known else None
-            return False
-        travel = np.abs(estimate.q - self._home) / self.room.unit
-        if travel.max() < min(self._leash, OVERSHOT) * FARTHEST:
-            return False
-        self._overshot |= travel > OVERSHOT * FARTHEST
-        return bool(travel.max() > self._leash * FARTHEST)
-
     def _diagnose(self) -> None:
         """Name the cause of a fault, or of an arm that has strayed, and see that it stops."""
         mode = self._pipeline.mode
@@ -291,7 +272,7 @@ class Identification:
             return
         self._first = max(self._count - round(self._scenario.control.rate / 2), 0)
         joints = None
-        if self._leash == DRIFTED:
+        if self._leash.short:
             joints = wiring.pair_answers(self._nudges.answers)
             joints = joints or wiring.pair_fall(self.rows, self._scenario, self._arm)
         if joints is not None:
@@ -304,7 +285,7 @@ class Identification:
             self._give_up(problem)
         else:
             self._trip(
-                RUNAWAY if self._leash == DRIFTED else PATH_ERROR,
+                RUNAWAY if self._leash.short else PATH_ERROR,
                 "A joint strayed from where it was told to be. Check the joint order, "
                 "driver.adds_gravity and robot.payload_mass.",
             )
