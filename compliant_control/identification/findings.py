@@ -18,7 +18,11 @@ from compliant_control.identification.margins import (
     position_margins,
     torque_margins,
 )
-from compliant_control.identification.position_servo import PositionServo, fit_position_servo
+from compliant_control.identification.position_servo import (
+    PositionServo,
+    fit_position_servo,
+    joint_lags,
+)
 from compliant_control.identification.regression import SIGNIFICANT
 from compliant_control.identification.ripple import Ripple
 from compliant_control.identification.shaker import LOWEST, band
@@ -105,7 +109,8 @@ def fit(rows: Any, scenario: Scenario, arm: Arm) -> Findings:
             f"{scenario.control.rate:g}. Correct it: the gains and their margins depend on it."
         )
     if len(shaken) >= LEAST_SHAKEN:
-        writer.found.spectra = take_spectra(log, shaken, band(scenario, 1 / log.period))
+        lag = float(np.median(joint_lags(log, calm))) if positional else 0.0
+        writer.found.spectra = take_spectra(log, shaken, band(scenario, 1 / log.period), lag)
     if scenario.sensor.present:
         writer.force_sensor(fit_force_sensor(log, calm, scenario, arm))
     try:
@@ -161,7 +166,7 @@ class _Writer:
     def under_positions(self, log: Log, calm: list[slice]) -> None:
         found = self.found
         self._miss("The arm's own servo hides it.", "rotor inertia", "friction", "payload")
-        servo = fit_position_servo(log, calm, found.spectra)
+        servo = fit_position_servo(log, joint_lags(log, calm), found.spectra)
         if servo.echoes:
             found.warnings.append(
                 "The driver reports its commands as the positions, so the arm lags by more than "

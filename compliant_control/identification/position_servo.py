@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import median_filter, uniform_filter1d
+from scipy.ndimage import median_filter
 from scipy.optimize import minimize_scalar
 from scipy.signal import find_peaks
 
@@ -24,7 +24,7 @@ LEAST_PEAK = 0.12
 """Of the response over the servo's, less one, that counts as a mode,"""
 CLEAR = 3.0
 """if it is so many times the noise."""
-LINK_PEAK = 1.5
+LINK_PEAK = 2.2
 """A peak so high is that of the links. The motors only feel them."""
 
 
@@ -52,19 +52,21 @@ class PositionServo:
         return np.exp(-s * (self.delay - self.time_constant)) / (1 + self.time_constant * s)
 
 
-def fit_position_servo(log: Log, calm: list[slice], spectra: Spectra | None) -> PositionServo:
-    """Without spectra, only the lag is found."""
-    rows = np.concatenate(
-        [np.arange(s.start, s.stop)[int(SETTLED * (s.stop - s.start)) :] for s in calm]
-    )
+def joint_lags(log: Log, calm: list[slice]) -> Array:
+    """Each joint's, in seconds. An offset and a sag are allowed for."""
+    rows = np.concatenate([np.r_[s][int(SETTLED * (s.stop - s.start)) :] for s in calm])
     speed = log.rate(log.smooth(log.command, 5.0))[rows]
     behind = (log.command - log.q)[rows]
-    lags = np.array(
+    return np.array(
         [
             np.linalg.lstsq(np.column_stack([v, q, q**0]), gap, rcond=None)[0][0]
             for v, q, gap in zip(speed.T, log.command[rows].T, behind.T, strict=True)
         ]
     )
+
+
+def fit_position_servo(log: Log, lags: Array, spectra: Spectra | None) -> PositionServo:
+    """Without spectra, only the lag is known."""
     earlier = log.delayed(log.command, log.period * round(float(np.median(lags)) / log.period))
     shaking = log.command - log.smooth(log.command, 3.0)
     echoes = bool((log.q - earlier).std() < ECHO * shaking.std())
@@ -89,9 +91,7 @@ def _first_mode(spectra: Spectra, servo: PositionServo) -> tuple[float | None, s
     noise = (spectra.response(slice(half)) - spectra.response(slice(half, None))) / plain / 2
     beyond = spectra.response() / plain - np.eye(len(servo.lags))
     size, floor = (np.abs(np.linalg.eigvals(x)).max(axis=1) for x in (beyond, noise))
-    least = np.maximum(
-        CLEAR * np.maximum(median_filter(floor, 9), uniform_filter1d(floor, 3)), LEAST_PEAK
-    )
+    least = np.maximum(CLEAR * median_filter(floor, 9), LEAST_PEAK)
     for line in find_peaks(size, height=least, prominence=0.25 * size)[0]:
         near = slice(line - 1, line + 2)
         hertz = np.average(spectra.hertz[near], weights=size[near] ** 4)

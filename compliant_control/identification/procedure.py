@@ -154,6 +154,9 @@ class Identification:
         home = np.array(pipeline.reference.q)
         lines = yield from self.room.lines(home, self._most_tilt())
         strokes = plan_strokes(self._scenario, self._arm, home, lines)
+        most_missed = self._supervisor.monitor.missed_share / 2
+        while pipeline.estimate.clock.missed_share > most_missed and self.elapsed < PATIENCE:
+            yield  # The search for room may have cost cycles, which a move would fault on.
         self._experiment.q[:] = home
         for signal in (self._experiment.v, self._experiment.a, self._experiment.torque):
             signal.fill(0.0)

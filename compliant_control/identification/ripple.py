@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from compliant_control.identification.elastic import Elastic
-from compliant_control.identification.friction import Friction, Motion
+from compliant_control.identification.friction import FLOOR, Friction, Motion
 from compliant_control.identification.regression import SIGNIFICANT, Regression, regress
 from compliant_control.kernels import Array, Matrix
 from compliant_control.model.arm import Arm
@@ -30,6 +30,10 @@ ERROR = 1e-4
 """rad: the standard deviation of a, before anything is measured."""
 TORQUE = 0.005
 """That of b, over the torque limit."""
+BESIDE_TORQUE = 1.5
+"""Standard deviations from which an e is kept, in a joint whose t has shown its N."""
+MODEL_ERROR = 0.3
+"""The share of a joint's ripple that counts as noise, as the model's errors do not average out."""
 CORRELATION = 0.05
 """Seconds for which what is left stays alike."""
 
@@ -60,7 +64,11 @@ class RippleFit:
         self._scale = arm.rated_torque
         self._revolute = arm.revolute
         self._alike = max(CORRELATION / motion.period, 1.0)
+        self._floor = np.hypot(FLOOR * self._scale, MODEL_ERROR * self._signals.std(axis=0))
         self._joints = range(arm.size)
+        # A motor dwells where the ripple opposes it, which the friction's fit took for friction.
+        steady = (np.sign(motion.v), motion.v, np.ones_like(motion.v))
+        self._steady = np.concatenate([np.eye(arm.size) * x[:, None] for x in steady], axis=2)
 
     def solve(self) -> Ripple:
         """What stands clear of the noise."""
@@ -70,19 +78,30 @@ class RippleFit:
         periods = np.full(len(waves), PERIODS[scores.sum(axis=0).argmax()])
         wanted = np.column_stack([self._revolute] * 2)
         for _ in range(4):
-            fit, parts = self._regress(periods, wanted * [True, False])
+            fit, parts = self._regress(periods, wanted)
             alone = [fit.residual + part for part in parts]
             scores = np.array(
                 [self._scores(j, waves[j], alone[j], fit.noise) for j in self._joints]
             )
             periods = _choose(scores, periods)
+        periods = self._settle(periods, wanted)
         for kind in (1, 0):
-            fit, parts = self._regress(periods, wanted)
-            sizes = np.linalg.norm((fit.values / fit.spread).reshape(-1, 2, 2), axis=2)
-            wanted[:, kind] = sizes[:, kind] > SIGNIFICANT
+            fit = self._regress(periods, wanted)[0]
+            ratios = (fit.values / fit.spread)[: 4 * len(periods)].reshape(-1, 2, 2)
+            least = np.where(wanted[:, 1] & (kind == 0), BESIDE_TORQUE, SIGNIFICANT)
+            wanted[:, kind] = np.linalg.norm(ratios[:, kind], axis=1) > least
         fit, parts = self._regress(periods, wanted)
-        error, torque = (fit.values.view(complex).reshape(-1, 2) * wanted).T
+        error, torque = (fit.values[: 4 * len(periods)].view(complex).reshape(-1, 2) * wanted).T
         return Ripple(periods * wanted.any(axis=1), error, torque, parts.sum(axis=0))
+
+    def _settle(self, periods: Any, wanted: Any) -> Any:
+        """Each N anew among its neighbours, by the whole fit, in which e and t act together."""
+        samples = self._used.sum(axis=0) / self._alike
+        for n in np.unique(periods):
+            trials = [np.where(periods == n, n + step, periods) for step in range(-2, 3)]
+            misfits = [2 * samples @ np.log(self._regress(t, wanted)[0].noise) for t in trials]
+            periods = trials[np.argmin(misfits + ODD * (np.arange(n - 2, n + 3) % 2))]
+        return periods
 
     def _shapes(self, j: int) -> tuple[Matrix, Matrix, Matrix]:
         """What a joint's p leaves, what each N² adds to that, and what each N² of its e leaves."""
@@ -104,10 +123,12 @@ class RippleFit:
             wave = np.exp(1j * n * self._angles[:, j, None])
             for shape in (of_error * wanted[j, 0], of_torque * wanted[j, 1]):
                 columns += [(shape * wave).imag, (shape * wave).real]
-        regressors = np.stack(columns, axis=2)
+        regressors = np.concatenate([np.stack(columns, axis=2), self._steady], axis=2)
         prior = np.repeat(np.column_stack([ERROR + 0 * self._scale, TORQUE * self._scale]), 2)
-        fit = regress(regressors, self._signals, self._used, prior, self._alike, 2e-5 * self._scale)
-        parts = (regressors * fit.values).reshape(*self._signals.shape, -1, 4).sum(axis=3)
+        prior = np.concatenate([prior, np.tile(self._scale, 3)])
+        fit = regress(regressors, self._signals, self._used, prior, self._alike, self._floor)
+        parts = (regressors * fit.values)[:, :, : len(columns)]
+        parts = parts.reshape(*self._signals.shape, -1, 4).sum(axis=3)
         return fit, parts.transpose(2, 0, 1) * self._used
 
     def _scores(self, j: int, waves: Any, signals: Matrix, noise: Array) -> Array:

@@ -17,8 +17,8 @@ HIGHEST = 70.0
 """Hz, or a sixth of the rate."""
 HIGHEST_POSITION = 30.0
 """Hz, or a quarter of the rate, for an arm that takes positions."""
-LENGTH = 8.0
-"""Seconds after which the signal repeats."""
+LENGTH = 18.0
+"""Seconds after which the signal repeats: more than the arm is shaken for."""
 CREST = 2.5
 """Its peak over its RMS."""
 WAVER = 0.2

@@ -28,6 +28,8 @@ class Spectra:
     """As reported, or NaN."""
     poses: Matrix
     """The middle of each window."""
+    shift: float
+    """Seconds by which the commands' windows are earlier, so that a long lag does not leak."""
 
     @property
     def s(self) -> Any:
@@ -42,7 +44,8 @@ class Spectra:
             padded = np.pad(lines, [(1, 1), (0, 0), (0, 0)])
             return padded[:-2] / 4 + lines + padded[2:] / 4
 
-        return density(self.q) @ np.linalg.pinv(density(self.command), 1e-12)
+        aligned = density(self.q) @ np.linalg.pinv(density(self.command), 1e-12)
+        return aligned * np.exp(-self.s * self.shift)[:, None, None]
 
     def velocity_lag(self) -> float | None:
         """Seconds by which the reported velocities lag the positions, if there are any."""
@@ -66,7 +69,7 @@ def shaken_strokes(log: Log, strokes: list[slice], lowest: float) -> list[slice]
     return [strokes[i] for i in np.flatnonzero((levels > SHAKEN * levels.max()) & long_enough)]
 
 
-def take_spectra(log: Log, strokes: list[slice], band: tuple[float, float]) -> Spectra:
+def take_spectra(log: Log, strokes: list[slice], band: tuple[float, float], lag: float) -> Spectra:
     """In windows that overlap by about half, between two frequencies in Hz."""
     length = int(WINDOW / log.period)
     starts = [
@@ -83,5 +86,7 @@ def take_spectra(log: Log, strokes: list[slice], band: tuple[float, float]) -> S
             return np.full((len(rows), lines.sum(), signal.shape[1]), np.nan)
         return np.fft.rfft(window * detrend(signal[rows], axis=1), axis=1)[:, lines]
 
-    command, q, v = map(spectrum, (log.command, log.q, log.v))
-    return Spectra(hertz[lines].astype(float), command, q, v, log.q[rows].mean(axis=1))
+    cycles = round(lag / log.period)
+    command, q, v = map(spectrum, (np.roll(log.command, cycles, axis=0), log.q, log.v))
+    poses = log.q[rows].mean(axis=1)
+    return Spectra(hertz[lines].astype(float), command, q, v, poses, cycles * log.period)
