@@ -1,6 +1,5 @@
 """Composes the pipeline of an arm on a surface, for a driver that takes torques."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -22,7 +21,7 @@ from compliant_control.control.estimation.disturbance import make_disturbance
 from compliant_control.control.estimation.estimator import ArmEstimator
 from compliant_control.control.estimation.sensor_check import make_sensor_check
 from compliant_control.control.estimation.surface_estimator import make_surface_estimator
-from compliant_control.control.gains import RIGID, driver_delay, make_gains
+from compliant_control.control.gains import RIGID, driver_delay, make_gains, sensor_lag
 from compliant_control.control.laws.baselines import Baseline, make_baseline
 from compliant_control.control.laws.compensation import Compensation
 from compliant_control.control.laws.direct_force import DirectForce
@@ -249,8 +248,7 @@ def make_generator(
 def _hamiltonian(scenario: Scenario, limits: JointLimits, surface: Surface) -> Hamiltonian:
     n = len(limits.torque)
     period = 1 / scenario.control.rate
-    filter_lag = period / math.expm1(2 * math.pi * scenario.sensor.filter * period)
-    lead = scenario.sensor.delay + filter_lag + driver_delay(scenario) + period / 2
+    lead = sensor_lag(scenario) + driver_delay(scenario) + period / 2
     return Hamiltonian(
         loop=ForceLoop(delay=lead),
         rigid=RigidLaw(limits=limits, surface=surface, compensation=Compensation(lead=lead)),

@@ -1,5 +1,7 @@
 """The gains. A scenario's are bandwidths in 1/s, so that they carry from arm to arm."""
 
+import math
+
 import numpy as np
 
 from compliant_control.errors import ScenarioError
@@ -69,6 +71,13 @@ def geared_latency(scenario: Scenario) -> float:
     """The same for an arm with gearboxes, whose motors and velocities lag as well."""
     untold = UNTOLD_LAG if scenario.driver.delay is None else 0.0
     return driver_delay(scenario) + untold + 0.5 / scenario.control.rate + VELOCITY_LAG
+
+
+def sensor_lag(scenario: Scenario) -> float:
+    """Seconds by which the filtered wrench is older than the joint states, as far as is known."""
+    period = 1 / scenario.control.rate
+    sensor = scenario.sensor
+    return sensor.delay + period / math.expm1(2 * math.pi * sensor.filter * period)
 
 
 def position_latency(scenario: Scenario) -> float:

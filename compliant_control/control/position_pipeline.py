@@ -11,6 +11,7 @@ from compliant_control.control.arm_recorder import ArmRecorder
 from compliant_control.control.arm_signals import Answer, Contact, JointLimits, Wrench
 from compliant_control.control.estimation.first_touch import FirstTouch
 from compliant_control.control.estimation.position_estimator import SIGNALS, PositionEstimator
+from compliant_control.control.estimation.ripple_fit import JOINTS, make_ripple_fit
 from compliant_control.control.estimation.servo_tracking import make_servo_tracking
 from compliant_control.control.estimation.surface_estimator import make_surface_estimator
 from compliant_control.control.gains import (
@@ -19,12 +20,14 @@ from compliant_control.control.gains import (
     force_bandwidth,
     make_gains,
     position_latency,
+    sensor_lag,
 )
 from compliant_control.control.lag import make_lag
 from compliant_control.control.laws.height_loop import HeightLoop
 from compliant_control.control.laws.position_law import PositionLaw
 from compliant_control.control.laws.prediction import make_prediction
 from compliant_control.control.laws.reference_arm import make_reference_arm
+from compliant_control.control.laws.ripple import make_canceller
 from compliant_control.control.output.position import make_position
 from compliant_control.control.pipeline import Pipeline
 from compliant_control.control.position_signals import (
@@ -62,12 +65,16 @@ from compliant_control.task.path import LEVER
 from compliant_control.task.surface import Surface
 from compliant_control.task.tool import Tool
 
+SENSOR_LAG = 0.002
+"""Seconds by which a force sensor is taken to be late, unless `sensor.delay` says."""
+
 
 def make_position_pipeline(
     scenario: Scenario, arm: Arm, surface: Surface, tool: Tool, source: Source, shadow: bool
 ) -> tuple[Pipeline, Callable[[], None]]:
     """The pipeline, and the call that has pinocchio evaluate its state."""
     n = arm.size
+    lag = max(driver_delay(scenario) - 1 / scenario.control.rate, 0.0)
     limits = joint_limits(arm)
     measurement = make_measurement(scenario, n)
     dynamics, evaluate = make_dynamics(arm)
@@ -85,6 +92,7 @@ def make_position_pipeline(
         law=PositionLaw(
             arm=make_reference_arm(arm, limits),
             loop=_height_loop(scenario),
+            canceller=make_canceller(min(n, JOINTS), lag, float(arm.jerk_limit.min())),
             follows_slope=scenario.surface.type == "unknown",
         ),
         demand=_with_zeros(PositionDemand, n),
@@ -112,6 +120,9 @@ def _estimator(
         sensor=sensor,
         surface=make_surface_estimator(scenario, surface, tool),
         touch=FirstTouch(),
+        ripple=make_ripple_fit(
+            arm.size, period, sensor_lag(scenario) + SENSOR_LAG * (scenario.sensor.delay == 0)
+        ),
         task_lag=make_lag(SIGNALS, driver_delay(scenario), period),
         interval=period,
     )
@@ -129,6 +140,7 @@ def _estimate(scenario: Scenario, arm: Arm, dynamics: Dynamics) -> PositionEstim
         base=make_base(arm.model, False),
         wrench=Wrench(present=True),
         contact=Contact(),
+        ripple=np.zeros((min(arm.size, JOINTS), 2)),
         answer=Answer(stiction=np.zeros(arm.size)),
     )
 

@@ -6,7 +6,7 @@ out from the command. Its `contact.height` is the commanded height, as late as t
 
 from compliant_control.control.arm_signals import ArmDemand, ArmEstimate, ArmMode
 from compliant_control.control.signals import JointCommand
-from compliant_control.kernels import Array, kernel
+from compliant_control.kernels import Array, Matrix, kernel
 
 SETTLING = 0.03
 """Seconds that a servo may need, beyond twice its lag."""
@@ -16,6 +16,8 @@ class PositionEstimate(ArmEstimate):
     """How the arm stands to its commands."""
 
     place: Array  # The command that would keep the arm where it is.
+    ripple: Matrix  # For the first joints, a and b of the transmission error a sin Nθ + b cos Nθ.
+    ripple_periods: float = 0.0  # N
     resolution: float = 0.0  # The coarsest step of any encoder, or 0.
     stood: float = 0.0  # Seconds for which the command has not moved.
     halted: bool = False  # All joints have stopped together, and the command has moved on.

@@ -12,6 +12,7 @@ from compliant_control.control.estimation.first_touch import (
     learn_compliance,
     touch_down,
 )
+from compliant_control.control.estimation.ripple_fit import RippleFit, fit_ripple
 from compliant_control.control.estimation.servo_tracking import (
     ServoTracking,
     accept_offset,
@@ -22,7 +23,7 @@ from compliant_control.control.estimation.servo_tracking import (
 from compliant_control.control.estimation.surface_estimator import SurfaceEstimator, locate
 from compliant_control.control.gains import STIFFEST_ARM
 from compliant_control.control.lag import Lag, pass_through, settle
-from compliant_control.control.phases import APPROACH, MOVE, PRESS, near_surface
+from compliant_control.control.phases import APPROACH, MOVE, PRESS, SLIDE, near_surface
 from compliant_control.control.position_signals import (
     PositionCommand,
     PositionDemand,
@@ -61,6 +62,7 @@ class PositionEstimator(Struct):
     sensor: Sensor
     surface: SurfaceEstimator
     touch: FirstTouch
+    ripple: RippleFit
     task_lag: Lag
     interval: float  # The mean of the recent ones.
     lively: float = 0.0  # Seconds for which the sensor's reading changed, with the tool free.
@@ -131,6 +133,9 @@ class PositionEstimator(Struct):
             if mode.entered or contact.force < reference.touch_force / 4:
                 touch_down(self.touch, contact)
             learn_compliance(self.touch, contact, reference.force_goal, estimate.clock.dt)
+        elif mode.phase == SLIDE:
+            due = self.joints.lag
+            fit_ripple(self.ripple, due.value, due.change, mode.entered, estimate)
 
 
 @kernel
