@@ -35,7 +35,7 @@ def completed(scenario):
     return run
 
 
-@pytest.mark.parametrize(("row", "most"), [("ur_500", 0.85), ("ur_125", 1.6), ("panda_100", 1.9)])
+@pytest.mark.parametrize(("row", "most"), [("ur_500", 0.7), ("ur_125", 1.6), ("panda_100", 1.9)])
 def test_each_row_of_the_benchmark_keeps_its_force(row, most):
     figures = score(completed(positioned(row)))
     assert figures["force_rms_error"] < most
@@ -93,6 +93,18 @@ def test_foreseeing_the_waves_beats_the_same_loop_without():
     ours = score(completed(wavy))["force_rms_error"]
     for law in ("velocity_pi", "admittance"):
         assert ours < 0.7 * score(completed(changed(wavy, {"control.law": law})))["force_rms_error"]
+
+
+@pytest.mark.parametrize("periods", [160, 200])
+def test_the_gearboxes_ripple_is_found_and_cancelled(periods):
+    scenario = positioned("ur_125", overrides={"plant.gearbox.ripples": periods})
+    loops = [Loop(scenario), Loop(scenario)]
+    loops[1].controller.system.pipeline.law.canceller.quickest = 1e-3
+    ours, without = (loop.into_slide().run(1).forget().run(3).force_error() for loop in loops)
+    estimate = loops[0].controller.system.pipeline.estimate
+    assert estimate.ripple_periods == periods
+    assert np.hypot(*estimate.ripple[1]) == pytest.approx(5e-5, rel=0.35)
+    assert ours < 0.7 * without
 
 
 def test_the_admittance_law_settles_where_its_spring_balances_the_error():

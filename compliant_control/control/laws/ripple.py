@@ -15,8 +15,10 @@ from compliant_control.kernels import Matrix, Struct, dot, kernel, load, low_pas
 
 SHARE = 0.85
 """Of the fit, that is cancelled. The rest keeps fit and cancellation from feeding each other."""
-QUICKEST = 80.0
+QUICKEST = 85.0
 """rad/s. Quicker ripple is near the arm's modes, which turn its phase, and is left alone."""
+QUICKEST_LAG = 3.0
+"""So is ripple that the lag turns by more rad, as the lag is not known well enough."""
 LARGEST_JERK = 5e-4
 """The jerk of a large ripple's cancellation, with a margin, over the cube of its frequency."""
 BLEND = 25.0
@@ -36,7 +38,7 @@ def make_canceller(joints: int, lag: float, jerk_limit: float) -> RippleCancelle
     """One that cancels nothing yet."""
     return RippleCanceller(
         time_constant=lag / 2,
-        quickest=min(QUICKEST, (jerk_limit / LARGEST_JERK) ** (1 / 3)),
+        quickest=min(QUICKEST, QUICKEST_LAG / max(lag, 1e-3), (jerk_limit / LARGEST_JERK) ** (1 / 3)),
         ripple=np.zeros((joints, 2)),
     )
 
