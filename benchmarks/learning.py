@@ -4,9 +4,9 @@
     python benchmarks/learning.py laps      eight laps in one run
     python benchmarks/learning.py long      200 laps in one run
 
-The sensor is tared before each part, so `parts` keeps its drift of 1 N a minute. Within one run no
-controller can tell that drift from the part, and the other two are without it. The unlearnt error
-is that of the first pass. Exit status 1 if a run misses its figure.
+`parts` has the sensor of the class, which reads 1 % too much and drifts by 1 N a minute, and is
+tared before each part. Learning cannot know of either, so the other two have a sensor without them.
+The unlearnt error is that of the first pass. Exit status 1 if a run misses its figure.
 """
 
 import argparse
@@ -44,7 +44,9 @@ def errors_of(kind: str, arm: str, side: str, draw: int) -> Array:
     scenario = scenario_of(arm, side, draw)
     if kind != "parts":
         laps = LONG if kind == "long" else PASSES
-        return _laps(changed(scenario, {"path.laps": laps, "plant.sensor.drift": 0}))
+        return _laps(
+            changed(scenario, {"path.laps": laps, "plant.sensor": {"drift": 0, "gain": 1}})
+        )
     with TemporaryDirectory() as folder:
         scenario = changed(scenario, {"control.learn_file": Path(folder, "learnt.npz")})
         errors = [_laps(changed(scenario, {"plant.seed": seed}))[0] for seed in range(PASSES)]

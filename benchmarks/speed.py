@@ -18,7 +18,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 import start_time
-from conditions import SANDER, build_scenario, geared
+from conditions import SANDER, build_scenario, geared, positioned
 from loop_driver import FaultError, Timing, driven
 from step_time import step_times
 
@@ -72,7 +72,7 @@ def undisturbed(measure: Callable[[float], Result], tally: Counter) -> Result:
 
 
 def steps(tsid_python: str | None) -> Iterator[Row]:
-    laps = {"path.laps": 8}
+    laps = {"path.laps": 8, "control.learn": True}
     scenarios = {
         "three_joint, geared": load_scenario("geared", laps),
         "six_joint, geared": load_scenario("geared_six_joint", laps),
@@ -81,6 +81,8 @@ def steps(tsid_python: str | None) -> Iterator[Row]:
     }
     for arm in ("three_joint", "six_joint", "panda"):
         scenarios[f"{arm}, rigid"] = build_scenario(arm, overrides=laps)
+    scenarios["six_joint, positions"] = load_scenario("position", laps)
+    scenarios["panda, positions"] = positioned("panda_100", overrides=laps)
     for name, scenario in scenarios.items():
         yield beside(f"step, µs: {name}", *step_times(scenario, tsid_python), MEDIAN, 1.5)
 

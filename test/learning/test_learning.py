@@ -20,7 +20,7 @@ from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed
 
-LEARNING = WAVES | {"control.learn": True, "plant.sensor.drift": 0}
+LEARNING = WAVES | {"control.learn": True, "plant.sensor": {"drift": 0, "gain": 1}}
 
 
 def errors_of(scenario, laps=1):
@@ -34,7 +34,7 @@ def saving(tmp_path):
     return positioned("panda_100", overrides=LEARNING | {"control.learn_file": tmp_path / "a.npz"})
 
 
-@pytest.mark.parametrize(("row", "factor"), [("ur_500", 5), ("ur_125", 10), ("panda_100", 5)])
+@pytest.mark.parametrize(("row", "factor"), [("ur_500", 10), ("ur_125", 5), ("panda_100", 5)])
 def test_the_eighth_pass_is_far_better_with_positions(row, factor):
     run = run_offline(positioned(row, overrides=LEARNING | {"path.laps": 8}))
     errors = lap_errors(run)

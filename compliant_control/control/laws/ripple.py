@@ -38,7 +38,9 @@ def make_canceller(joints: int, lag: float, jerk_limit: float) -> RippleCancelle
     """One that cancels nothing yet."""
     return RippleCanceller(
         time_constant=lag / 2,
-        quickest=min(QUICKEST, QUICKEST_LAG / max(lag, 1e-3), (jerk_limit / LARGEST_JERK) ** (1 / 3)),
+        quickest=min(
+            QUICKEST, QUICKEST_LAG / max(lag, 1e-3), (jerk_limit / LARGEST_JERK) ** (1 / 3)
+        ),
         ripple=np.zeros((joints, 2)),
     )
 
