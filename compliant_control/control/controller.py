@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from compliant_control.control.faults import (
     FAULTS,
@@ -27,6 +28,8 @@ from compliant_control.scenario import Scenario
 RECKONING = 0.3
 """Seconds for which the model alone can stand in for the joint states. Half of that if they were
 false, as it then sets out from a state that is wrong."""
+
+ALL = slice(None)
 
 log = logging.getLogger(__name__)
 
@@ -65,6 +68,8 @@ class SystemController:
         self._requests = system.pipeline.requests
         self._measurement = measured = system.pipeline.measurement
         self._inputs = (measured.time, measured.positions, measured.velocities, measured.wrench)
+        self._buffers: Any = tuple(map(memoryview, self._inputs))
+        self._no_velocities = np.full(len(measured.velocities), math.nan)
         self._command = system.pipeline.command
         self._sent = self._command.sent
         self._positional = system.scenario.driver.takes_positions
@@ -79,14 +84,19 @@ class SystemController:
         positions, velocities: in the order of `joint_names`. Velocities may be None.
         wrench: force then moment, as the sensor reports it. None if there is no sensor.
         """
-        t, q, v, w = self._inputs
+        if velocities is None:
+            velocities = self._no_velocities
         try:
-            if not (len(positions) == len(velocities) == len(q) and len(wrench) == 6):
+            if type(positions) is type(velocities) is type(wrench) is ndarray:
+                t, q, v, w = self._buffers  # They are quicker, and check the sizes themselves.
+            elif len(positions) == len(velocities) == len(self._sent) and len(wrench) == 6:
+                t, q, v, w = self._inputs
+            else:
                 raise ValueError
             t[0] = time
-            q[...] = positions
-            v[...] = velocities
-            w[...] = wrench
+            q[ALL] = positions
+            v[ALL] = velocities
+            w[ALL] = wrench
         except Exception:
             _copy_inputs(self._inputs, (time, positions, velocities, wrench))
         system = self.system

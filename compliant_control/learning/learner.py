@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import chain, repeat
 from typing import cast
 
 import numpy as np
@@ -43,7 +43,7 @@ QUICKEST = 60.0
 """and its fastest change at full speed, in targets a second."""
 CREEPING = 0.02
 """The share of the path's speed below which the tool counts as standing, and teaches nothing."""
-IDLE = 0.02
+IDLE = 0.05
 """Seconds between two looks at the trace."""
 BLAMED = (faults.FORCE_LIMIT, faults.OSCILLATION, faults.CONTACT_LOST, faults.SURFACE_STEP)
 """The faults that a wrong correction may cause."""
@@ -104,13 +104,17 @@ class Learner:
 
     def run(self) -> Iterator[None]:
         """It is taken a little further after each step, without end."""
+        return chain.from_iterable(repeat(None, cycles) for cycles in self._work())
+
+    def _work(self) -> Iterator[int]:
+        """Yields the cycles until it is to go on."""
         mode = self._mode
         while True:
             while mode.phase != SLIDE:
-                yield from repeat(None, self._idle)
+                yield self._idle
             yield from self._follow_slide()
             while mode.phase == RETRACT or (mode.phase == FAULT and mode.elapsed < mode.duration):
-                yield
+                yield self._idle
             if self._file and not mode.shadow:
                 file.save(self._file, self._job, self._state, self.table.errors)
 
@@ -130,7 +134,7 @@ class Learner:
         """The whole ones that have been traced."""
         return self._learnt.cycles // self._learnt.every
 
-    def _follow_slide(self) -> Iterator[None]:
+    def _follow_slide(self) -> Iterator[int]:
         rule = self._rule
         rule.begin()
         first = self._rows if self._mode.elapsed > BLOCK else 0
@@ -138,26 +142,26 @@ class Learner:
         behind = None
         while True:
             while self._awaits(first + rule.hop):
-                yield from repeat(None, self._idle)
+                yield self._idle
             slid = self._learnt.slid // self._learnt.every
             if self._mode.fault or slid < 2 or first > slid + rule.hop:
                 break
             distance, samples = self._read(first, slid)
-            yield
+            yield 1
             samples[2:4] = self._last.differences(distance, samples[2:4])
-            yield
+            yield 1
             rule.take(samples)
-            yield
+            yield 1
             inverse = rule.inverse(self._contact.compliance if self._positional else 1.0)
-            yield
+            yield 1
             change, error = rule.give(inverse)
-            yield
+            yield 1
             if behind is not None:
                 counts = np.diff(behind) > self._creeping
                 counts[: max(stale - first + rule.hop, 0)] = False
                 if self.table.add(behind, change, error, counts):
                     stale = self._rows
-                yield
+                yield 1
             behind = distance
             first += rule.hop
         self.table.end(self._mode.fault in BLAMED)

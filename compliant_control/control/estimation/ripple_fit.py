@@ -25,7 +25,7 @@ CANDIDATES = 64
 """The list of N, in periods a turn: twice the gear ratios from 40 to 166."""
 PERIOD = 0.008
 """Seconds between samples."""
-BATCH = 3
+BATCH = 4
 """Samples that are taken in together."""
 HIGH_PASS = 15.0
 """1/s, twice over."""
