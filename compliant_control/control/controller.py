@@ -29,8 +29,6 @@ RECKONING = 0.3
 """Seconds for which the model alone can stand in for the joint states. Half of that if they were
 false, as it then sets out from a state that is wrong."""
 
-ALL = slice(None)
-
 log = logging.getLogger(__name__)
 
 
@@ -68,7 +66,8 @@ class SystemController:
         self._requests = system.pipeline.requests
         self._measurement = measured = system.pipeline.measurement
         self._inputs = (measured.time, measured.positions, measured.velocities, measured.wrench)
-        self._buffers: Any = tuple(map(memoryview, self._inputs))
+        self._buffers: Any = (*map(memoryview, self._inputs), slice(None))
+        self._arrays: Any = (*self._inputs, Ellipsis)
         self._no_velocities = np.full(len(measured.velocities), math.nan)
         self._command = system.pipeline.command
         self._sent = self._command.sent
@@ -88,15 +87,15 @@ class SystemController:
             velocities = self._no_velocities
         try:
             if type(positions) is type(velocities) is type(wrench) is ndarray:
-                t, q, v, w = self._buffers  # They are quicker, and check the sizes themselves.
+                t, q, v, w, whole = self._buffers  # Quicker, and they check the sizes themselves.
             elif len(positions) == len(velocities) == len(self._sent) and len(wrench) == 6:
-                t, q, v, w = self._inputs
+                t, q, v, w, whole = self._arrays
             else:
                 raise ValueError
             t[0] = time
-            q[ALL] = positions
-            v[ALL] = velocities
-            w[ALL] = wrench
+            q[whole] = positions
+            v[whole] = velocities
+            w[whole] = wrench
         except Exception:
             _copy_inputs(self._inputs, (time, positions, velocities, wrench))
         system = self.system
