@@ -48,6 +48,7 @@ LONGEST_LAG = 0.3
 """Seconds, of a position servo."""
 OTHER_RATE = 0.1
 """The share by which the log's rate may differ from the scenario's."""
+UNEXPLAINED = "No model explains how the arm answered its shaking. Check its URDF, and its mount."
 NOT_SHAKEN = "The log has too few strokes in which the arm was shaken."
 
 
@@ -147,10 +148,7 @@ class _Writer:
         self._payload(losses.friction)
         self._ripple(losses.ripple)
         if elastic is None or found.spectra is None:
-            why = (
-                "No model explains how the arm answered its shaking. Check its URDF, and its mount."
-            )
-            why = why if found.spectra else NOT_SHAKEN
+            why = UNEXPLAINED if found.spectra else NOT_SHAKEN
             self._miss(why, "delay", "rotor inertia", "first mode", "encoder side")
             return
         found.model = elastic
@@ -177,7 +175,7 @@ class _Writer:
         else:
             why = _no_mode(found.spectra) if found.spectra else NOT_SHAKEN
             self._miss(why, "first mode", "encoder side")
-        if servo.echoes and servo.delay < 2.5 * log.period:
+        if servo.echoes and servo.delay < max(2.5 * log.period, self._scenario.driver.delay or 0):
             self._miss("The positions are only the commands.", "delay")
             return
         if not 0 <= servo.delay <= LONGEST_LAG:

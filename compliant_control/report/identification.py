@@ -29,6 +29,8 @@ PER_JOINT = (
     ("joint_lags", "Lag (ms)", 1e3),
 )
 """The key of a list, its heading and its scale."""
+ABOUT_JOINTS = "Friction is that at this pose's load, and ripples are counted over a turn."
+ABOUT_LAGS = "How long each joint trails its command, at a steady speed."
 
 
 def figures(findings: Findings) -> list[tuple[str, str, str]]:
@@ -62,7 +64,7 @@ def page(findings: Findings, scenario: Scenario, fragment: str) -> str:
     blocks.append(
         frame.section(
             "Joints",
-            "Friction is that at this pose's load, and ripples are counted over a turn.",
+            ABOUT_LAGS if scenario.driver.takes_positions else ABOUT_JOINTS,
             _joint_table(findings),
             frame.folded("The settings", fragment),
         )

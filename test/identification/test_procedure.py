@@ -60,6 +60,32 @@ def test_it_measures_a_geared_arm_whose_job_then_goes_better():
     assert job["completed"] and job["force_rms_error"] < 0.5 and job["path_rms_error"] < 4e-4
 
 
+def test_a_ripple_of_the_torque_is_told_from_one_of_the_angle_and_cancelled():
+    scenario = load_scenario("geared", {"control.rate": 250, "plant.gearbox.transmission_error": 0})
+    sizes = np.array([0.8, 1.2, 0.5])
+
+    def rippling(loop):
+        plant = loop.plant
+        advance = plant.advance
+
+        def turned():  # When the command acts.
+            return 202 * (plant.positions + 0.008 * plant.velocities) + 1
+
+        plant.advance = lambda command: advance(command - sizes * np.sin(turned()))
+        return loop
+
+    controller = rippling(identifying(scenario)).until_rest().controller
+    ripple = controller.identified["robot"]["ripple"]
+    assert ripple["periods"] == [202] * 3 and max(ripple["error"]) < 2e-5
+    assert ripple["torque"] == pytest.approx(sizes, rel=0.15)
+    known = changed(scenario, controller.identification.findings.flat)
+    before, after = (
+        rippling(Loop(told)).until_phase("retract").force_error()
+        for told in (changed(known, {"robot.ripple.periods": 0}), known)
+    )
+    assert after < 0.6 * before
+
+
 def test_lists_are_in_the_users_order_and_a_rigid_arm_gets_no_gearboxes():
     settings = {
         "control.rate": 250,
