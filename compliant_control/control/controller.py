@@ -66,7 +66,7 @@ class SystemController:
         self._requests = system.pipeline.requests
         self._measurement = measured = system.pipeline.measurement
         self._inputs = (measured.time, measured.positions, measured.velocities, measured.wrench)
-        self._buffers: Any = (*map(memoryview, self._inputs), slice(None))
+        self._buffers: Any = (*(array.data for array in self._inputs), slice(None))
         self._arrays: Any = (*self._inputs, Ellipsis)
         self._no_velocities = np.full(len(measured.velocities), math.nan)
         self._command = system.pipeline.command

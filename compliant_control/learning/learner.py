@@ -41,6 +41,8 @@ MOST_FORCE = 0.6
 """The largest correction of a force, over the target,"""
 QUICKEST = 60.0
 """and its fastest change at full speed, in targets a second."""
+DAMPED = 0.1
+"""Seconds by which an arm's damping makes the force lag a slow change of its push, roughly."""
 CREEPING = 0.02
 """The share of the path's speed below which the tool counts as standing, and teaches nothing."""
 IDLE = 0.05
@@ -71,7 +73,7 @@ class Learner:
         self.table = _make_table(scenario, path, lag)
         self.table.shortest = min(path.lap_length, path.length) / 2
         self._last = LastPass(self.table.slopes.size, self.table.step)
-        self._rule = Rule(period, lag)
+        self._rule = Rule(period, lag, 0.0 if self._positional else DAMPED)
         self._shift = round(lag / period)
         self._creeping = CREEPING * scenario.path.speed * period
         self._idle = round(IDLE * rate)

@@ -30,6 +30,8 @@ TRUSTED = 6.0
 """Hz. Above it, L₀ falls away: the arm's modes are there,"""
 TRUSTED_LAG = 2.0
 """or the phase of the lag is uncertain, from so many rad on."""
+LEADING = 2.0
+"""Hz up to which L₀ has a lead."""
 PROBE = 0.2
 """The share of the static L that L₀ keeps, so that the second pass shows the response."""
 KEPT = 0.6
@@ -43,9 +45,12 @@ SAME_SPEED = 0.06
 
 
 class Rule:
-    """For samples that are `period` seconds apart, on an arm that answers `lag` seconds late."""
+    """For samples that are `period` seconds apart, on an arm that answers `lag` seconds late.
 
-    def __init__(self, period: float, lag: float) -> None:
+    Slow changes are taken to be answered `lead` seconds later still.
+    """
+
+    def __init__(self, period: float, lag: float, lead: float) -> None:
         self.hop = round(BLOCK / 2 / period)
         """Samples from one block to the next."""
         size = 2 * self.hop
@@ -54,6 +59,7 @@ class Rule:
         self._window = np.sin(np.pi * (np.arange(size) + 0.5) / size)
         self._low_pass = 1 / (1 + (hertz / min(HIGHEST, HIGHEST_SHARE / period)) ** 8)
         self._guess = PROBE + (1 - PROBE) / (1 + (hertz / trusted) ** 4)
+        self._guess = self._guess * np.exp(2j * np.pi * hertz * lead / (1 + (hertz / LEADING) ** 2))
         self._white = 4 * np.sin(np.pi * period * np.maximum(hertz, hertz[1])) ** 2
         self._band = int(np.sum(self._low_pass > 0.5))
         self._sums = np.zeros((3, len(hertz)), complex)  # Σ Δv Δē, Σ |Δe|² and Σ |Δv|².

@@ -175,7 +175,7 @@ def test_a_table_that_is_worse_than_none_is_dropped_and_none_passes_its_bound():
 
 def test_the_rule_measures_the_inverse_of_a_resonance():
     period = 0.004
-    rule = Rule(period, 0.02)
+    rule = Rule(period, 0.02, 0.0)
     hertz = np.fft.rfftfreq(20 * rule.hop, period)
 
     def inverse(f):

@@ -133,7 +133,7 @@ class PositionEstimator(Struct):
             if mode.entered or contact.force < reference.touch_force / 4:
                 touch_down(self.touch, contact)
             learn_compliance(self.touch, contact, reference.force_goal, estimate.clock.dt)
-        elif mode.phase == SLIDE:
+        elif mode.phase == SLIDE and not self.surface.explores:  # Its bends would pass for ripple.
             due = self.joints.lag
             fit_ripple(self.ripple, due.value, due.change, mode.entered, estimate)
 
