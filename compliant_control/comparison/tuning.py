@@ -101,8 +101,11 @@ def _slide(scenario: Scenario) -> tuple[dict[str, Any], Any]:
     chunks = []
 
     def keep(rows: Matrix, truth: Matrix) -> None:
-        chunks.append((rows.view(dtype)[:, 0], truth.view(TRUTH_DTYPE)[:, 0]))
-        if chunks[-1][0]["phase"][-1] >= RETRACT:
+        named = rows.view(dtype)[:, 0]
+        over = np.flatnonzero(named["phase"] >= RETRACT)
+        end = over[0] + 1 if len(over) else len(rows)
+        chunks.append((named[:end], truth.view(TRUTH_DTYPE)[:end, 0]))
+        if len(over):
             raise _Over
 
     with suppress(_Over):

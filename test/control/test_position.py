@@ -10,7 +10,7 @@ from support.loop import Loop
 from support.position import WAVES, derivatives, positioned
 
 from compliant_control import Controller, load_scenario
-from compliant_control.comparison.tuning import first_gains
+from compliant_control.comparison.tuning import cost, first_gains
 from compliant_control.errors import Refused, ScenarioError
 from compliant_control.kernels import run as run_kernel
 from compliant_control.model.arm import Arm
@@ -120,6 +120,11 @@ def test_tuning_sets_out_from_the_gains_that_a_baseline_has_by_default():
     given = changed(scenario, {"control.velocity_pi": first_gains("velocity_pi", scenario)})
     errors = [score(completed(each))["force_rms_error"] for each in (scenario, given)]
     assert errors[1] == pytest.approx(errors[0], rel=0.05)
+
+
+def test_tuning_takes_no_run_for_a_fault_whose_whole_retreat_falls_within_one_chunk():
+    for speed in (0.08, 0.09, 0.1):
+        assert cost(positioned("panda_100", overrides={"path.speed": speed})) < 10
 
 
 def test_a_urdf_without_inertias_or_efforts_is_enough():
