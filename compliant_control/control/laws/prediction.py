@@ -15,7 +15,6 @@ import math
 
 import numpy as np
 
-from compliant_control.control.gains import MODE_LAG
 from compliant_control.control.lag import Lag, make_lag, pass_through, settle
 from compliant_control.kernels import Array, Matrix, Struct, clip, inner, invert, kernel, low_pass
 
@@ -23,8 +22,10 @@ TERMS = 4
 """In B,"""
 SKIPPED = 1
 """whose chain has so many low-passes before the first term."""
-POLE = 1.5
-"""Of each low-pass, times the lag and the mode's."""
+POLE = 5.0
+"""Of each low-pass, times the lag,"""
+SLACK = 0.1
+"""to which so many seconds are added, so that it stays below the arm's modes."""
 STIFFNESS_ERROR = 0.3
 """W at rest."""
 LAG_ERROR = 0.25
@@ -33,7 +34,7 @@ MODE = 75.0
 """rad/s, from which an arm may have a mode,"""
 RESONANCE = 3.0
 """with this gain."""
-CAUTION = 0.3
+CAUTION = 0.15
 """The weight of |θᵀB|² W² in the fit."""
 MEMORY = 3.0
 """Seconds, of the fit."""
@@ -64,7 +65,7 @@ class Prediction(Struct):
 
 def make_prediction(lag: float, period: float) -> Prediction:
     """For a force that is measured `lag` seconds after its command."""
-    pole = POLE / (lag + MODE_LAG)
+    pole = POLE / (lag + SLACK)
     w = np.geomspace(pole / 8, max(8 * pole, 2 * MODE), 12)
     doubt = np.hypot(STIFFNESS_ERROR, np.minimum(LAG_ERROR * lag * w, 1.5))
     doubt += np.minimum((w / MODE) ** 2 + RESONANCE * (w / MODE) ** 6, RESONANCE)
