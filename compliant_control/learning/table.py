@@ -49,9 +49,8 @@ class Table:
         self._gain = pace * GAIN
         self._applied = np.zeros(nodes)
         self._pass = -1
-        self._sums = np.zeros(
-            3
-        )  # Of the pass: metres, and times them the squared error and the speed.
+        self._sums = np.zeros(3)
+        """Over the pass: the metres, and times them the squared error and the speed."""
 
     def add(self, distance: Array, change: Array, error: Array, counts: Any) -> bool:
         """Learn from the samples that count. True if a step was undone.
@@ -71,7 +70,9 @@ class Table:
 
     def end(self, failed: bool) -> None:
         """The slide is over. If it has `failed`, that counts against the last step."""
-        if failed and self._pass >= 0:
+        if failed:
+            if self._pass < 0:  # Before anything of it was learnt.
+                self._begin(0)
             self._judge(math.inf)
         else:
             self._close()

@@ -173,6 +173,14 @@ def test_a_table_that_is_worse_than_none_is_dropped_and_none_passes_its_bound():
     assert not table.slopes.any()
 
 
+def test_a_fault_at_the_very_start_of_a_pass_undoes_the_step_too():
+    table = Table(1, 100, 0.001, 1.0, 1.0)
+    make_pass(table, 2.0, 1e-4)
+    assert table.slopes.any()
+    table.end(True)
+    assert not table.slopes.any()
+
+
 def test_the_rule_measures_the_inverse_of_a_resonance():
     period = 0.004
     rule = Rule(period, 0.02, 0.0)
