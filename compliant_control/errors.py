@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+MOST = 40
+"""Names that a message lists."""
+
 
 class CompliantControlError(Exception):
     """Bad input or a refused request. The message names the cause and the fix."""
@@ -22,5 +25,5 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     nearest = get_close_matches(name.lower(), names, n=3, cutoff=0.6)
     if nearest:
         return f"Did you mean {' or '.join(nearest)}?"
-    nearest = get_close_matches(name, names, n=20, cutoff=0) if len(names) > 20 else names
+    nearest = get_close_matches(name, names, n=MOST, cutoff=0) if len(names) > MOST else names
     return f"Choose from: {', '.join(nearest)}."

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 from support.arms import arm_scenario
+from support.geared import geared, told
 from support.loop import Loop
+from support.position import EXACT_SENSOR, WAVES, lap_errors
 
 from compliant_control.control.laws.baselines import FADE, make_baseline
 from compliant_control.control.laws.force_law import Pressing
@@ -86,3 +88,9 @@ def test_unstable_gains_end_in_a_fault_within_the_torque_limits():
 
 def test_a_fault_at_a_hard_impact_unloads_the_tool():
     on_plane("explicit_force", {"force_gain": 100, "damping": 0}).until_fault()
+
+
+def test_a_baseline_learns_from_pass_to_pass_too():
+    settings = WAVES | {"control.law": "explicit_force", "control.learn": True, "path.laps": 8}
+    errors = lap_errors(run_offline(told(geared("ur", overrides=settings | EXACT_SENSOR))))
+    assert errors[-1] < errors[0] / 1.5

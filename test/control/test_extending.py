@@ -75,7 +75,7 @@ class Positions:
     """It sends where the joints should be."""
 
     def send(self, mode, estimate, demand, command):
-        command.torque[:] = estimate.q[estimate.order]
+        command.sent[:] = estimate.q[estimate.order]
 
 
 def test_a_tool_a_source_and_an_output_are_each_one_small_class():
@@ -101,4 +101,4 @@ def test_a_tool_a_source_and_an_output_are_each_one_small_class():
     assert pointing > 0.5
     assert point.estimate.contact.gap - rod.estimate.contact.gap == pytest.approx(0.03 * pointing)
     assert rod.telemetry.named["progress"] == 0.5
-    assert rod.command.torque.tolist() == plant.positions.tolist()
+    assert rod.command.sent.tolist() == plant.positions.tolist()

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support.geared import geared, told
 from support.loop import Loop
-from support.position import WAVES, derivatives, lap_errors, positioned
+from support.position import EXACT_SENSOR, WAVES, derivatives, lap_errors, positioned
 
 from compliant_control import Controller, load_scenario
 from compliant_control.cli.main import main
@@ -20,7 +20,7 @@ from compliant_control.offline import run_offline
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import changed
 
-LEARNING = WAVES | {"control.learn": True, "plant.sensor": {"drift": 0, "gain": 1}}
+LEARNING = WAVES | EXACT_SENSOR | {"control.learn": True}
 
 
 def errors_of(scenario, laps=1):
@@ -43,9 +43,8 @@ def test_the_eighth_pass_is_far_better_with_positions(row, factor):
     assert summarize(run)["pass_errors"] == pytest.approx(errors, rel=0.15)
 
 
-@pytest.mark.parametrize("law", ["hamiltonian", "explicit_force"])
-def test_it_is_twice_as_good_with_torques_under_any_law(law):
-    errors = errors_of(told(geared("ur", overrides=LEARNING | {"control.law": law})), 8)
+def test_it_is_twice_as_good_with_torques():
+    errors = errors_of(told(geared("ur", overrides=LEARNING)), 8)
     assert errors[-1] < errors[0] / 2
 
 

@@ -15,6 +15,7 @@ ROWS = {
 }
 """The class of each arm, its rate, its lag and the stiffness of its part."""
 WAVES = {"plant.relief.waves": 2e-4}
+EXACT_SENSOR = {"plant.sensor": {"drift": 0, "gain": 1}}
 
 
 def positioned(row, side="motor", overrides=None, draw=0):

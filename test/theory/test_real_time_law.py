@@ -88,7 +88,7 @@ def test_the_real_time_law_is_the_bracket_law(arms, kind):
         miss, slip, a, tilt, spin, alpha = random.normal(size=(6, 3)) / 20
         z = d.rotation[:, 2]
         reference = Reference(
-            **zeros(arm.size, "posture", "q", "v", "a"),
+            **zeros(arm.size, "posture", "q", "v", "a", "excitation"),
             position=d.position + as_vec(miss),
             velocity=d.velocity + as_vec(slip),
             acceleration=as_vec(a),

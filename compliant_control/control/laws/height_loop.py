@@ -78,15 +78,18 @@ def rising_speed(
         loop.speed = loop.height = 0.0
         loop.slope = ZERO
         forget(loop.prediction)
+    w = mode.force_bandwidth
+    bearable = _bearable_bandwidth(loop, w, estimate)
     relieving = 0.0
     if loop.law == OWN:
         error = without_relief(loop.prediction, error)
         seen = error if mode.phase == SLIDE and not mode.searching else 0.0
-        share = (1 - mode.backoff) ** 2
+        share = (1 - mode.backoff) ** 2 * (bearable > 2 * SMOOTHING * w)
         relieving = c * predict(loop.prediction, seen, reference.force_goal, share, dt) / dt
-    _smooth(loop, error, mode.force_bandwidth, estimate)
+    loop.rough_error += low_pass(SMOOTHING * w, dt) * (error - loop.rough_error)
+    loop.error += low_pass(bearable, dt) * (loop.rough_error - loop.error)
 
-    mass, damping, _, gain, integral = default_gains(mode.force_bandwidth, c)
+    mass, damping, _, gain, integral = default_gains(w, c)
     drift = 0.0
     if loop.law == ADMITTANCE:
         mass = _or(loop.mass, mass)
@@ -113,13 +116,10 @@ def rising_speed(
 
 
 @kernel
-def _smooth(loop: HeightLoop, error: float, w: float, estimate: PositionEstimate) -> None:
-    """A second low-pass keeps the sensor's noise within the limit on jerk, on a soft part."""
-    dt = estimate.clock.dt
-    loop.rough_error += low_pass(SMOOTHING * w, dt) * (error - loop.rough_error)
+def _bearable_bandwidth(loop: HeightLoop, w: float, estimate: PositionEstimate) -> float:
+    """Of a second low-pass, that keeps the sensor's noise within the jerk limit on a soft part."""
     shaking = NOISE_PEAK * estimate.wrench.noise * estimate.contact.compliance * SMOOTHING * w * w
-    bandwidth = max(loop.most_jerk / max(shaking, 1e-9), SMOOTHING * w / 2)
-    loop.error += low_pass(bandwidth, dt) * (loop.rough_error - loop.error)
+    return max(loop.most_jerk / max(shaking, 1e-9), SMOOTHING * w / 2)
 
 
 @kernel

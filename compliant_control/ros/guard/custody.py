@@ -29,7 +29,7 @@ class GuardCustody(Handover):
             self.left.set()
         elif loop.pacer.silent * loop.pacer.period_ns > BLIND * 1e9:
             self.try_to_give_back("its joint states are lost")
-        elif loop.controller.needs_driver:
+        elif loop.engaged and loop.controller.needs_driver:  # Else the controller sees to it.
             self.try_to_give_back(NEEDS_DRIVER)
         elif loop.rests:
             self.try_to_give_back("the guard has brought it to rest")
