@@ -40,6 +40,8 @@ def passes_section(run: Run, scenario: Scenario) -> list[Html]:
     lead = (
         f"Each pass corrects the next. The error is the RMS of the {source} force's, along a lap."
     )
+    if run.truth is not None:
+        lead += " It includes the sensor's drift, which learning cannot see."
     return [frame.section("Learning", lead if errors else "The tool never slid.", *blocks)]
 
 
