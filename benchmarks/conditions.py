@@ -15,28 +15,36 @@ from support import campaign
 from support.arms import ARMS, MissingArm, build_scenario
 from support.geared import CLASSES, SANDER, SIDES, geared, score, told
 from support.loop import Loop, rough
+from support.mishaps import Cell, Mishap
 from support.position import ROWS, WAVES, derivatives, lap_errors, positioned
+from support.position_mishaps import FALSE_INPUTS, pause
+from support.takeover import take_over
 
 __all__ = [
     "ARMS",
     "CASES",
     "CLASSES",
+    "FALSE_INPUTS",
     "FULL_FORCE_WITHIN",
     "ROWS",
     "SANDER",
     "SIDES",
     "WAVES",
     "Case",
+    "Cell",
     "Loop",
+    "Mishap",
     "MissingArm",
     "build_scenario",
     "campaign",
     "derivatives",
     "geared",
     "lap_errors",
+    "pause",
     "positioned",
     "rough",
     "score",
+    "take_over",
     "told",
 ]
 

@@ -19,6 +19,7 @@ from compliant_control.control.estimation.base_compensation import make_base_com
 from compliant_control.control.estimation.compliance import ComplianceFit
 from compliant_control.control.estimation.disturbance import make_disturbance
 from compliant_control.control.estimation.estimator import ArmEstimator
+from compliant_control.control.estimation.rise_fit import RiseFit
 from compliant_control.control.estimation.sensor_check import make_sensor_check
 from compliant_control.control.estimation.surface_estimator import make_surface_estimator
 from compliant_control.control.gains import RIGID, driver_delay, make_gains, sensor_lag
@@ -154,7 +155,7 @@ def _estimation(
         disturbance=disturbance,
         check=make_sensor_check(n),
         surface=make_surface_estimator(scenario, surface, tool),
-        fit=ComplianceFit(),
+        fit=ComplianceFit(rise=RiseFit()),
         torque=np.zeros(n),
     )
     return estimator, ArmEstimate(

@@ -12,6 +12,7 @@ from compliant_control.control.arm_signals import Answer, Contact, JointLimits, 
 from compliant_control.control.estimation.first_touch import FirstTouch
 from compliant_control.control.estimation.position_estimator import SIGNALS, PositionEstimator
 from compliant_control.control.estimation.ripple_fit import JOINTS, make_ripple_fit
+from compliant_control.control.estimation.rise_fit import RiseFit
 from compliant_control.control.estimation.servo_tracking import make_servo_tracking
 from compliant_control.control.estimation.surface_estimator import make_surface_estimator
 from compliant_control.control.gains import (
@@ -119,7 +120,7 @@ def _estimator(
         joints=make_servo_tracking(arm, driver_delay(scenario), period),
         sensor=sensor,
         surface=make_surface_estimator(scenario, surface, tool),
-        touch=FirstTouch(),
+        touch=FirstTouch(rise=RiseFit()),
         ripple=make_ripple_fit(
             arm.size, period, sensor_lag(scenario) + SENSOR_LAG * (scenario.sensor.delay == 0)
         ),

@@ -1,7 +1,14 @@
 """How stiff the surface has turned out to be."""
 
 from compliant_control.control.arm_signals import STIFFEST, Contact
-from compliant_control.kernels import ZERO, Struct, Vec, clip, kernel, low_pass
+from compliant_control.control.estimation.rise_fit import (
+    RiseFit,
+    is_bent,
+    off_ramp,
+    restart,
+    take_in,
+)
+from compliant_control.kernels import Struct, clip, kernel
 
 SOFTEST = 100.0
 """N/m. A softer sample is motion of the surface, and not its give."""
@@ -13,8 +20,6 @@ SUDDEN = 0.03
 """Seconds within which the force must swing on such a surface, for its give to be the cause."""
 FORGETTING = 3.0
 """1/s, of the fit while the force first rises."""
-BENT = 0.25
-"""The share of a swing by which the force must depart from a ramp, for that fit to count."""
 
 
 class ComplianceFit(Struct):
@@ -23,11 +28,7 @@ class ComplianceFit(Struct):
     mark_height: float = 0.0
     mark_force: float = 0.0
     mark_age: float = 0.0
-    fitted: bool = False
-    weight: float = 0.0
-    mean: Vec = ZERO  # Of time, force and height, weighted.
-    with_time: Vec = ZERO  # Sums of products about that mean.
-    with_force: Vec = ZERO
+    rise: RiseFit
 
 
 @kernel
@@ -41,26 +42,16 @@ def _mark(fit: ComplianceFit, contact: Contact) -> None:
 def touch_down(fit: ComplianceFit, contact: Contact) -> None:
     """Begin to learn the compliance of a new contact."""
     _mark(fit, contact)
-    fit.fitted = False
-    fit.weight = contact.age = 0.0
-    fit.with_time = fit.with_force = ZERO
+    restart(fit.rise)
+    contact.age = 0.0
 
 
 @kernel
-def _fit_compliance(fit: ComplianceFit, contact: Contact, swing: float, dt: float) -> None:
-    """Fit height = h₀ + u t − f / k, which a surface that moves steadily does not mislead."""
-    kept = 1 - low_pass(FORGETTING, dt)
-    contact.age += dt
-    fit.weight = kept * fit.weight + 1
-    news = Vec(contact.age, contact.force, contact.height) - fit.mean
-    fit.mean += news / fit.weight
-    part = 1 - 1 / fit.weight
-    fit.with_time = kept * fit.with_time + part * news.x * news
-    fit.with_force = kept * fit.with_force + part * news.y * news
-    ramp = fit.with_time.y / max(fit.with_time.x, 1e-12)
-    bent = fit.with_force - ramp * fit.with_time
-    if bent.y > fit.weight * (BENT * swing) ** 2:
-        fit.fitted = True
+def _fit_compliance(rise: RiseFit, contact: Contact, swing: float, dt: float) -> None:
+    take_in(rise, contact, FORGETTING, dt)
+    if is_bent(rise, swing):
+        bent = off_ramp(rise, rise.with_force)
+        rise.fitted = True
         contact.compliance = clip(-bent.z / bent.y, 1 / STIFFEST, 1 / SOFTEST)
 
 
@@ -75,7 +66,7 @@ def estimate_compliance(
     While it presses, a fit takes over as soon as it can tell the surface's motion from its give.
     """
     if not sliding:
-        _fit_compliance(fit, contact, swing, dt)
+        _fit_compliance(fit.rise, contact, swing, dt)
     fit.mark_age += dt
     change = contact.force - fit.mark_force
     if abs(change) > swing:
@@ -83,7 +74,7 @@ def estimate_compliance(
         known = contact.compliance
         if sliding and (known < YIELDING or fit.mark_age < SUDDEN):
             contact.compliance = clip(sample, 0.6 * known, 1.2 * known)
-        elif not (sliding or fit.fitted):
+        elif not (sliding or fit.rise.fitted):
             contact.compliance = sample
         _mark(fit, contact)
     elif sliding and fit.mark_age > STALE:

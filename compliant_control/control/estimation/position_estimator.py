@@ -18,8 +18,8 @@ from compliant_control.control.estimation.servo_tracking import (
     accept_offset,
     pose_model,
     track_joints,
-    watch_joints,
 )
+from compliant_control.control.estimation.servo_watch import watch_joints
 from compliant_control.control.estimation.surface_estimator import SurfaceEstimator, locate
 from compliant_control.control.gains import STIFFEST_ARM
 from compliant_control.control.lag import Lag, pass_through, settle
@@ -114,7 +114,8 @@ class PositionEstimator(Struct):
         contact.raw_force = dot(estimate.wrench.raw_force, contact.normal)
         assign(estimate.lift, joint_motion(estimate.space, d, contact.normal, ZERO))
         if estimate.known:
-            watch_joints(self.joints, mode, estimate)
+            joints = self.joints
+            watch_joints(joints.watch, joints.lag, joints.miss, mode, estimate)
 
     @kernel
     def learn(self, mode: PositionMode, reference: Reference, estimate: PositionEstimate) -> None:

@@ -1,14 +1,20 @@
-"""The state of joints that take positions, and whether they follow their commands.
+"""The state of joints that take positions.
 
 The command, through a model of the lag, predicts each joint. That bridges readings that are missing
 or repeated, or have leapt, and gives the quick part of the velocity. Reported velocities are not
-used. What the readings steadily differ by, as when a link sags behind its gearbox, is the offset.
+used.
 """
 
 import math
 
 import numpy as np
 
+from compliant_control.control.estimation.servo_watch import (
+    MOST_OFFSET,
+    ServoWatch,
+    make_servo_watch,
+    stand,
+)
 from compliant_control.control.faults import NONE, POSITION_JUMP
 from compliant_control.control.lag import Lag, make_lag, pass_through, settle
 from compliant_control.control.phases import FAULT, near_surface
@@ -21,31 +27,14 @@ from compliant_control.control.position_signals import (
 from compliant_control.control.signals import is_open_loop, zeros
 from compliant_control.kernels import Array, Struct, assign, clip, kernel, low_pass, within
 from compliant_control.model.arm import Arm
-from compliant_control.model.dynamics import joint_torque
 from compliant_control.sensing.joints import PATIENCE
 from compliant_control.sensing.resolution import Resolution, is_coarse, make_resolution
 from compliant_control.sensing.screening import BRIDGE, QUARANTINE, leaps
 
 BANDWIDTH = 60.0
 """1/s, at which the readings correct the prediction's velocity."""
-OFFSET_BANDWIDTH = 3.0
-"""1/s, at which the offset is learnt while the arm moves."""
-MOST_OFFSET = 0.02
-"""rad or m. A reading that is further from an arm that obeys is false."""
 CREEPING = 1e-4
 """rad/s or m/s below which the command stands."""
-STILL = 2e-4
-"""rad or m within which a joint stands, besides its encoder's step."""
-ASKED = 1e-3
-"""rad or m that a joint must have been asked to move, before it is overdue,"""
-SOFTEST_JOINT = 3000.0
-"""besides what a gearbox of so many N·m/rad gives under the contact."""
-LATE = 0.02
-"""Seconds for which it may be overdue, besides half the lag and two cycles."""
-CRAWLING = 0.15
-"""The share of the fastest joint's predicted speed, below which an arm has stopped."""
-ASTRAY = 0.04
-"""rad or m by which a joint may miss its prediction, besides its travel in twice the lag."""
 
 
 class ServoTracking(Struct):
@@ -59,12 +48,7 @@ class ServoTracking(Struct):
     last: Array  # The last one that was believed.
     slip: Array  # What has shown to be false in the readings.
     miss: Array  # q less its prediction, low-passed.
-    offset: Array
-    stood_at: Array  # Where each joint has stood,
-    asked_at: Array  # where it was predicted as it came to stand there,
-    told_at: Array  # and its command then. A joint that is merely early has been told no more.
-    standing: Array  # Seconds.
-    overdue: Array
+    watch: ServoWatch
     blind: float = 0.0  # Seconds since the last finite reading.
     repeated: float = 0.0  # Seconds for which all readings have been the last ones.
     leapt: int = 0  # Readings in a row that did not follow on.
@@ -74,13 +58,13 @@ class ServoTracking(Struct):
 
 def make_servo_tracking(arm: Arm, lag: float, period: float) -> ServoTracking:
     """One that has seen nothing."""
-    names = "reading last slip miss offset stood_at asked_at told_at standing overdue"
     return ServoTracking(
         lag=make_lag(arm.size, lag, period),
         turn=2 * math.pi * arm.revolute,
         speed_limit=arm.speed_limit,
         resolution=make_resolution(arm.size),
-        **zeros(arm.size, *names.split()),
+        watch=make_servo_watch(arm.size),
+        **zeros(arm.size, "reading", "last", "slip", "miss"),
     )
 
 
@@ -134,52 +118,6 @@ def pose_model(t: ServoTracking, mode: PositionMode, estimate: PositionEstimate)
 
 
 @kernel
-def watch_joints(t: ServoTracking, mode: PositionMode, estimate: PositionEstimate) -> None:
-    """Write the estimate's answer and place, once the wrench is known."""
-    answer = estimate.answer
-    dt = estimate.clock.dt
-    load = joint_torque(estimate.dynamics, estimate.wrench.force, estimate.wrench.moment)
-    asks = not (mode.yields or mode.blind or mode.standing_by)
-    answer.standing = math.inf
-    answer.stuck_joint = -1
-    for i, predicted in enumerate(t.lag.value):
-        if abs(estimate.q[i] - t.stood_at[i]) > STILL + 1.5 * estimate.resolution:
-            t.stood_at[i] = estimate.q[i]
-            t.asked_at[i] = predicted
-            t.told_at[i] = t.lag.given[i]
-            t.standing[i] = 0.0
-        elif not asks or estimate.stood > 2 * settling_time(mode):
-            t.asked_at[i] = predicted
-            t.told_at[i] = t.lag.given[i]
-        t.standing[i] += dt
-        answer.standing = min(answer.standing, t.standing[i])
-        least = ASKED + 3 * estimate.resolution + abs(load[i]) / SOFTEST_JOINT
-        asked = min(abs(predicted - t.asked_at[i]), abs(t.lag.given[i] - t.told_at[i]))
-        t.overdue[i] = t.overdue[i] + dt if asked > least else 0.0
-        astray = abs(t.miss[i]) > ASTRAY + 2 * mode.lag * abs(t.lag.change[i]) / dt
-        if t.overdue[i] > LATE + mode.lag / 2 + 2 * dt or (asks and astray and estimate.stood == 0):
-            answer.stuck_joint = i
-    estimate.halted = answer.stuck_joint >= 0 and estimate.stood == 0 and _all_lag(t, estimate)
-    learns = not mode.yields and estimate.stood < settling_time(mode) and within(t.overdue, 0.0)
-    part = low_pass(OFFSET_BANDWIDTH, dt) * learns
-    for i, miss in enumerate(t.miss):
-        t.offset[i] += part * (clip(miss, -MOST_OFFSET, MOST_OFFSET) - t.offset[i])
-        if mode.standing_by and not estimate.informed:
-            t.offset[i] = 0.0
-        estimate.place[i] = estimate.q[i] - t.offset[i]
-
-
-@kernel
-def _all_lag(t: ServoTracking, estimate: PositionEstimate) -> bool:
-    """Whether the other joints have stopped with the one that is stuck, or nearly so."""
-    answer = estimate.answer
-    if answer.standing > max(t.standing[answer.stuck_joint] / 2, LATE):
-        return True
-    asked = np.abs(t.lag.change).max() / estimate.clock.dt
-    return within(estimate.v, CRAWLING * asked)
-
-
-@kernel
 def accept_offset(t: ServoTracking, estimate: PositionEstimate) -> None:
     """The arm obeys, so whatever it is off its command by is an offset, or else false."""
     for i, commanded in enumerate(estimate.dynamics.steady_q):
@@ -187,9 +125,10 @@ def accept_offset(t: ServoTracking, estimate: PositionEstimate) -> None:
         if abs(offset) > MOST_OFFSET:
             t.slip[i] += offset
             t.last[i] -= offset
-            estimate.q[i] = t.stood_at[i] = commanded
+            estimate.q[i] = commanded
             offset = 0.0
-        t.offset[i] = t.miss[i] = offset
+        stand(t.watch, i, estimate.q[i], offset)
+        t.miss[i] = offset
         estimate.place[i] = commanded
 
 
@@ -201,7 +140,8 @@ def _begin(t: ServoTracking, positions: Array, estimate: PositionEstimate) -> No
         return
     for i, j in enumerate(estimate.order):
         estimate.q[j] = estimate.place[j] = positions[i]
-    for memory in (t.last, t.stood_at, estimate.dynamics.steady_q):
+        stand(t.watch, j, positions[i], 0.0)
+    for memory in (t.last, estimate.dynamics.steady_q):
         assign(memory, estimate.q)
     _predict_rest(t, estimate.q)
     estimate.known = estimate.fresh = estimate.jumped = True
@@ -209,7 +149,7 @@ def _begin(t: ServoTracking, positions: Array, estimate: PositionEstimate) -> No
 
 @kernel
 def _predict_rest(t: ServoTracking, q: Array) -> None:
-    for memory in (t.asked_at, t.told_at, t.lag.given):
+    for memory in (t.watch.asked_at, t.watch.told_at, t.lag.given):
         assign(memory, q)
     settle(t.lag)
     t.miss.fill(0.0)

@@ -47,6 +47,8 @@ UNLOADED = 2.0
 """Newtons that a step must take off the tool, and a quarter of its force, to count as an answer."""
 PRESSED = 10.0
 """Newtons by which the force may rise while the command follows."""
+FADING = 3.0
+"""1/s, at which the force's extremes are forgotten."""
 
 
 class Probing(Struct):
@@ -57,9 +59,13 @@ class Probing(Struct):
     state: int = OBEYS
     seconds: float = 0.0  # In that state.
     began_at: Array  # The arm's place then,
-    drift: Array  # its velocity,
-    force: float = 0.0  # and the force on its tool.
+    drift: Array  # and its velocity.
     moves: bool = False  # It did not stand.
+    least_force: float = 0.0  # The extremes that the step or the following cannot have caused.
+    most_force: float = 0.0  # An arm that was stopped hard rings between them.
+    asked: float = 0.0  # Seconds since the command began to follow, or a probe was put out.
+    frozen: int = 0  # A joint whose reading does not move,
+    frozen_at: float = 0.0  # and that reading.
     step: Array  # That which is out.
     velocity: Array  # The arm's, low-passed.
     pace: Array  # The velocity of the place of rest.
@@ -84,11 +90,14 @@ def keep_command_near(p: Probing, estimate: PositionEstimate, mode: PositionMode
     found = ALL_WELL
     for i, v in enumerate(estimate.v):
         p.velocity[i] += low_pass(SMOOTHING, dt) * (v - p.velocity[i])
+    _note_force(p, estimate, mode)
     if mode.phase not in (HOLD, FAULT) or mode.standing_by:
         p.state = OBEYS
         mode.ignored = mode.blind = False
-    elif mode.blind or not estimate.known or estimate.lost > 0:
+    elif not estimate.known or estimate.lost > 0:
         pass
+    elif mode.blind:
+        mode.blind = abs(estimate.q[p.frozen] - p.frozen_at) < MOVING_STEP * _step_size(estimate)
     elif p.state == OBEYS:
         _watch(p, estimate, mode)
     elif p.state == FOLLOWS:
@@ -111,6 +120,18 @@ def is_near(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> bool:
 
 
 @kernel
+def _note_force(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
+    dt = estimate.clock.dt
+    force = norm(estimate.wrench.force)
+    part = low_pass(FADING, dt)
+    p.asked = 0.0 if p.state == OBEYS else p.asked + dt
+    if p.asked < mode.lag:
+        p.most_force = max(p.most_force + part * (force - p.most_force), force)
+    if min(p.asked, estimate.answer.standing) < mode.lag:
+        p.least_force = min(p.least_force + part * (force - p.least_force), force)
+
+
+@kernel
 def _gap(estimate: PositionEstimate) -> float:
     return np.abs(estimate.place - estimate.dynamics.steady_q).max()
 
@@ -127,7 +148,7 @@ def _begin(p: Probing, state: int, estimate: PositionEstimate, mode: PositionMod
         assign(p.goal, mode.resting_place)
         assign(p.pace, estimate.calm_v)
     if p.state != FOLLOWS:
-        p.force = norm(estimate.wrench.force)
+        p.asked = 0.0
     p.state = state
     p.seconds = 0.0
     p.moves = estimate.answer.standing < STANDING
@@ -183,7 +204,8 @@ def _watch(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
 @kernel
 def _follow(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
     there = np.abs(p.goal - mode.resting_place).max() < _step_size(estimate) / 4
-    if norm(estimate.wrench.force) > p.force + PRESSED or (p.seconds > LONGEST_FOLLOW and p.moves):
+    presses = norm(estimate.wrench.force) > p.most_force + PRESSED
+    if presses or (p.seconds > LONGEST_FOLLOW and p.moves):
         mode.ignored = False
         assign(p.goal, mode.resting_place)
         _probe(p, estimate, mode)
@@ -201,16 +223,15 @@ def _await_answer(p: Probing, estimate: PositionEstimate, mode: PositionMode) ->
         return ALL_WELL
     answered = 0
     stayed = 0
-    frozen = 0
     for i, step in enumerate(p.step):
         moved = estimate.place[i] - p.began_at[i] - p.drift[i] * p.seconds
         answered += abs(moved - step) < ANSWER * abs(step)
         if abs(moved) < ANSWER * abs(step):
             stayed += 1
-            frozen = i
+            p.frozen = i
     count = len(p.step)
     stands = estimate.answer.standing > STANDING and not p.moves
-    fell = p.force - norm(estimate.wrench.force) > max(UNLOADED, p.force / 4)
+    fell = p.least_force - norm(estimate.wrench.force) > max(UNLOADED, p.least_force / 4)
     newly = p.seconds < 2 * settling_time(mode) + 4 / BANDWIDTH
     if stands and answered == count:
         _obeyed(p, False, mode)
@@ -218,7 +239,8 @@ def _await_answer(p: Probing, estimate: PositionEstimate, mode: PositionMode) ->
             return faults.POSITION_JUMP, 0.0
     elif stands and newly and (answered + stayed == count > stayed or (stayed == count and fell)):
         _obeyed(p, True, mode)
-        return faults.FROZEN_JOINTS, frozen + 1.0
+        p.frozen_at = estimate.q[p.frozen]
+        return faults.FROZEN_JOINTS, p.frozen + 1.0
     elif not mode.ignored and stayed < count:
         _probe(p, estimate, mode)
     elif not mode.ignored or (stayed < count and _is_jogged(p, estimate, mode)):
