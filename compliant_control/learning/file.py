@@ -105,7 +105,7 @@ def _disk(process: int) -> ThreadPoolExecutor:
 
 
 def _is_sound(stored: Stored) -> bool:
-    finite = ("slopes", "best", "seen", "errors")
+    finite = set(stored) - {"standing"}
     return stored["errors"].ndim == 1 and all(np.isfinite(stored[key]).all() for key in finite)
 
 

@@ -9,6 +9,8 @@ from typing import cast
 import numpy as np
 
 from compliant_control.control import faults
+from compliant_control.control.estimation.position_estimator import PositionEstimator
+from compliant_control.control.estimation.ripple_fit import ripple_sums
 from compliant_control.control.gains import geared_latency, latency
 from compliant_control.control.phases import FAULT, RETRACT, SLIDE
 from compliant_control.control.pipeline import Pipeline
@@ -60,6 +62,11 @@ class Learner:
         self._mode = pipeline.mode
         self._contact = pipeline.estimate.contact
         self._positional = scenario.driver.takes_positions
+        estimator = pipeline.estimator
+        # The table mends what the ripple's cancellation leaves, so that must be the same next time.
+        self._ripple = (
+            ripple_sums(estimator.ripple) if isinstance(estimator, PositionEstimator) else {}
+        )
         self._file = scenario.control.learn_file
         self._arm = arm
         self._path = path
@@ -73,7 +80,9 @@ class Learner:
         self.table = _make_table(scenario, path, lag)
         self.table.shortest = min(path.lap_length, path.length) / 2
         self._last = LastPass(self.table.slopes.size, self.table.step)
-        self._rule = Rule(period, lag, 0.0 if self._positional else DAMPED)
+        places = math.ceil(self.table.slopes.size * PERIOD / (BLOCK / 2))
+        self._place = self.table.slopes.size * self.table.step / places
+        self._rule = Rule(period, lag, 0.0 if self._positional else DAMPED, places)
         self._shift = round(lag / period)
         self._creeping = CREEPING * scenario.path.speed * period
         self._idle = round(IDLE * rate)
@@ -129,6 +138,8 @@ class Learner:
             "best": table.best,
             "standing": table.standing,
             "seen": self._last.seen,
+            "recalled": self._rule.recalled,
+            **self._ripple,
         }
 
     @property
@@ -152,7 +163,7 @@ class Learner:
             yield 1
             samples[2:4] = self._last.differences(distance, samples[2:4])
             yield 1
-            rule.take(samples)
+            rule.take(samples, int(distance[0] / self._place) % len(rule.recalled))
             yield 1
             inverse = rule.inverse(self._contact.compliance if self._positional else 1.0)
             yield 1

@@ -9,9 +9,11 @@ correction and by Δe in their error,
 
     L = (Σ Δv Δē + λ L₀) / (Σ |Δe|² + λ)
 
-So L is small and has the right phase at the arm's modes. The sums are over the last few blocks, as
-the response changes along the path. Where the passes differ too little, λ leaves the first guess
-L₀. All signals are changes from one sample to the next, so that no offset leaks into a block.
+So L is small and has the right phase at the arm's modes. The response changes along the path, so
+the sums are over the last few blocks, and over this place in the passes before. λ leaves the first
+guess L₀ where the passes differ too little. It mostly does so below the modes too, where passes
+that differ by noise would show the feedback's gain and not the arm's. All signals are changes from
+one sample to the next, so that no offset leaks into a block.
 """
 
 import math
@@ -32,13 +34,17 @@ TRUSTED_LAG = 2.0
 """or the phase of the lag is uncertain, from so many rad on."""
 LEADING = 2.0
 """Hz up to which L₀ has a lead."""
-PROBE = 0.2
+PROBE = 0.3
 """The share of the static L that L₀ keeps, so that the second pass shows the response."""
-KEPT = 0.6
+KEPT = 0.4
 """The share of the sums that goes on from one block to the next."""
-DOUBT = 0.4
+RECALLED = 0.8
+"""The share that goes on from one pass to the next."""
+CONFIDENCE = 2.0
+"""λ over Σ |Δe|², where L₀ is wholly trusted."""
+DOUBT = 0.1
 """The share that counts, of the part of |Δe|² that Δv does not explain."""
-NOISE_WEIGHT = 0.5
+NOISE_WEIGHT = 0.25
 """λ, over the sum of |Δe|² that is noise."""
 SAME_SPEED = 0.06
 """The share by which two passes may differ in speed, for L to be measured between them."""
@@ -47,10 +53,10 @@ SAME_SPEED = 0.06
 class Rule:
     """For samples that are `period` seconds apart, on an arm that answers `lag` seconds late.
 
-    Slow changes are taken to be answered `lead` seconds later still.
+    Slow changes are taken to be answered `lead` seconds later still. The path has so many `places`.
     """
 
-    def __init__(self, period: float, lag: float, lead: float) -> None:
+    def __init__(self, period: float, lag: float, lead: float, places: int) -> None:
         self.hop = round(BLOCK / 2 / period)
         """Samples from one block to the next."""
         size = 2 * self.hop
@@ -58,34 +64,41 @@ class Rule:
         trusted = min(TRUSTED, TRUSTED_LAG / (2 * np.pi * lag))
         self._window = np.sin(np.pi * (np.arange(size) + 0.5) / size)
         self._low_pass = 1 / (1 + (hertz / min(HIGHEST, HIGHEST_SHARE / period)) ** 8)
-        self._guess = PROBE + (1 - PROBE) / (1 + (hertz / trusted) ** 4)
-        self._guess = self._guess * np.exp(2j * np.pi * hertz * lead / (1 + (hertz / LEADING) ** 2))
+        trust = 1 / (1 + (hertz / trusted) ** 4)
+        leading = np.exp(2j * np.pi * hertz * lead / (1 + (hertz / LEADING) ** 2))
+        self._guess = (PROBE + (1 - PROBE) * trust) * leading
+        self._confidence = CONFIDENCE * trust**2
         self._white = 4 * np.sin(np.pi * period * np.maximum(hertz, hertz[1])) ** 2
         self._band = int(np.sum(self._low_pass > 0.5))
         self._sums = np.zeros((3, len(hertz)), complex)  # Σ Δv Δē, Σ |Δe|² and Σ |Δv|².
+        self._recent = self._sums.copy()  # Their part that is of this pass.
+        self.recalled = np.zeros((places, *self._sums.shape), complex)
+        """Their part that is of earlier passes, for each place."""
         self._block = np.zeros((5, size))
         self._tail = np.zeros((2, self.hop))
         self._spectra = np.zeros((5, len(hertz)), complex)
 
     def begin(self) -> None:
         """A slide begins."""
-        for memory in (self._block, self._tail, self._sums):
+        for memory in (self._block, self._tail, self._recent):
             memory.fill(0.0)
 
-    def take(self, samples: Matrix) -> None:
+    def take(self, samples: Matrix, place: int) -> None:
         """A hop of rows: the changes of b, e, Δv and Δe, and then e itself."""
         self._block[:, : self.hop] = self._block[:, self.hop :]
         self._block[:, self.hop :] = samples
         self._spectra = np.fft.rfft(self._block * self._window)
-        self._sums *= KEPT
-        self._sums += self._spectra[[2, 3, 2]] * self._spectra[[3, 3, 2]].conj()
+        products = self._spectra[[2, 3, 2]] * self._spectra[[3, 3, 2]].conj()
+        self._recent = KEPT * self._recent + products
+        self._sums = self._recent + self.recalled[place]
+        self.recalled[place] = RECALLED * (self.recalled[place] + products)
 
     def inverse(self, static: float) -> Array:
         """L, for an arm whose L is `static` at rest."""
         cross = self._sums[0]
         power, given = self._sums[1:].real
         noise = np.sort((power / self._white)[: self._band])[self._band // 4] * self._white
-        weight = NOISE_WEIGHT * noise + 1e-30
+        weight = NOISE_WEIGHT * noise + self._confidence * power + 1e-30
         explained = np.abs(cross) ** 2 / (given + 1e-60)
         power = explained + DOUBT * (power - explained)
         inverse = (cross + weight * static * self._guess) / (power + weight)

@@ -30,10 +30,11 @@ def passes_section(run: Run, scenario: Scenario) -> list[Html]:
             _plot("passes", errors, "This run"),
             frame.table(("Pass", "RMS error (N)", "Of the first (%)"), listed),
         ]
-    if (stored := _stored_errors(scenario)) and len(stored) != len(errors) * bool(
-        scenario.control.learn_file
-    ):
-        which = "so far" if scenario.control.learn_file else "before this run"
+    stored = _stored_errors(scenario)
+    includes_run = scenario.control.learn_file is not None  # A recording's own copy does not.
+    only_this_run = includes_run and len(stored) == len(errors)
+    if stored and not only_this_run:
+        which = "so far" if includes_run else "before this run"
         blocks.append(
             _plot("stored-passes", stored, f"All passes {which}, as the sensor read them")
         )

@@ -53,6 +53,11 @@ def test_the_gains_follow_a_soft_part(row, stiffness, force):
     assert score(run)["peak"] < 1.15
 
 
+def test_an_arm_that_foam_does_not_damp_is_not_made_to_ring():
+    run = completed(positioned("panda_100", "link", {"plant.stiffness": 1000}, draw=2))
+    assert score(run)["peak"] < 1.15
+
+
 def test_a_stiff_arm_touches_steel_gently():
     stiff = {"stiffness": 1e6, "transmission_error": 1e-6}
     plant = {"gearbox": stiff, "rotor_inertia": 30, "stiffness": 1e6}

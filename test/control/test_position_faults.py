@@ -4,12 +4,9 @@ import numpy as np
 import pytest
 from support.mishaps import Cell, Mishap
 from support.position import positioned
+from support.position_mishaps import FALSE_INPUTS, gap, pause
 
 ARMS = ("ur_500", "panda_100")
-
-
-def gap(cell):
-    return np.abs(cell.command.positions - cell.plant.positions).max()
 
 
 @pytest.mark.parametrize("row", ARMS)
@@ -26,6 +23,39 @@ def test_a_paused_driver_resumes_without_a_jump(row, phase):
     assert cell.peak_force < before + 1
     assert cell.truth["speed"].max() < 0.1
     cell.until_rest(2).assert_unloaded_and_still()
+
+
+@pytest.mark.parametrize("braking", [0.0, 0.3])
+@pytest.mark.parametrize(
+    ("row", "side", "draw"),
+    [
+        ("ur_500", "motor", 1),
+        ("ur_500", "link", 11),
+        ("ur_125", "link", 8),
+        ("panda_100", "link", 1),
+    ],
+)
+def test_nor_does_it_jump_after_the_arm_has_rung_or_braked(row, side, draw, braking):
+    cell = Cell(positioned(row, side, draw=draw)).into_slide().run(0.2)
+    left, rise = pause(cell, 1.0, braking)
+    assert left < 0.002
+    assert rise < 1
+
+
+def test_a_paused_arm_that_is_jogged_off_a_soft_part_takes_the_command_along():
+    cell = Cell(positioned("ur_125", overrides={"plant.stiffness": 1000})).into_slide()
+    cell.plant.hold()
+    pressed = cell.run(1).truth["force"][-1]
+    cell.plant.jog([0, -0.05, 0, 0, 0, 0])
+    cell.run(0.4).plant.jog([0] * 6)
+    assert gap(cell.run(1.5)) < 0.002
+    assert cell.truth["force"][-1] < pressed / 2
+
+
+def test_the_command_does_not_chase_its_own_late_echo():
+    mishap = Mishap("positions", "late", 0.2)
+    cell = Cell(positioned("ur_125", "link", draw=11), [mishap]).into_slide().run(1.25)
+    assert cell.forget().begin(mishap).run(4).peak_force < 2 * 15
 
 
 @pytest.mark.parametrize("row", ARMS)
@@ -45,24 +75,7 @@ def test_the_command_goes_along_with_an_arm_that_is_jogged(row):
 
 
 @pytest.mark.parametrize("row", ARMS)
-@pytest.mark.parametrize(
-    ("spoilt", "faults"),
-    [
-        (("wrench", "frozen"), ["sensor_mismatch"]),
-        (("wrench", "zero"), ["sensor_mismatch"]),
-        (("wrench", "missing"), ["non_finite_input"]),
-        (("wrench", "gain", -1), ["wrench_sign"]),
-        (("positions", "frozen"), ["not_following"]),
-        (("positions", "frozen", 0, np.inf, 1), ["not_following"]),
-        (("positions", "zero"), ["position_jump"]),
-        (("positions", "missing"), ["non_finite_input"]),
-        (("positions", "offset", 0.3, np.inf, 1), ["position_jump"]),
-        (("positions", "drift", 0.1, np.inf, 1), ["not_following", "path_error"]),
-        (("positions", "late", 0.2), ["not_following"]),
-        (("time", "offset", 5), ["stale_input"]),
-    ],
-    ids=str,
-)
+@pytest.mark.parametrize(("spoilt", "faults"), FALSE_INPUTS.values(), ids=FALSE_INPUTS)
 def test_a_false_input_never_drags_the_arm_into_the_part(row, spoilt, faults):
     mishap = Mishap(*spoilt)
     cell = Cell(positioned(row), [mishap]).into_slide().run(0.5).forget().begin(mishap).run(4)

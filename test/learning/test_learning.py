@@ -64,10 +64,11 @@ def test_a_lap_that_is_shorter_than_a_block_does_not_diverge():
     assert errors[-5:].max() < errors[1:4].mean() / 2
 
 
-def test_one_part_teaches_the_next_through_the_file(saving):
-    errors = [errors_of(saving)[0] for _ in range(5)]
-    assert errors[-1] < errors[0] / 2.5
-    assert len(file.load(saving)["errors"]) == 5
+def test_one_part_teaches_the_next_through_the_file(tmp_path):
+    scenario = positioned("ur_500", overrides=LEARNING | {"control.learn_file": tmp_path / "a.npz"})
+    errors = [errors_of(changed(scenario, {"plant.seed": seed}))[0] for seed in range(6)]
+    assert errors[-1] < errors[0] / 6
+    assert len(file.load(scenario)["errors"]) == 6
 
 
 def test_another_part_is_not_made_worse_for_long(saving):
@@ -182,7 +183,7 @@ def test_a_fault_at_the_very_start_of_a_pass_undoes_the_step_too():
 
 def test_the_rule_measures_the_inverse_of_a_resonance():
     period = 0.004
-    rule = Rule(period, 0.02, 0.0)
+    rule = Rule(period, 0.02, 0.0, 1)
     hertz = np.fft.rfftfreq(20 * rule.hop, period)
 
     def inverse(f):
@@ -191,7 +192,7 @@ def test_the_rule_measures_the_inverse_of_a_resonance():
     given = np.random.default_rng(0).normal(0, 1e-5, 20 * rule.hop)
     answer = np.fft.irfft(np.fft.rfft(given) / inverse(hertz))
     for hop in np.split(np.array([0 * given, answer, given, answer, answer]), 20, axis=1):
-        rule.take(hop)
+        rule.take(hop, 0)
     measured = rule.inverse(1e-4)
     for f in (12, 15, 18):
         assert abs(np.angle(measured[f] / inverse(f))) < math.pi / 6

@@ -56,7 +56,7 @@ class RippleFit(Struct):
     solutions: Matrix
     slow_height: float = 0.0
     slow_rise: float = 0.0
-    power: float = 0.0
+    power: Array  # One number: the sum of the high-passed side's squares.
 
 
 def make_ripple_fit(joints: int, period: float, sensor_lag: float) -> RippleFit:
@@ -73,7 +73,18 @@ def make_ripple_fit(joints: int, period: float, sensor_lag: float) -> RippleFit:
         products=np.zeros((CANDIDATES, size * size)),
         cross=np.zeros((CANDIDATES, size)),
         solutions=np.zeros((CANDIDATES, size)),
+        power=np.zeros(1),
     )
+
+
+def ripple_sums(fit: RippleFit) -> dict[str, Array]:
+    """The arrays in use, by name, from which a later run can go on."""
+    return {
+        "ripple_products": fit.products,
+        "ripple_cross": fit.cross,
+        "ripple_solutions": fit.solutions,
+        "ripple_power": fit.power,
+    }
 
 
 @kernel
@@ -106,7 +117,7 @@ def _take(fit: RippleFit, sample: Array, first: bool, dt: float) -> None:
     fit.slow_height += part * (sample[-1] - fit.slow_height)
     fit.slow_rise += part * (sample[-1] - fit.slow_height - fit.slow_rise)
     height = sample[-1] - fit.slow_height - fit.slow_rise
-    fit.power = kept * fit.power + dt * height**2
+    fit.power[0] = kept * fit.power[0] + dt * height**2
     joints = len(fit.phasors)
     size = 2 * joints
     for i, phasor in enumerate(fit.phasors):
@@ -137,7 +148,7 @@ def _take(fit: RippleFit, sample: Array, first: bool, dt: float) -> None:
 def _choose(fit: RippleFit, estimate: PositionEstimate) -> None:
     """Write the estimate's `ripple` and `ripple_periods`."""
     size = len(fit.terms)
-    most = EXPLAINED * fit.power
+    most = EXPLAINED * fit.power[0]
     best = -1
     for k, solution in enumerate(fit.solutions):
         for step in range(SWEEPS * size):

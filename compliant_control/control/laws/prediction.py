@@ -8,7 +8,8 @@ and P the model of the lag. The force loop is given r, the error as it would be 
 B is a chain of low-passes. θ is fitted as the tool slides, to make e = r − θᵀP B r least. Noise
 and gearbox ripple, which cannot be foreseen, keep it small. θ is also scaled down until
 |θᵀB| W < 1 at all frequencies, where W bounds the model's error. So that error cannot make it
-unstable.
+unstable. A mode may be sharper than W allows for. So ä counts as a cost too, which gives θᵀB a
+notch wherever the arm begins to ring.
 """
 
 import math
@@ -36,6 +37,8 @@ RESONANCE = 3.0
 """with this gain."""
 CAUTION = 0.15
 """The weight of |θᵀB|² W² in the fit."""
+QUICK = 45.0
+"""rad/s at which ä costs as much as e."""
 MEMORY = 3.0
 """Seconds, of the fit."""
 BLEND = 10.0
@@ -48,11 +51,13 @@ class Prediction(Struct):
     """In newtons."""
 
     pole: float
-    chain: Array  # Its last TERMS are B r.
+    bending: float  # The pole over QUICK, squared.
+    chain: Array  # r, and then each low-pass. Its last TERMS are B r,
+    bends: Array  # and these their second derivatives, over QUICK².
     lag: Lag  # Of those, and then a.
     penalty: Matrix
     response: Matrix  # W B at some frequencies: the real parts, and then the imaginary ones.
-    products: Matrix  # The means of (P B r) (P B r)ᵀ,
+    products: Matrix  # The means of (P B r) (P B r)ᵀ and the same of the bends,
     cross: Array  # of (P B r) r,
     power: float = 0.0  # and of r².
     normal: Matrix  # Room for the normal equations,
@@ -74,7 +79,9 @@ def make_prediction(lag: float, period: float) -> Prediction:
     response = np.vstack([bound.real, bound.imag])
     return Prediction(
         pole=pole,
-        chain=np.zeros(SKIPPED + TERMS),
+        bending=(pole / QUICK) ** 2,
+        chain=np.zeros(1 + SKIPPED + TERMS),
+        bends=np.zeros(TERMS),
         lag=make_lag(TERMS + 1, lag, period),
         penalty=CAUTION * response.T @ response / len(w),
         response=response,
@@ -109,10 +116,13 @@ def without_relief(p: Prediction, error: float) -> float:
 def predict(p: Prediction, r: float, goal: float, share: float, dt: float) -> float:
     """Take in r, and return the change of a. θ is kept to a `share` of its bound."""
     part = low_pass(p.pole, dt)
-    signal = r
-    for i in range(len(p.chain)):
-        p.chain[i] += part * (signal - p.chain[i])
-        signal = p.chain[i]
+    chain = p.chain
+    chain[0] = r
+    for i in range(1, len(chain)):
+        chain[i] += part * (chain[i - 1] - chain[i])
+    for i in range(TERMS):
+        k = len(chain) - TERMS + i
+        p.bends[i] = p.bending * (chain[k - 2] - 2 * chain[k - 1] + chain[k])
     _fit(p, r, dt)
     scale = min(share / max(_worst_gain(p), 1e-9), 1.0)
     relief = 0.0
@@ -134,7 +144,8 @@ def _fit(p: Prediction, r: float, dt: float) -> None:
     for i in range(TERMS):
         p.cross[i] += part * (late[i] * r - p.cross[i])
         for j in range(TERMS):
-            p.products[i, j] += part * (late[i] * late[j] - p.products[i, j])
+            product = late[i] * late[j] + p.bends[i] * p.bends[j]
+            p.products[i, j] += part * (product - p.products[i, j])
             p.normal[i, j] = p.products[i, j] + (p.power + 1e-4) * p.penalty[i, j]
     invert(p.normal, p.least, p.inverse)
     for i in range(TERMS):

@@ -33,6 +33,8 @@ ANSWER = 0.4
 """The share of the step within which a joint has made it, or has stayed."""
 LONGEST_FOLLOW = 1.5
 """Seconds after which an arm that still moves is probed again."""
+COASTING = 0.01
+"""rad or m that an arm may go on after a halt. More may be its answer, which is not chased."""
 FALSE_READING = 0.02
 """rad or m by which the reading of an arm that obeys is never off."""
 BANDWIDTH = 30.0
@@ -60,6 +62,7 @@ class Probing(Struct):
     seconds: float = 0.0  # In that state.
     began_at: Array  # The arm's place then,
     drift: Array  # and its velocity.
+    halted: bool = False  # It is followed since it stopped short.
     moves: bool = False  # It did not stand.
     least_force: float = 0.0  # The extremes that the step or the following cannot have caused.
     most_force: float = 0.0  # An arm that was stopped hard rings between them.
@@ -186,6 +189,7 @@ def _lifts(p: Probing, estimate: PositionEstimate) -> bool:
 @kernel
 def _start_following(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
     mode.ignored = True
+    p.halted = p.state == OBEYS
     _begin(p, FOLLOWS, estimate, mode)
     _aim_step(p, _step_size(estimate), estimate)
     assign(p.goal, estimate.place + p.step)
@@ -205,9 +209,11 @@ def _watch(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
 def _follow(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
     there = np.abs(p.goal - mode.resting_place).max() < _step_size(estimate) / 4
     presses = norm(estimate.wrench.force) > p.most_force + PRESSED
-    if presses or (p.seconds > LONGEST_FOLLOW and p.moves):
+    goes_on = p.halted and np.abs(estimate.place - p.began_at).max() > COASTING
+    if presses or goes_on or (p.seconds > LONGEST_FOLLOW and p.moves):
         mode.ignored = False
-        assign(p.goal, mode.resting_place)
+        if not goes_on:
+            assign(p.goal, mode.resting_place)
         _probe(p, estimate, mode)
     elif there and estimate.answer.standing > STANDING:
         _begin(p, PROBES, estimate, mode)

@@ -35,6 +35,8 @@ from compliant_control.scenario import Scenario
 
 HOVER = 0.2
 """Seconds at rest above the start. The sensor is tared over the last three quarters."""
+HOVER_CYCLES = 60
+"""At least, under position commands, whose rates are low."""
 REHEARSAL = 1.0
 """Seconds of small motion before a geared arm's first approach: see reference/rehearsal.py."""
 SOFT_SETTLE = 1.3
@@ -65,6 +67,7 @@ class Sequencer(Struct):
     clearance: float
     tares: bool  # By itself, before each approach.
     max_tare: float
+    hover: float
     settles: bool  # The law brings the force to its target. One without an integral may not.
     may_rehearse: bool = True  # No obstacle is in the way of that.
 
@@ -76,10 +79,12 @@ class Sequencer(Struct):
 
 def make_sequencer(scenario: Scenario, settles: bool) -> Sequencer:
     """With the scenario's settings."""
+    cycles = HOVER_CYCLES * scenario.driver.takes_positions
     return Sequencer(
         clearance=scenario.control.clearance,
         tares=scenario.sensor.tare,
         max_tare=scenario.sensor.max_tare,
+        hover=max(HOVER, cycles / scenario.control.rate),
         settles=settles,
     )
 
@@ -205,10 +210,10 @@ def _move(s: Sequencer, stop: bool, estimate: ArmEstimate, mode: ArmMode) -> Non
         s.shaken_at = mode.elapsed
     hovered = mode.elapsed - max(mode.duration, s.shaken_at) - SETTLING_LAGS * mode.lag
     mode.is_clear = mode.is_clear or estimate.contact.gap > s.clearance / 2
-    mode.unsteady = hovered < HOVER / 4
+    mode.unsteady = hovered < s.hover / 4
     if stop:
         hold(HOLD, ZERO, estimate.clock.period, mode)
-    elif hovered > HOVER and not mode.identifying:
+    elif hovered > s.hover and not mode.identifying:
         mode.tares = s.tares and may_tare(s, estimate)
         needed = not (mode.rigid or mode.shadow or s.has_touched or mode.lag > 0)
         mode.rehearsal = REHEARSAL if needed and s.may_rehearse else 0.0
