@@ -15,7 +15,12 @@ velocity_pi    ḣ = kₚ ē + kᵢ ∫ē
 """
 
 from compliant_control.control.arm_signals import Reference
-from compliant_control.control.laws.force_loop import OVERSHOT, RETREAT, inward_speed
+from compliant_control.control.laws.force_loop import (
+    FASTEST_INWARD,
+    OVERSHOT,
+    RETREAT,
+    inward_speed,
+)
 from compliant_control.control.laws.prediction import Prediction, forget, predict, without_relief
 from compliant_control.control.phases import PRESS, SLIDE
 from compliant_control.control.position_signals import PositionEstimate, PositionMode
@@ -101,7 +106,9 @@ def rising_speed(
         drift = loop.speed + dot(loop.slope, reference.velocity)
         wanted = _or(loop.force_gain, gain) * loop.error + drift
     ahead = -c * reference.force_rate * risen
-    inward = min(drift, 0.0) - inward_speed(contact, reference)
+    # A surface that falls away from a sliding tool is followed at the loop's whole gain.
+    following = min(w * c * reference.force_goal, FASTEST_INWARD) * (mode.phase == SLIDE)
+    inward = min(drift, 0.0) - max(inward_speed(contact, reference), following)
     speed = clip(wanted + ahead, inward, RETREAT)
 
     free = speed == wanted + ahead and contact.force > reference.touch_force / 2
