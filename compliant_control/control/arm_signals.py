@@ -69,6 +69,7 @@ class Contact(Struct):
     friction: float = 0.0  # μ
     age: float = 0.0  # Seconds of pressing since the touchdown.
     correction: float = 0.0  # That of the last demand.
+    cancelling: float = 0.0  # What was added besides, against the gearboxes' ripple.
 
 
 class ArmEstimate(Estimate):

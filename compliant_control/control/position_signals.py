@@ -40,6 +40,7 @@ class PositionDemand(ArmDemand):
 
     positions: Array
     height: float = 0.0  # Of the commanded tool over the path, near the surface.
+    cancelling: float = 0.0  # By which that is lowered against the gearboxes' ripple.
 
 
 class PositionCommand(JointCommand):

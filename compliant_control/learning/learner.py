@@ -16,10 +16,10 @@ from compliant_control.control.phases import FAULT, RETRACT, SLIDE
 from compliant_control.control.pipeline import Pipeline
 from compliant_control.control.reference.generator import ArmGenerator
 from compliant_control.control.reference.learnt import (
+    AHEAD,
     DISTANCE,
     FEEDBACK,
     FORCE,
-    LEARNT,
     ROWS,
     TARGET,
 )
@@ -192,7 +192,7 @@ class Learner:
         now = trace[rows % ROWS].T
         later = np.minimum(rows + self._shift, self._rows - 1)
         error = trace[later % ROWS, FORCE] - now[TARGET]
-        changes = np.diff([now[FEEDBACK], error, now[FEEDBACK] + now[LEARNT], error])
+        changes = np.diff([now[FEEDBACK], error, now[FEEDBACK] + now[AHEAD], error])
         return now[DISTANCE], np.vstack([changes, error[1:]])
 
 

@@ -108,6 +108,7 @@ class PositionEstimator(Struct):
         if mode.phase == MOVE:
             _measure_noise(f - contact.force, estimate)
         contact.correction = demand.correction
+        contact.cancelling = demand.cancelling
         contact.force_rate = (f - contact.force) / estimate.clock.dt
         contact.force = f
         contact.slow_force += low_pass(SLOW_BANDWIDTH, estimate.clock.dt) * (f - contact.slow_force)

@@ -52,8 +52,8 @@ class PositionLaw(Struct):
             felt = self.follows_slope * dot(reference.velocity, normal)
             self.height += (rising_speed(self.loop, mode, estimate, reference) + felt) * dt
         demand.correction = self.loop.correction
-        ripple = ripple_height(self.canceller, self.arm, mode, estimate)
-        demand.height = self.height - reference.learnt - ripple
+        demand.cancelling = ripple_height(self.canceller, self.arm, mode, estimate)
+        demand.height = self.height - reference.learnt - demand.cancelling
         aside = tangent(reference.position - reference.foot, normal)
         reach(self.arm, reference.foot + aside + demand.height * normal, reference, dt)
         assign(demand.positions, self.arm.q)

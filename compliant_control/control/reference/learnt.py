@@ -11,8 +11,8 @@ from compliant_control.control.phases import APPROACH, RETRACT, SLIDE
 from compliant_control.control.signals import enters
 from compliant_control.kernels import Array, Matrix, Struct, clip, kernel, low_pass
 
-DISTANCE, LEARNT, FEEDBACK, TARGET, FORCE = COLUMNS = range(5)
-"""Of the trace: the arc length, `reference.learnt`, `demand.correction`, f* and f."""
+DISTANCE, AHEAD, FEEDBACK, TARGET, FORCE = COLUMNS = range(5)
+"""Of the trace: the arc length, the correction ahead of feedback and that by it, f* and f."""
 ROWS = 1024
 """In the trace's ring."""
 FADING = 20.0
@@ -64,7 +64,7 @@ def _trace(t: Learnt, estimate: ArmEstimate, reference: Reference) -> None:
     if t.cycles % t.every == 0:
         row.fill(0.0)
     row[DISTANCE] += t.distance / t.every
-    row[LEARNT] += reference.learnt / t.every
+    row[AHEAD] += (reference.learnt + estimate.contact.cancelling) / t.every
     row[FEEDBACK] += estimate.contact.correction / t.every
     row[TARGET] += reference.force / t.every
     row[FORCE] += estimate.contact.raw_force / t.every
