@@ -65,7 +65,7 @@ def run(arguments: Namespace) -> Outcome:
 
 
 def _from_arm(arguments: Namespace, progress: Progress) -> tuple["Findings", "Scenario"]:
-    from compliant_control.identification.findings import fit
+    from compliant_control.identification.fitting import fit
     from compliant_control.identification.log import NotIdentified
     from compliant_control.model.arm import Arm
     from compliant_control.offline import identify_offline
@@ -90,7 +90,7 @@ def _from_arm(arguments: Namespace, progress: Progress) -> tuple["Findings", "Sc
 
 
 def _from_bag(arguments: Namespace, progress: Progress) -> tuple["Findings", "Scenario"]:
-    from compliant_control.identification.findings import fit
+    from compliant_control.identification.fitting import fit
     from compliant_control.identification.log import NotIdentified
     from compliant_control.model.arm import Arm
     from compliant_control.recording.bag import BagError, open_bag

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 from scipy.ndimage import binary_closing
-from scipy.signal import butter, sosfiltfilt
 
 from compliant_control.errors import CompliantControlError
 from compliant_control.kernels import Array, Matrix
@@ -94,6 +92,8 @@ class Log:
 
     def smooth(self, signal: Matrix, cutoff: float) -> Matrix:
         """Low-passed at so many Hz, with no lag."""
+        from scipy.signal import butter, sosfiltfilt  # It would slow the start of every node.
+
         sections = butter(4, min(2 * cutoff * self.period, 0.8), output="sos")
         return np.array(sosfiltfilt(sections, signal, axis=0))
 
@@ -107,6 +107,8 @@ class Log:
 
     def delayed(self, signal: Matrix, seconds: float) -> Matrix:
         """As it was so long before."""
+        from scipy.interpolate import CubicSpline
+
         return np.array(CubicSpline(self.time, signal)(np.clip(self.time - seconds, 0, None)))
 
     def strokes(self, guide: Matrix) -> list[slice]:

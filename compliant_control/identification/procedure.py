@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -27,7 +27,6 @@ from compliant_control.control.reference.generator import ArmGenerator
 from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.errors import Refused
 from compliant_control.identification import wiring
-from compliant_control.identification.findings import Findings, fit
 from compliant_control.identification.leash import Leash
 from compliant_control.identification.log import COLUMNS, NotIdentified, log_dtype
 from compliant_control.identification.nudges import Nudges
@@ -38,6 +37,9 @@ from compliant_control.kernels import ZERO, Array
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.wrench import tare
+
+if TYPE_CHECKING:
+    from compliant_control.identification.findings import Findings
 
 LONGEST = 60.0
 """Seconds that it takes at most."""
@@ -98,8 +100,10 @@ class Identification:
         return self.problem if self._ending == (mode.fault, mode.fault_value) else None
 
     @cached_property
-    def findings(self) -> Findings:
+    def findings(self) -> "Findings":
         """The fit, which takes seconds. Raises NotIdentified if the rows allow none."""
+        from compliant_control.identification.fitting import fit  # It would slow every start.
+
         return fit(self.rows, self._scenario, self._arm)
 
     @property
