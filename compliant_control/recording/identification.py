@@ -32,7 +32,7 @@ def read_identification(bag: Bag, scenario: Scenario, choice: Choice) -> Any:
         return _own(bag, recording, scenario, names)
     parts = []
     with open_source(bag, scenario, {}, choice, None) as source:
-        if not source.informs:
+        if not source.has_commands:
             raise BagError(
                 f"{bag.path}: no commands were found. Record the controller's command topic too, "
                 f"or name it with --command-topic. {bag.contents()}"

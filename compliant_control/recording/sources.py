@@ -62,6 +62,7 @@ class Source:
     """Whole after the last stretch."""
     as_recorded: bool = False
     """Whether this is the very controller that made the bag."""
+    has_commands: bool = True
 
 
 @contextmanager
@@ -156,8 +157,11 @@ def _foreign(bag: Bag, streams: Streams, scenario: Scenario, names: Sequence[str
         for samples in streams.chunks(scenario.limits.timeout)
     )
     manifest = Manifest(scenario, names, dry_run=True)
-    informs = streams.has_commands and _has_observer(scenario)
-    return Source(manifest, streams.count, stretches, informs, streams.notes)
+    commanded = streams.has_commands
+    informs = commanded and _has_observer(scenario)
+    return Source(
+        manifest, streams.count, stretches, informs, streams.notes, has_commands=commanded
+    )
 
 
 def _has_observer(scenario: Scenario) -> bool:

@@ -57,6 +57,22 @@ def test_anothers_bag_gives_the_same_settings(identify, tmp_path):
         )
 
 
+def test_anothers_bag_of_position_commands_gives_the_same_lag(identify, tmp_path):
+    scenario = load_scenario("position", {"control.rate": 125})
+    names = Arm(scenario).joint_names
+    identification = identify_offline(scenario)
+    messages = Messages()
+    for row in identification.rows:
+        at = EPOCH + round(row["time"] * 1e9)
+        messages.wrench(at, row["wrench"])
+        messages.state(at, names, row["positions"], row["velocities"])
+        messages.command(at + 200_000, row["torque"], "/position_commands")
+    bag = str(messages.save(tmp_path / "bag"))
+    status, data = identify("position", "--set=control.rate=125", "--bag", bag)
+    lag = identification.findings.flat["driver.delay"]
+    assert status == 0 and data["settings"]["driver"]["delay"] == pytest.approx(lag, rel=0.02)
+
+
 def test_a_fault_is_status_1_and_leaves_no_file(identify, tmp_path):
     status, data = identify(*WORDS, "--offline", "--set=plant.adds_gravity=true")
     assert (status, data["settings"], data["file"]) == (1, None, None)
