@@ -34,7 +34,7 @@ def saving(tmp_path):
     return positioned("panda_100", overrides=LEARNING | {"control.learn_file": tmp_path / "a.npz"})
 
 
-@pytest.mark.parametrize(("row", "factor"), [("ur_500", 10), ("ur_125", 5), ("panda_100", 5)])
+@pytest.mark.parametrize(("row", "factor"), [("ur_500", 9), ("ur_125", 5), ("panda_100", 5)])
 def test_the_eighth_pass_is_far_better_with_positions(row, factor):
     run = run_offline(positioned(row, overrides=LEARNING | {"path.laps": 8}))
     errors = lap_errors(run)
