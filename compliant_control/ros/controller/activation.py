@@ -19,6 +19,7 @@ from compliant_control.ros.controller.preflight import Preflight
 from compliant_control.ros.controller.requests import Requests
 from compliant_control.ros.controller.slider import Slider
 from compliant_control.ros.controller.telemetry import telemetry_topics
+from compliant_control.ros.driver.joint_order import JointOrder
 from compliant_control.ros.driver.link import DriverLink
 from compliant_control.ros.driver.manager import SWITCH_PATIENCE
 from compliant_control.ros.guard.heartbeat import HeartbeatMonitor
@@ -124,7 +125,8 @@ class Activation:
         loop = self.loop
         options = self._options
         scenario = self.controller.scenario
-        loop.also_lacking = custody.lacking
+        order = JointOrder(self._process.node, scenario, self.controller.joint_names)
+        loop.also_lacking = lambda: order.lacking() or custody.lacking()
         loop.lags = custody.lags
         if options.autostart and scenario.check:
             loop.before_first = self._check_autostart

@@ -30,6 +30,7 @@ class Diagnostics:
     def __init__(self, node: Node) -> None:
         self.realtime = False
         """Whether the loop runs under SCHED_FIFO."""
+        self._logged = ""
         self._node = node
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.watch(None)
@@ -83,9 +84,11 @@ class Diagnostics:
             if loop.rate.refusal:
                 return DiagnosticStatus.ERROR, f"slow_input: {loop.rate.refusal}"
             self._waits += 1
-            if self._waits == QUIET_WAIT:
-                log.warning(loop.waiting())
-            return DiagnosticStatus.WARN, loop.waiting()
+            waiting = loop.waiting()
+            if self._waits >= QUIET_WAIT and waiting != self._logged:
+                self._logged = waiting
+                log.warning(waiting)
+            return DiagnosticStatus.WARN, waiting
         if self._fault is not None:
             return DiagnosticStatus.ERROR, f"{self._fault}: {loop.controller.fault_message}"
         missed = loop.pacer.missed - self._missed
