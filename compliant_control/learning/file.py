@@ -22,6 +22,8 @@ from compliant_control.task.path import Path
 FORMAT = 1
 VERSION = "compliant_control_learnt"
 """The name of the array that holds the format."""
+NEEDED = {"slopes", "best", "standing", "seen", "errors"}
+"""Arrays that a file must have. The sums of the fits start anew where it lacks them."""
 SAMPLES = 256
 """Poses by which a path is recognised."""
 SAME = 1e-5
@@ -55,7 +57,7 @@ def what_changed(stored: Stored, job: Mapping[str, Array], state: Mapping[str, A
             or np.abs(stored[name] - numbers).max() > SAME
         ):
             return name
-    fits = all(np.shape(stored.get(name, ())) == array.shape for name, array in state.items())
+    fits = all(np.shape(stored.get(name, array)) == array.shape for name, array in state.items())
     return None if fits else "job"
 
 
@@ -105,8 +107,8 @@ def _disk(process: int) -> ThreadPoolExecutor:
 
 
 def _is_sound(stored: Stored) -> bool:
-    finite = set(stored) - {"standing"}
-    return stored["errors"].ndim == 1 and all(np.isfinite(stored[key]).all() for key in finite)
+    finite = all(np.isfinite(stored[key]).all() for key in set(stored) - {"standing"})
+    return set(stored) >= NEEDED and stored["errors"].ndim == 1 and finite
 
 
 def _content(scenario: Scenario) -> bytes | None:

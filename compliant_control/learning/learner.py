@@ -109,7 +109,7 @@ class Learner:
             log.warning("The %s has changed, so what was learnt is dropped.", change)
             return
         for name, array in self._state.items():
-            array[...] = stored[name]
+            array[...] = stored.get(name, array)
         self.table.errors = stored["errors"].tolist()
         self.table.bound()
 

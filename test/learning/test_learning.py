@@ -117,6 +117,18 @@ def test_another_file_is_refused_and_left_alone(saving, content):
     assert saving.control.learn_file.read_bytes() == content
 
 
+def test_a_file_needs_the_table_and_not_the_sums_of_the_fits(saving):
+    errors_of(saving)
+    stored = dict(file.load(saving))
+    del stored["recalled"], stored["ripple_cross"]
+    np.savez(saving.control.learn_file, **stored)
+    assert (Controller(saving).system.learner.table.slopes == stored["slopes"]).all()
+    del stored["slopes"]
+    np.savez(saving.control.learn_file, **stored)
+    with pytest.raises(ScenarioError, match="is damaged"):
+        Controller(saving)
+
+
 def test_a_later_format_is_refused(saving):
     np.savez(saving.control.learn_file, **{file.VERSION: file.FORMAT + 1})
     with pytest.raises(ScenarioError, match="later release"):
