@@ -1,6 +1,6 @@
 """What follows a pause of the driver, a false input or the guard's takeover, under positions.
 
-    python benchmarks/position_safety.py [pauses] [inputs] [takeover] [parts] [--runs]
+    python benchmarks/position_safety.py [pauses] [stalls] [inputs] [takeover] [parts] [--runs]
 
 Each row is the worst of the 78 arms of position.py's sweep. Each arm has its mishap at another
 place on the path. Exit status 1 if a tool ends pressing, or a figure is over its bound.
@@ -30,6 +30,8 @@ PAUSES = {
     "On the way to the part, for 2 s": ("move_to_start", 0.0, 2.0),
 }
 """The phase, and the seconds of braking and of standing."""
+STALLS = {f"In mid-slide, for {seconds} s": ("slide", 0.0, seconds) for seconds in (0.05, 0.2, 0.4)}
+"""Pauses that end before the command can be back at the arm."""
 MOST_GAP = 0.005
 """rad from the arm to the command, as the driver resumes."""
 MOST_PEAK = 3.0
@@ -40,7 +42,7 @@ Figures = tuple[float, ...]
 
 def paused(scenario: Scenario, slid: float, name: str) -> Figures:
     """The gap in mrad, and what the resumption adds to the force."""
-    phase, braking, seconds = PAUSES[name]
+    phase, braking, seconds = (PAUSES | STALLS)[name]
     cell = Cell(scenario).until_phase(phase).run(slid if phase == "slide" else slid / 8)
     gap, rise = pause(cell, seconds, braking)
     safe = gap < MOST_GAP and rise < scenario.force.peak and cell.truth["force"][-1] == 0
@@ -73,6 +75,7 @@ def on_part(scenario: Scenario, slid: float, stiffness: float) -> Figures:
 
 TABLES: dict[str, tuple[Callable[..., Figures], tuple[str, ...], list[Any]]] = {
     "pauses": (paused, ("The driver pauses", "Gap, mrad", "Rise, N"), list(PAUSES)),
+    "stalls": (paused, ("The driver stalls", "Gap, mrad", "Rise, N"), list(STALLS)),
     "inputs": (misled, ("In mid-slide", "Peak, N", "Travel, mm"), list(FALSE_INPUTS)),
     "takeover": (taken_over, ("Part, N/m", "Peak, N", "Free after, s"), [None, 1500]),
     "parts": (on_part, ("Part, N/m", "Force error, N", "Peak over target"), [1000, 1e6]),

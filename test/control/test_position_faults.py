@@ -6,6 +6,8 @@ from support.mishaps import Cell, Mishap
 from support.position import positioned
 from support.position_mishaps import FALSE_INPUTS, gap, pause
 
+from compliant_control.scenario import changed
+
 ARMS = ("ur_500", "panda_100")
 
 
@@ -83,6 +85,20 @@ def test_a_false_input_never_drags_the_arm_into_the_part(row, spoilt, faults):
     assert cell.peak_force < 2 * 15
     assert cell.truth["force"][-1] == 0
     assert cell.travel() < 0.12
+
+
+def test_late_readings_are_not_probed_for_good():
+    mishap = Mishap("positions", "late", 0.2)
+    cell = Cell(positioned("ur_125", "link", draw=8), [mishap]).until_phase("slide").run(1.8)
+    assert cell.forget().begin(mishap).run(2.5).peak_force < 2 * 15
+    assert cell.forget().run(1).travel() < 1e-4
+
+
+def test_a_joint_that_was_shaken_and_has_rested_is_not_taken_for_stuck_as_it_sets_off():
+    scenario = positioned("panda_100", "link", draw=1)
+    cell = Cell(changed(scenario, {"driver.delay": None}), autostart=False)
+    cell.controller.identify()
+    assert cell.run(8).command.fault is None
 
 
 def test_a_single_false_sample_is_bridged():

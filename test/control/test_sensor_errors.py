@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 from support.mishaps import TARGET, Mishap, cell_of
 
-pytestmark = pytest.mark.parametrize("arm", ["rigid", "franka", "ur", "iiwa"])
+
+@pytest.fixture(params=["rigid", "franka", "ur", "iiwa"])
+def arm(request):
+    return request.param
 
 
 def said(cell):
@@ -23,6 +26,7 @@ def test_a_drift_is_a_fault_before_twice_the_target_or_40_mm(arm, rate):
     assert position.max() - position[0] < 0.04
 
 
+@pytest.mark.parametrize("arm", ["rigid", "iiwa"])  # benchmarks/drift.py has all geared arms.
 def test_a_drift_of_1_n_a_minute_on_every_axis_is_named_and_shakes_nothing_before(arm):
     cell = cell_of(arm, {"path.laps": 1000, "plant.sensor.drift": 1 / 60}).into_slide()
     force, climb = cell.worst_until_fault()

@@ -76,7 +76,8 @@ def watch_joints(
     answer.standing = math.inf
     answer.stuck_joint = -1
     for i, predicted in enumerate(lag.value):
-        _note_ground(w, i, lag, expects, estimate)
+        idle = w.standing[i] > mode.lag and abs(lag.given[i] - predicted) < STILL
+        _note_ground(w, i, lag, expects, idle and abs(misses[i] - w.offset[i]) < ASKED, estimate)
         answer.standing = min(answer.standing, w.standing[i])
         least = ASKED + 3 * estimate.resolution + abs(load[i]) / SOFTEST_JOINT
         asked = min(abs(predicted - w.asked_at[i]), abs(lag.given[i] - w.told_at[i]))
@@ -103,8 +104,9 @@ def stand(w: ServoWatch, i: int, position: float, offset: float) -> None:
 
 @kernel
 def _note_ground(
-    w: ServoWatch, i: int, lag: Lag, expects: bool, estimate: PositionEstimate
+    w: ServoWatch, i: int, lag: Lag, expects: bool, arrived: bool, estimate: PositionEstimate
 ) -> None:
+    """A joint that has `arrived` rests where it was told to, whatever ground it covered before."""
     q = estimate.q[i]
     still = STILL + 1.5 * estimate.resolution
     if abs(q - w.stood_at[i]) > still:
@@ -120,7 +122,7 @@ def _note_ground(
         w.stalled[i] = w.overdue[i] = 0.0
         if as_told or estimate.stood > 0:
             w.offset[i] = w.learnt[i]
-    if (moved and as_told) or not expects:
+    if (moved and as_told) or arrived or not expects:
         w.lowest[i] = w.highest[i] = q if moved else w.stood_at[i]
         w.asked_at[i] = lag.value[i]
         w.told_at[i] = lag.given[i]

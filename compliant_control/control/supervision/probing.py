@@ -29,10 +29,14 @@ STEP = 0.001
 """rad or m, of each joint, besides four steps of the encoders."""
 MOVING_STEP = 3.0
 """So many times that, for an arm that moves by itself."""
+LIFTING = 2
+"""Steps in a row that lift, so that taking one back does not put the tool on the part again."""
 ANSWER = 0.4
 """The share of the step within which a joint has made it, or has stayed."""
 LONGEST_FOLLOW = 1.5
 """Seconds after which an arm that still moves is probed again."""
+LONGEST_ANSWER = 1.0
+"""Seconds that an unclear answer is given to end. Late readings would else be probed for good."""
 COASTING = 0.01
 """rad or m that an arm may go on after a halt. More may be its answer, which is not chased."""
 FALSE_READING = 0.02
@@ -69,7 +73,8 @@ class Probing(Struct):
     asked: float = 0.0  # Seconds since the command began to follow, or a probe was put out.
     frozen: int = 0  # A joint whose reading does not move,
     frozen_at: float = 0.0  # and that reading.
-    step: Array  # That which is out.
+    step: Array  # That which is out,
+    in_a_row: int = 0  # and its number, of those that have had no clear answer.
     velocity: Array  # The arm's, low-passed.
     pace: Array  # The velocity of the place of rest.
     goal: Array
@@ -168,10 +173,11 @@ def _aim_step(p: Probing, size: float, estimate: PositionEstimate) -> None:
 
 @kernel
 def _probe(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
-    """One that follows upon another takes that back, so that the command goes nowhere."""
+    """Of several in a row, the first ones lift. Then each takes the last one back."""
     again = p.state == PROBES and not mode.ignored
+    p.in_a_row = p.in_a_row + 1 if again else 1
     _begin(p, PROBES, estimate, mode)
-    lifted = again and _lifts(p, estimate)
+    lifted = p.in_a_row > LIFTING and _lifts(p, estimate)
     _aim_step(p, _step_size(estimate) * (MOVING_STEP if p.moves else 1.0), estimate)
     for i in range(len(p.step)):
         p.step[i] *= -1.0 if lifted else 1.0
@@ -248,7 +254,9 @@ def _await_answer(p: Probing, estimate: PositionEstimate, mode: PositionMode) ->
         p.frozen_at = estimate.q[p.frozen]
         return faults.FROZEN_JOINTS, p.frozen + 1.0
     elif not mode.ignored and stayed < count:
-        _probe(p, estimate, mode)
+        over = estimate.answer.standing > STANDING or p.seconds > LONGEST_ANSWER
+        if over or _is_jogged(p, estimate, mode):
+            _probe(p, estimate, mode)
     elif not mode.ignored or (stayed < count and _is_jogged(p, estimate, mode)):
         _start_following(p, estimate, mode)
     return ALL_WELL

@@ -19,10 +19,11 @@ SWAY = 5e-3
 """m/s at which a geared arm still counts as held."""
 
 
-@pytest.fixture(scope="module", params=ARMS)
-def cell(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
-    with managed_arm(folder, ARMS[request.param]) as arm:
+@pytest.fixture(scope="module")
+def cell(tmp_path_factory):
+    """The checklist's test hands a rigid arm over, too."""
+    folder = tmp_path_factory.mktemp("cell")
+    with managed_arm(folder, ARMS["geared"]) as arm:
         arm.start_controller(record=str(folder / "run"))
         yield arm
 
