@@ -94,6 +94,12 @@ def test_late_readings_are_not_probed_for_good():
     assert cell.forget().run(1).travel() < 1e-4
 
 
+def test_steps_that_are_taken_back_do_not_walk_into_the_part():
+    mishap = Mishap("positions", "late", 0.3)
+    cell = Cell(positioned("ur_500", draw=10), [mishap]).until_phase("slide").run(2.1)
+    assert cell.forget().begin(mishap).run(6).peak_force < 2 * 15
+
+
 def test_a_joint_that_was_shaken_and_has_rested_is_not_taken_for_stuck_as_it_sets_off():
     scenario = positioned("panda_100", "link", draw=1)
     cell = Cell(changed(scenario, {"driver.delay": None}), autostart=False)

@@ -14,6 +14,7 @@ FALSE_INPUTS = {
     "One joint leaps": (("positions", "offset", 0.3, np.inf, 1), ["position_jump"]),
     "One joint drifts": (("positions", "drift", 0.1, np.inf, 1), ["not_following", "path_error"]),
     "All joints are 0.2 s late": (("positions", "late", 0.2), ["not_following"]),
+    "All joints are 0.5 s late": (("positions", "late", 0.5), ["not_following"]),
     "The clock leaps": (("time", "offset", 5), ["stale_input"]),
 }
 """The arguments of a Mishap, and the faults that may answer it."""

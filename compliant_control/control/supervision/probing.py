@@ -178,7 +178,8 @@ def _probe(p: Probing, estimate: PositionEstimate, mode: PositionMode) -> None:
     p.in_a_row = p.in_a_row + 1 if again else 1
     _begin(p, PROBES, estimate, mode)
     lifted = p.in_a_row > LIFTING and _lifts(p, estimate)
-    _aim_step(p, _step_size(estimate) * (MOVING_STEP if p.moves else 1.0), estimate)
+    if not lifted:
+        _aim_step(p, _step_size(estimate) * (MOVING_STEP if p.moves else 1.0), estimate)
     for i in range(len(p.step)):
         p.step[i] *= -1.0 if lifted else 1.0
         p.goal[i] += p.step[i]
