@@ -39,7 +39,7 @@ def passes_section(run: Run, scenario: Scenario) -> list[Html]:
             _plot("stored-passes", stored, f"All passes {which}, as the sensor read them")
         )
     lead = (
-        f"Each pass corrects the next. The error is the RMS of the {source} force's, along a lap."
+        f"Each pass corrects the next. Errors are those of the {source} force, RMS along a lap."
     )
     if run.truth is not None:
         lead += " It includes the sensor's drift, which learning cannot see."
