@@ -38,9 +38,7 @@ def passes_section(run: Run, scenario: Scenario) -> list[Html]:
         blocks.append(
             _plot("stored-passes", stored, f"All passes {which}, as the sensor read them")
         )
-    lead = (
-        f"Each pass corrects the next. Errors are those of the {source} force, RMS along a lap."
-    )
+    lead = f"Each pass corrects the next. Errors are those of the {source} force, RMS along a lap."
     if run.truth is not None:
         lead += " It includes the sensor's drift, which learning cannot see."
     return [frame.section("Learning", lead if errors else "The tool never slid.", *blocks)]
