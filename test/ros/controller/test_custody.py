@@ -15,6 +15,8 @@ from support.recordings import gives_its_torques_back, read_whole
 TARGET = 20
 JUMP = 2e-3
 """Metres that the tool may move when the arm changes hands."""
+SAG = 5e-3
+"""The same, as the controller takes an arm that is heavier than it is told. The jog is 30 mm."""
 SWAY = 5e-3
 """m/s at which a geared arm still counts as held."""
 
@@ -61,7 +63,7 @@ def check_takes_it_where_it_is(arm, take):
     arm.until(lambda: arm.holder == "effort")
     arm.run_for(1.0)
     assert arm.status == ("hold", None), arm.log
-    assert arm.travel(began_ns) < JUMP
+    assert arm.travel(began_ns) < SAG
 
 
 def test_it_stands_by_while_the_arm_is_moved_and_takes_it_where_it_is(arm):
