@@ -67,7 +67,7 @@ def main() -> int:
     )
     parser.add_argument("kind", choices=["parts", "laps", "long"])
     parser.add_argument("--arm", action="append", choices=list(REQUIRED), help="default: all")
-    parser.add_argument("--draws", type=int, default=5, help="the last, for each arm and side")
+    parser.add_argument("--draws", type=int, default=5, help="for each arm and side")
     parser.add_argument("--first", type=int, default=0, help="the first draw; 0 is the class")
     parser.add_argument("--runs", action="store_true", help="show each run")
     arguments = parser.parse_args()
@@ -83,7 +83,7 @@ def main() -> int:
     all_passed = True
     for arm in arguments.arm or REQUIRED:
         run_offline(scenario_of(arm, SIDES[0], 0))  # Compiles the kernels, for all processes.
-        draws = range(arguments.first, max(arguments.draws, arguments.first) + 1)
+        draws = range(arguments.first, arguments.first + max(arguments.draws, 0) + 1)
         jobs = [(arguments.kind, arm, *job) for job in product(SIDES, draws)]
         with Pool() as pool:
             errors = np.array(pool.starmap(errors_of, jobs, 1))
