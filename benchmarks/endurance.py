@@ -27,7 +27,7 @@ from compliant_control.control.telemetry import row_dtype
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.scenario import Scenario, changed
-from compliant_control.scenario.task import Polyline, Spline
+from compliant_control.scenario.through import Polyline, Spline
 
 WARM_UP = 20
 """Seconds that are not scored: the way in, and the first laps."""

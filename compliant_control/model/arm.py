@@ -63,7 +63,9 @@ class Arm:
         shift = pin.SE3(np.eye(3), np.array(robot.tool_offset))
         self.tool_in_joint = self._frame(tool_link).placement * shift
         """The tool frame in that of the last joint."""
-        self.tool_radius = robot.tool_radius
+        self.tool = scenario.tool_shape
+        self.tool_radius = self.tool.radius if self.tool.type == "ball" else 0.0
+        """That of a ball. Other tools have none about their origin."""
         self.aligns_tool = self.size >= 5
         """Whether there are joints enough to point the tool's axis as well."""
         load = pin.Inertia(robot.payload_mass, np.array(robot.payload_center), np.zeros((3, 3)))

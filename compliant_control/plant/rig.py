@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Struct, kernel, norm, store
+from compliant_control.kernels import Array, Matrix, Struct, kernel, load, norm, store
 from compliant_control.model.arm import Arm
 from compliant_control.plant.drive import Drive, make_drive, pass_on, period_ns
 from compliant_control.plant.encoders import Encoders, make_encoders, read_encoders
 from compliant_control.plant.force_sensor import ForceSensor, make_force_sensor, sense
 from compliant_control.plant.servo import aim
 from compliant_control.plant.truth import (
+    AXIS,
+    CONTACT,
     FORCE,
+    HEADING,
     NORMAL,
     PEAK_FORCE,
     POSITION,
@@ -83,4 +86,7 @@ def read_out(rig: Rig) -> None:
     rig.truth[PEAK_FORCE] = world.peak_force
     store(rig.truth, POSITION, world.position)
     store(rig.truth, NORMAL, normal)
+    store(rig.truth, AXIS, load(world.rotation.T[2], 0))
+    store(rig.truth, HEADING, load(world.rotation.T[0], 0))
+    store(rig.truth, CONTACT, world.position - world.tool_radius * normal)
     rig.truth[SPEED] = norm(world.velocity)

@@ -11,10 +11,13 @@ TRUTH_DTYPE = np.dtype(
         ("normal", float, 3),  # Of the true surface, out of the material.
         ("speed", float),  # m/s, of the tool's origin.
         ("extra", float, 24),  # An application's own.
+        ("axis", float, 3),  # The direction of the tool's +z,
+        ("heading", float, 3),  # and of its +x.
+        ("contact", float, 3),  # m, the centre of pressure, or where the tool would touch.
     ]
 )
 TRUTH_WIDTH = TRUTH_DTYPE.itemsize // 8
-TIME, FORCE, PEAK_FORCE, POSITION, NORMAL, SPEED, _ = (
+TIME, FORCE, PEAK_FORCE, POSITION, NORMAL, SPEED, _, AXIS, HEADING, CONTACT = (
     field[1] // 8 for field in (TRUTH_DTYPE.fields or {}).values()
 )
 """Where each field starts in a flat row."""

@@ -79,6 +79,9 @@ class DriverSettings:
     command_joints: tuple[str, ...] | None = setting(
         Names(), None, "", "The order of the joints in a command. Default: that of robot.joints."
     )
+    tool_topic: str = setting(
+        Topic(), "tool_on", "", "A Bool that switches the tool on with the contact. See jobs.md."
+    )
     speed_topic: str | None = setting(
         Topic(), None, "", "A Float64 with the pendant's speed slider, which then slows the path."
     )

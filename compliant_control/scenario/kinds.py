@@ -183,6 +183,33 @@ class Direction(Kind):
         return vector
 
 
+class Heading(Kind):
+    """One of two words, or a direction."""
+
+    what = "free, path or a direction [x, y, z]"
+
+    def parse(self, value: Any, folder: Path) -> str | tuple[float, ...]:
+        if not isinstance(value, str):
+            return Direction().parse(value, folder)
+        if (word := value.strip().lower()) not in ("free", "path"):
+            raise self.wrong(value)
+        return word
+
+
+@dataclass(frozen=True)
+class Groups(Kind):
+    """A list of groups of settings. The loader builds each, and gives it as an instance."""
+
+    group: type
+    what: str
+    most: int
+
+    def parse(self, value: Any, folder: Path) -> tuple[Any, ...]:
+        if not isinstance(value, (list, tuple)) or not 1 <= len(value) <= self.most:
+            raise self.wrong(value, "Begin each on a line of its own, with a dash.")
+        return tuple(value)
+
+
 @dataclass(frozen=True)
 class PerJoint(Kind):
     """One number for all joints, or one for each. The model checks the count."""

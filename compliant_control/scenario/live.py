@@ -7,6 +7,7 @@ from typing import Any
 
 from compliant_control.errors import Refused, suggest
 from compliant_control.scenario.declare import declaration
+from compliant_control.scenario.job import Step
 from compliant_control.scenario.loader import flatten
 from compliant_control.scenario.settings import Scenario
 
@@ -23,9 +24,16 @@ def with_live(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
         sections["force"]["profile"] = None
     try:
         groups = {name: replace(getattr(scenario, name), **new) for name, new in sections.items()}
+        if scenario.job:
+            groups["job"] = tuple(_with(step, sections) for step in scenario.job)
         return replace(scenario, **groups)
     except ValueError as error:
         raise Refused(str(error)) from None
+
+
+def _with(step: Step, sections: dict[str, dict[str, Any]]) -> Step:
+    path = replace(step.path, **sections.get("path", {}))
+    return replace(step, path=path, force=replace(step.force, **sections.get("force", {})))
 
 
 def _parse(scenario: Scenario, key: str, value: Any) -> Any:

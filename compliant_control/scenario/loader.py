@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterable
 from collections.abc import Mapping as AnyMapping
 from dataclasses import MISSING, fields, is_dataclass, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from compliant_control.errors import ScenarioError, suggest
 from compliant_control.scenario.application import TASK_SECTIONS, SurfaceTask
 from compliant_control.scenario.declare import Section, Setting, declarations
-from compliant_control.scenario.kinds import Choice
+from compliant_control.scenario.kinds import Choice, Groups
 from compliant_control.scenario.reader import Mapping, Origin, read_file, read_text
 from compliant_control.scenario.settings import Scenario
 from compliant_control.share import share_directory
@@ -108,6 +109,8 @@ def _plain(value: Any) -> Any:
 
 
 def _located(value: Any, origin: Origin) -> Any:
+    if isinstance(value, (list, tuple)) and value and isinstance(value[0], dict):
+        return [_located(item, origin) for item in value]
     if not isinstance(value, dict):
         return value
     mapping = Mapping(origin)
@@ -135,8 +138,12 @@ def _read_with_bases(path: Path, read: list[Path], chain: tuple[Path, ...] = ())
 
 def _merge(tree: Mapping, newer: Mapping, cls: type | None) -> None:
     """Lay `newer` over `tree`. A new `type` keeps only the keys that all types share."""
+    if cls is Scenario and "job" not in newer:
+        _pass_to_steps(tree, newer)
     for key, value in newer.items():
         older = tree.get(key)
+        if cls is Scenario and key == "job" and isinstance(value, list):
+            value = [_spelt_out(step) for step in value]
         declared = declarations(cls).get(key) if cls else None
         if isinstance(declared, Section) and value is None and older is not None:
             continue
@@ -151,6 +158,47 @@ def _merge(tree: Mapping, newer: Mapping, cls: type | None) -> None:
         _merge(older, value, variants.get(""))
 
 
+def _steps(tree: Mapping) -> list[Mapping]:
+    job = tree.get("job")
+    return [step for step in job if isinstance(step, Mapping)] if isinstance(job, list) else []
+
+
+def _spelt_out(step: Any) -> Any:
+    """A step with its short forms, `force: 20` and `speed: 0.1`, in their sections."""
+    if not isinstance(step, Mapping):
+        return step
+    if isinstance(step.get("force"), (str, Real)):
+        step["force"] = _located({"target": step["force"]}, step.origins["force"])
+    if isinstance(step.get("path"), Mapping) and step.get("speed") is not None:
+        step["path"].put("speed", step.pop("speed"), step.origins["speed"])
+    return step
+
+
+def _pass_to_steps(tree: Mapping, newer: Mapping) -> None:
+    """Keys of `path` and `force` change each step of an older job. A `path.type` replaces it."""
+    steps = _steps(tree)
+    path = newer.get("path")
+    if steps and isinstance(path, Mapping) and path.get("type") is not None:
+        _take_first_step(tree)
+        del tree["job"]
+        return
+    for step in steps:
+        for name in ("path", "force"):
+            if isinstance(newer.get(name), Mapping) and isinstance(step.get(name), Mapping):
+                _merge(step[name], newer[name], None)
+
+
+def _take_first_step(tree: Mapping) -> None:
+    """Give the scenario's force to the steps that lack one. Then take the first step's."""
+    steps = _steps(tree)
+    for step in steps:
+        if step.get("force") is None and tree.get("force") is not None:
+            step.put("force", tree["force"], tree.origins["force"])
+    for name in ("path", "force"):
+        if steps and steps[0].get(name) is not None:
+            tree.put(name, steps[0][name], steps[0].origins[name])
+
+
 def _changes_type(older: Mapping, newer: Mapping) -> bool:
     types = (older.get("type"), newer.get("type"))
     return None not in types and str(types[0]).lower() != str(types[1]).lower()
@@ -162,7 +210,13 @@ def _finish(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> Scen
         for part in reversed(key.split(".")):
             nested = {part: nested}
         _merge(tree, _located(nested, Origin(f"{source} (override)", Path.cwd())), Scenario)
-    return _build(Scenario, tree, "", source=source, **_settled_by_kind(tree))
+    _take_first_step(tree)
+    settled = _settled_by_kind(tree)
+    if tree.get("job") is not None:
+        job = _value(declarations(Scenario)["job"], tree.pop("job"), tree.origins["job"], "job")
+        tree.pop("path")
+        settled |= {"job": job, "path": job[0].path}
+    return _build(Scenario, tree, "", source=source, **settled)
 
 
 def _settled_by_kind(tree: Mapping) -> dict[str, Any]:
@@ -220,9 +274,13 @@ def _wanted(what: Setting | Section) -> str:
 def _value(what: Setting | Section, value: Any, origin: Origin, key: str) -> Any:
     if isinstance(what, Setting):
         try:
-            return what.kind.parse(value, origin.folder)
+            parsed = what.kind.parse(value, origin.folder)
         except (ValueError, OSError) as error:
             raise ScenarioError(f"{origin.place}: {key} {error}") from None
+        if not isinstance(what.kind, Groups):
+            return parsed
+        each = Section({"": what.kind.group})
+        return tuple(_value(each, item, origin, f"{key}.{i}") for i, item in enumerate(parsed, 1))
     if not isinstance(value, Mapping):
         raise ScenarioError(f"{origin.place}: {key} must hold key: value pairs. {_wanted(what)}")
     variant = ""

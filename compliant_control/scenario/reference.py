@@ -9,6 +9,7 @@ from dataclasses import MISSING, fields
 from typing import Any
 
 from compliant_control.scenario.declare import Section, Setting, declarations
+from compliant_control.scenario.job import Step
 from compliant_control.scenario.loader import MAX_FILES
 from compliant_control.scenario.reader import MAX_BYTES, MAX_DEPTH, MAX_VALUES
 from compliant_control.scenario.settings import Scenario
@@ -18,7 +19,8 @@ LEAD = f"""\
 # Settings
 
 A scenario is a YAML file with the sections below. Units are SI, and geometry is in the URDF's root
-frame. Only the required settings need be given. *Live* ones may change while the controller runs.
+frame, or for the surface and the paths in that of `part`. Only the required settings need be given.
+*Live* ones may change while the controller runs.
 
 ```yaml
 extends: default
@@ -54,6 +56,7 @@ def render() -> str:
     for name, declared in declarations(Scenario).items():
         if isinstance(declared, Section) and declared.variants:
             parts += _section(name, declared.variants)
+    parts += ["## job\n", f"{Step.__doc__}\n", _table(Step, "", _settings(Step))]
     return "\n".join(parts)
 
 

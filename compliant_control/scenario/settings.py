@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from compliant_control.scenario import baselines, task
+from compliant_control.scenario import tool as tools
 from compliant_control.scenario.application import (
     Applications,
     ApplicationSettings,
@@ -14,14 +15,17 @@ from compliant_control.scenario.application import (
 from compliant_control.scenario.declare import one_of, optional_section, section, setting
 from compliant_control.scenario.driver import DriverSettings
 from compliant_control.scenario.hardware import Numbers
+from compliant_control.scenario.job import PATHS, Step
 from compliant_control.scenario.kinds import (
     Choice,
     File,
     Flag,
+    Groups,
     PerJoint,
     Real,
 )
 from compliant_control.scenario.obstacles import MarginSettings, Obstacle, Obstacles
+from compliant_control.scenario.paths import PathSettings
 from compliant_control.scenario.plant import PlantSettings
 from compliant_control.scenario.robot import RobotSettings, SensorSettings
 
@@ -132,16 +136,23 @@ class LimitSettings:
 class Scenario:
     """An arm, a surface, a path and a force. `load_scenario` makes one.
 
-    Of `surface`, `path` and `force`, those that are not in `kind.needs` are None.
+    Of `surface`, `path` and `force`, those that are not in `kind.needs` are None. With a `job`,
+    `path` and `force` are those of its first step.
     """
 
     format: int = setting(Real(1, FORMAT, whole=True), FORMAT, "", "The version of this format.")
     robot: RobotSettings = section(RobotSettings, required=True)
     surface: task.SurfaceSettings = one_of(*task.KNOWN_SURFACES, task.Unknown)
-    path: task.PathSettings = one_of(
-        task.Line, task.Circle, task.Raster, task.Spline, task.Polyline
-    )
+    path: PathSettings = one_of(*PATHS)
     force: task.ForceSettings = section(task.ForceSettings, required=True)
+    tool: tools.ToolSettings | None = one_of(tools.Ball, tools.Disc, tools.Cylinder, default=None)
+    part: task.PartSettings = section(task.PartSettings)
+    job: tuple[Step, ...] | None = setting(
+        Groups(Step, "a list of 1 to 1000 steps, each with a path and a force", 1000),
+        None,
+        "",
+        "In place of path and force. See jobs.md.",
+    )
     obstacles: dict[str, Obstacle] | None = setting(
         Obstacles(), None, "", "What the arm must not touch, in the root frame. See check.md."
     )
@@ -168,6 +179,26 @@ class Scenario:
         return self.application or on_surface()
 
     @property
+    def steps(self) -> tuple[Step, ...]:
+        """Those of the job, or else the one that `path` and `force` make. None without a path."""
+        return self.job or ((Step(path=self.path, force=self.force),) if self.path else ())
+
+    @property
+    def peak_force(self) -> float:
+        """The highest force that any step asks for, in N."""
+        return max((step.peak_force for step in self.steps), default=0.0) or self.force.peak
+
+    @property
+    def top_speed(self) -> float:
+        """The highest speed that any step asks for, in m/s."""
+        return max(step.top_speed for step in self.steps)
+
+    @property
+    def tool_shape(self) -> tools.ToolSettings:
+        """`tool`, or else the ball of `robot.tool_radius`."""
+        return self.tool or tools.Ball(radius=self.robot.tool_radius)
+
+    @property
     def watches(self) -> str | None:
         """What is measured beyond the joints and the wrench: "base", "ball" or nothing."""
         return self.kind.watches
@@ -183,11 +214,15 @@ class Scenario:
                 f"control.law: {self.control.law} is no law for driver.interface: "
                 f"{self.driver.interface}. Choose one of {', '.join(self.laws)}."
             )
-        if self.force and self.limits.force and self.force.peak >= self.limits.force:
+        if self.force and self.limits.force and self.peak_force >= self.limits.force:
             raise ValueError(
-                f"force.target ({self.force.peak:g} N) must be below limits.force "
+                f"force.target ({self.peak_force:g} N) must be below limits.force "
                 f"({self.limits.force:g} N). Lower the one or raise the other."
             )
+        if self.application and (self.job or self.tool or self.part != task.PartSettings()):
+            raise ValueError("An application has no job, tool or part. Remove those sections.")
+        if self.tool_shape.type != "ball" and self.robot.coordinates == "joints":
+            raise ValueError("robot.coordinates: joints has no room for a tool. Remove tool.")
         if self.driver.takes_positions and self.application:
             raise ValueError("An application commands torques. Set driver.interface to effort.")
         if self.driver.takes_positions and self.robot.base_moves:
@@ -209,8 +244,8 @@ class Scenario:
                 raise ValueError("robot.base_moves needs plant.engine: pinocchio.")
             if self.robot.coordinates == "joints":
                 raise ValueError("robot.base_moves needs robot.coordinates: tool.")
-        if self.path and self.path.speed >= self.limits.speed:
+        if self.path and self.top_speed >= self.limits.speed:
             raise ValueError(
-                f"path.speed ({self.path.speed:g} m/s) must be below limits.speed "
+                f"path.speed ({self.top_speed:g} m/s) must be below limits.speed "
                 f"({self.limits.speed:g} m/s). Lower the one or raise the other."
             )

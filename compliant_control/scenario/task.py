@@ -1,17 +1,16 @@
-"""Settings of the task: the surface, the path on it and the force, all in the root frame."""
+"""Settings of the task: the part, its surface in the part's frame, and the force."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from compliant_control.scenario.declare import REQUIRED, declarations, setting
+from compliant_control.scenario.declare import REQUIRED, setting
 from compliant_control.scenario.kinds import (
     POINT,
     Direction,
     File,
     Flag,
-    ListOf,
     Profile,
     Real,
     Text,
@@ -21,6 +20,14 @@ Point = tuple[float, float, float]
 
 LENGTH = Real(1e-4, 1e3)
 UP = (0.0, 0.0, 1.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartSettings:
+    """The frame in which the surface and the paths are given."""
+
+    position: Point = setting(POINT, (0.0, 0.0, 0.0), "m", "Its origin, in the root frame.")
+    rpy: Point = setting(POINT, (0.0, 0.0, 0.0), "rad", "Its axes: roll, pitch, yaw.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,107 +135,6 @@ KNOWN_SURFACES = (Plane, Sphere, Cylinder, Torus, Mesh)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PathSettings:
-    """The path of the contact point. Each point moves to the nearest point of the surface."""
-
-    type: ClassVar[str]
-    speed: float = setting(Real(1e-4, 5), 0.05, "m/s", "Speed along the surface.", live=True)
-    acceleration: float | None = setting(
-        Real(0.01, 100),
-        None,
-        "m/s²",
-        "Bound at starts, stops and corners. Default: 2, or what a circle needs at its speed.",
-    )
-    laps: float = setting(
-        Real(0.01, 1e6), 1.0, "", "Times along the path. An open path goes back and forth."
-    )
-    tilt: float = setting(
-        Real(-1.2, 1.2), 0.0, "rad", "Angle of the tool's +z axis from the inward normal."
-    )
-    tilt_toward: Point = setting(
-        Direction(), (1.0, 0.0, 0.0), "", "The direction in which a tilted tool points."
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Line(PathSettings):
-    """A straight line between two points."""
-
-    type = "line"
-    start: Point = setting(POINT, REQUIRED, "m", "The first point.")
-    end: Point = setting(POINT, REQUIRED, "m", "The last point.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Circle(PathSettings):
-    """A circle; one lap is one turn."""
-
-    type = "circle"
-    center: Point = setting(POINT, REQUIRED, "m", "The centre.")
-    radius: float = setting(LENGTH, REQUIRED, "m", "The radius.")
-    normal: Point = setting(
-        Direction(), UP, "", "It runs anticlockwise about this, from its +x side (or its +y side)."
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Raster(PathSettings):
-    """Parallel strokes, back and forth, that cover a rectangle."""
-
-    type = "raster"
-    center: Point = setting(POINT, REQUIRED, "m", "The centre of the rectangle.")
-    length: float = setting(LENGTH, REQUIRED, "m", "The length of a stroke.")
-    width: float = setting(LENGTH, REQUIRED, "m", "From the first stroke to the last.")
-    spacing: float = setting(LENGTH, REQUIRED, "m", "The most that strokes lie apart.")
-    direction: Point = setting(Direction(), (1.0, 0.0, 0.0), "", "Along the first stroke.")
-    normal: Point = setting(Direction(), UP, "", "The normal of the rectangle.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Waypoints(PathSettings):
-    """What the paths through given points share."""
-
-    waypoints: tuple[Point, ...] = setting(
-        ListOf(POINT, "two or more [x, y, z]", 2), (), "m", "The points to pass through."
-    )
-    file: Path | None = setting(File(), None, "", "A CSV file of x, y, z. Overrides waypoints.")
-    closed: bool = setting(Flag(), False, "", "Run on from the last point to the first.")
-
-    def __post_init__(self) -> None:
-        """The file is read once, here, so that the points go wherever the scenario goes."""
-        if self.file is not None:
-            from compliant_control.scenario.waypoints import read_waypoints
-
-            object.__setattr__(self, "waypoints", read_waypoints(self.file))
-            object.__setattr__(self, "file", None)
-        if not self.waypoints:
-            raise ValueError("path.waypoints is missing. Give two or more [x, y, z], or path.file.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Spline(Waypoints):
-    """A smooth curve through the points."""
-
-    type = "spline"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Polyline(Waypoints):
-    """A path through the points that keeps their sharp corners."""
-
-    @classmethod
-    def in_place_of(cls, path: PathSettings, waypoints: tuple[Point, ...]) -> "Polyline":
-        """One pass along the points, with the speed and the other settings of any path."""
-        shared = {key: getattr(path, key) for key in declarations(PathSettings)}
-        return replace(cls(**shared, waypoints=waypoints), laps=1.0)
-
-    type = "polyline"
-    corner: float = setting(
-        Real(0, 1), 0.35, "rad", "A sharper turn is kept as a corner. Gentler ones are smoothed."
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
 class ForceSettings:
     """How hard to press. Give a target or a profile."""
 
@@ -237,6 +143,9 @@ class ForceSettings:
     )
     profile: tuple[tuple[float, float], ...] | None = setting(
         Profile(), None, "N", "The force along all laps, linear between rows. Overrides the target."
+    )
+    tolerance: float | None = setting(
+        Real(0.001, 1e4), None, "N", "The largest error that passes. See acceptance.md."
     )
 
     def __post_init__(self) -> None:

@@ -18,7 +18,7 @@ from compliant_control.kernels import (
     perpendicular,
     tangent,
 )
-from compliant_control.scenario import task
+from compliant_control.scenario import paths, task, through
 from compliant_control.task.spline import spline
 
 MAX_STROKES = 10_000
@@ -36,23 +36,23 @@ class Curve:
     closed: bool
 
 
-def make_curve(settings: task.PathSettings) -> Curve:
+def make_curve(settings: paths.PathSettings) -> Curve:
     """Raises ValueError, with the fix, if the settings describe no curve."""
-    if isinstance(settings, task.Line):
+    if isinstance(settings, paths.Line):
         return _straight(np.array([settings.start, settings.end]))
-    if isinstance(settings, task.Circle):
+    if isinstance(settings, paths.Circle):
         return _circle(settings)
-    if isinstance(settings, task.Raster):
+    if isinstance(settings, paths.Raster):
         return _straight(_raster_corners(settings))
-    if isinstance(settings, task.Spline):
+    if isinstance(settings, through.Spline):
         points, knots = _with_distances(np.array(settings.waypoints), settings.closed)
         return Curve(spline(knots, points, settings.closed), knots[-1], settings.closed)
-    if isinstance(settings, task.Polyline):
+    if isinstance(settings, through.Polyline):
         return _polyline(settings)
     raise TypeError(f"No curve for a path of type {settings.type}.")
 
 
-def first_point(settings: task.PathSettings) -> Vec:
+def first_point(settings: paths.PathSettings) -> Vec:
     """Where the path starts, before it is laid on a surface."""
     return as_vec(make_curve(settings).points(np.zeros(1))[0])
 
@@ -62,7 +62,7 @@ def direction(vector: task.Point) -> Vec:
     return as_vec(vector) / sum(part * part for part in vector) ** 0.5
 
 
-def _circle(circle: task.Circle) -> Curve:
+def _circle(circle: paths.Circle) -> Curve:
     normal = direction(circle.normal)
     axes = circle.radius * np.array([perpendicular(normal), cross(normal, perpendicular(normal))])
 
@@ -73,7 +73,7 @@ def _circle(circle: task.Circle) -> Curve:
     return Curve(points, 2 * math.pi * circle.radius, closed=True)
 
 
-def _raster_corners(raster: task.Raster) -> Matrix:
+def _raster_corners(raster: paths.Raster) -> Matrix:
     normal = direction(raster.normal)
     along = tangent(direction(raster.direction), normal)
     if norm(along) < 1e-6:
@@ -92,7 +92,7 @@ def _straight(corners: Matrix) -> Curve:
     return Curve(partial(_between, knots, points), knots[-1], closed=False)
 
 
-def _polyline(settings: task.Polyline) -> Curve:
+def _polyline(settings: through.Polyline) -> Curve:
     """Splines from corner to corner, so that a densely sampled curve is followed smoothly."""
     points, knots = _with_distances(np.array(settings.waypoints), settings.closed)
     legs = np.diff(points, axis=0) / np.diff(knots)[:, None]

@@ -1,4 +1,4 @@
-"""The exact nearest point of a mesh, through a balanced tree of boxes."""
+"""The exact nearest point of a mesh, and where a ray meets it, through a balanced tree of boxes."""
 
 import math
 
@@ -14,6 +14,8 @@ RIM = 12
 """Columns after the three corners. Bit i of RIM marks an open edge, bit 3 + i an open corner."""
 TIE = 1e-6
 """Of the triangles that share the nearest point, the one that faces x most squarely wins."""
+SEAM = 1e-7
+"""Metres by which a ray may miss a triangle, so that none slips between two."""
 BACK = -0.3
 """A triangle whose normal has a smaller part along a given side is on the back."""
 
@@ -109,6 +111,48 @@ def nearest(facets: Facets, x: Vec, side: Vec) -> tuple[Vec, Vec, bool]:
             box ^= 1
             pending -= 1
     return found, normal, on_rim
+
+
+@kernel
+def cast(facets: Facets, origin: Vec, direction: Vec, reach: float) -> tuple[float, Vec]:
+    """How far a ray runs to the first triangle that faces it, and its normal. Else infinite."""
+    rows = facets.rows
+    boxes = facets.boxes
+    leaves = len(boxes) // 2
+    each = len(rows) // leaves
+    best = reach
+    normal = ZERO
+    box = 1
+    while box:
+        if _crosses_box(boxes, box, origin, direction, best):
+            if box < leaves:
+                box *= 2
+                continue
+            for i in range((box - leaves) * each, (box - leaves + 1) * each):
+                n = _at(rows, i, NORMAL)
+                if dot(n, direction) < -1e-9:
+                    t = dot(_at(rows, i, 0) - origin, n) / dot(n, direction)
+                    x = origin + t * direction
+                    if 0 <= t < best and norm(_on_triangle(rows, i, x)[0] - x) < SEAM:
+                        best = t
+                        normal = n
+        while box % 2 == 1:
+            box //= 2
+        box += int(box > 0)
+    return best if best < reach else math.inf, normal
+
+
+@kernel
+def _crosses_box(boxes: Matrix, i: int, origin: Vec, direction: Vec, reach: float) -> bool:
+    enter = 0.0
+    leave = reach
+    for k in range(3):
+        step = direction[k] if abs(direction[k]) > 1e-12 else 1e-12
+        low = (boxes[i, k] - SEAM - origin[k]) / step
+        high = (boxes[i, 3 + k] + SEAM - origin[k]) / step
+        enter = max(enter, min(low, high))
+        leave = min(leave, max(low, high))
+    return enter <= leave
 
 
 @kernel

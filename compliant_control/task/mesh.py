@@ -21,7 +21,7 @@ from compliant_control.kernels import (
     run,
     store,
 )
-from compliant_control.scenario import task
+from compliant_control.scenario import paths, task
 from compliant_control.task.curves import make_curve
 from compliant_control.task.facets import Facets, make_facets, nearest
 from compliant_control.task.field import Field
@@ -68,7 +68,7 @@ class Workpiece:
         """The middle of the bounding box."""
         return as_vec(self.facets.boxes[1].reshape(2, 3).mean(axis=0))
 
-    def field(self, path: task.PathSettings, tool_radius: float) -> Field:
+    def field(self, path: paths.PathSettings, tool_radius: float) -> Field:
         """The smooth signed distance, finest along this path. The last one is remembered."""
         curve = make_curve(path)
         count = int(np.clip(curve.length / PATH_STEP, 100, MOST_POINTS))

@@ -22,7 +22,7 @@ from compliant_control.kernels import (
     tangent,
     unit,
 )
-from compliant_control.scenario import Scenario, task
+from compliant_control.scenario import Scenario, paths
 from compliant_control.task.curves import Curve, direction, make_curve
 from compliant_control.task.speed_limit import BEND_SHARE, speed_limits
 from compliant_control.task.surface import MESH, Surface, probe
@@ -136,8 +136,8 @@ def sample(path: Path, s: float) -> tuple[Vec, Vec]:
     return derivatives(path, s, POSITION)[0], unit(axis, axis)
 
 
-def _default_acceleration(settings: task.PathSettings) -> float:
-    if isinstance(settings, task.Circle):
+def _default_acceleration(settings: paths.PathSettings) -> float:
+    if isinstance(settings, paths.Circle):
         return max(2.0, 1.2 * settings.speed**2 / settings.radius / BEND_SHARE)
     return 2.0
 

@@ -15,7 +15,7 @@ from compliant_control.control.pipeline import Pipeline, act, sense
 from compliant_control.model.arm import Arm
 from compliant_control.plant.plant import Plant
 from compliant_control.task.surface import make_surface
-from compliant_control.task.tool import Ball
+from compliant_control.task.tool import RoundTool
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_tool_a_source_and_an_output_are_each_one_small_class():
         act(p)
         return p
 
-    point, rod = one_cycle(Ball(radius=0.0)), one_cycle(Rod())
+    point, rod = one_cycle(RoundTool(radius=0.0)), one_cycle(Rod())
     pointing = abs(rod.estimate.dynamics.rotation[:, 2] @ np.array(rod.estimate.contact.normal))
     assert pointing > 0.5
     assert point.estimate.contact.gap - rod.estimate.contact.gap == pytest.approx(0.03 * pointing)

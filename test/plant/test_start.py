@@ -12,7 +12,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.plant.plant import Plant
 from compliant_control.plant.start import start_positions
 from compliant_control.scenario import load_scenario
-from compliant_control.scenario.task import Spline
+from compliant_control.scenario.through import Spline
 from compliant_control.task.path import make_path, sample
 from compliant_control.task.surface import make_surface, probe
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from compliant_control import CompliantControlError, load_scenario
-from compliant_control.scenario.task import Polyline
+from compliant_control.scenario.through import Polyline
 from compliant_control.task.curves import make_curve
 from compliant_control.task.path import POSITION, make_path, sample
 from compliant_control.task.surface import make_surface, probe

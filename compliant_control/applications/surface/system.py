@@ -43,7 +43,7 @@ from compliant_control.learning.file import Stored, load
 from compliant_control.learning.learner import Learner
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work
-from compliant_control.scenario import Scenario, task
+from compliant_control.scenario import Scenario, through
 from compliant_control.scenario.declare import declaration
 from compliant_control.sensing.wrench import tare
 from compliant_control.task.path import Path, duration, make_path
@@ -203,10 +203,10 @@ class System(system.System):
         """The scenario with one pass along the points for its path."""
         try:
             given = np.asarray(points).tolist()
-            waypoints = declaration(task.Polyline, "waypoints").kind.parse(given, Folder())
+            waypoints = declaration(through.Polyline, "waypoints").kind.parse(given, Folder())
         except ValueError as error:
             raise Refused(f"The new path {error}") from None
-        settings = task.Polyline.in_place_of(self.scenario.path, waypoints)
+        settings = through.Polyline.in_place_of(self.scenario.path, waypoints)
         return replace(self.scenario, path=settings, source="The new path")
 
     def follow(self, path: Path) -> None:

@@ -13,7 +13,7 @@ from compliant_control.messages.cdr import Cursor
 from compliant_control.ros.controller.preflight import Checker
 from compliant_control.ros.runtime.waypoints import packed
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.task import Polyline
+from compliant_control.scenario.through import Polyline
 from compliant_control.task.path import Path, make_path
 
 

@@ -16,7 +16,7 @@ from compliant_control.ros.controller.preflight import Preflight
 from compliant_control.ros.guard.heartbeat import HeartbeatMonitor
 from compliant_control.ros.loop.cycle import Loop
 from compliant_control.ros.runtime.waypoints import PackedWaypoints
-from compliant_control.scenario.task import Polyline
+from compliant_control.scenario.through import Polyline
 from compliant_control.task.path import Path
 
 LONG_PATH = 4000
