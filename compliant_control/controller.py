@@ -8,10 +8,13 @@ from compliant_control.applications.surface.system import System as SurfaceSyste
 from compliant_control.control.controller import SystemController
 from compliant_control.control.gains import GEARINGS
 from compliant_control.control.laws.force_law import ForceLaw
+from compliant_control.control.signals import is_open_loop, powered_in
 from compliant_control.errors import Refused
 from compliant_control.identification.procedure import Identification
 from compliant_control.scenario import Scenario
-from compliant_control.task.path import Path, make_path
+from compliant_control.task.job import Job
+from compliant_control.task.laying import make_path
+from compliant_control.task.path import Path
 from compliant_control.task.surface import Surface
 
 
@@ -50,8 +53,26 @@ class Controller(SystemController):
 
     @property
     def path(self) -> Path:
-        """That of the task, or of the next one if it has just been replaced."""
+        """That of the job's first stroke, or of the next job if it has just been replaced."""
         return self._task.path
+
+    @property
+    def job(self) -> Job:
+        """Its strokes, and what a cover has left out."""
+        return self._task.job
+
+    @property
+    def progress(self) -> float:
+        """The share of the job that is done, from 0 to 1."""
+        return 1.0 if self.completed else float(self.system.pipeline.telemetry.named["progress"])
+
+    @property
+    def tool_on(self) -> bool:
+        """Whether a powered tool should run: in contact, and never with a fault or in a dry run."""
+        mode = self._mode
+        if mode.fault or self._requests.trip or is_open_loop(mode):
+            return False
+        return powered_in(mode.phase, self.scenario)
 
     @property
     def cell(self) -> Cell:

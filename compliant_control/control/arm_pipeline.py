@@ -40,6 +40,7 @@ from compliant_control.control.reference.force_target import ForceTarget
 from compliant_control.control.reference.generator import ArmGenerator
 from compliant_control.control.reference.joint_trajectory import make_joint_reference
 from compliant_control.control.reference.learnt import make_learnt
+from compliant_control.control.reference.pad import make_pad
 from compliant_control.control.reference.projection import Projection
 from compliant_control.control.reference.source import Source
 from compliant_control.control.signals import (
@@ -236,6 +237,7 @@ def make_generator(
     return ArmGenerator(
         source=source,
         projection=Projection(tool=tool),
+        pad=make_pad(scenario),
         force=ForceTarget(fractions=fractions, forces=forces),
         joints=make_joint_reference(limits),
         experiment=Experiment(**zeros(arm.size, "q", "v", "a", "torque")),
@@ -268,7 +270,7 @@ def _direct_force(
         usual=usual,
         pressing=Pressing(most_integral=2 * force_limit),
         filter=2 * np.pi * scenario.sensor.filter,
-        motion_sum=np.zeros(5),
+        motion_sum=np.zeros(6),
     )
     if isinstance(law, Baseline):
         stage.motion_bandwidth = law.on_rigid.motion_bandwidth

@@ -17,14 +17,15 @@ class ArmRecorder(Struct):
         row[columns.FORCE_TARGET] = reference.force
         row[columns.FORCE] = estimate.contact.force
         row[columns.SPEED] = reference.speed
-        row[columns.PROGRESS] = reference.progress
+        row[columns.PROGRESS] = reference.job_progress
         row[columns.FRICTION] = estimate.contact.friction
         row[columns.STIFFNESS] = 1 / estimate.contact.compliance
         store(row, columns.POSITION_TARGET, reference.position + estimate.trailing)
         store(row, columns.POSITION, estimate.dynamics.position)
         store(row, columns.NORMAL, estimate.contact.normal)
         soft = 0.0 if mode.rigid else 1.0
-        store(row, len(row) - 3, Vec(soft, mode.backoff, estimate.wrench.vibration))
+        store(row, len(row) + columns.SOFT, Vec(soft, mode.backoff, estimate.wrench.vibration))
+        row[columns.STROKE] = reference.stroke
         for i, j in enumerate(estimate.order):
             telemetry.disturbance[i] = estimate.disturbance[j]
         if estimate.base.moves:

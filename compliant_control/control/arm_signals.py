@@ -149,13 +149,19 @@ class Reference(Struct):
     velocity: Vec = ZERO
     acceleration: Vec = ZERO
     axis: Vec = ZERO  # z*, the direction of the tool's +z.
+    heading: Vec = ZERO  # That of its +x; zero where it is free.
     angular_velocity: Vec = ZERO
     angular_acceleration: Vec = ZERO
     foot: Vec = ZERO  # x*, as it would be on the described surface,
     normal: Vec = ZERO  # and that surface's normal there.
+    leans: bool = True  # z* follows the normal, where that is felt to differ.
+    lies_flat: bool = False  # z* is to turn until the pad bears where it should:
+    balance: Vec = ZERO  # at this offset from its middle.
     posture: Array  # What the null space is held near.
     speed: float = 0.0  # Along the path.
     progress: float = 0.0  # The share of it that is done.
+    job_progress: float = 0.0  # The same of the whole job.
+    stroke: int = 0  # The path's place in the job.
     at_end: bool = False
     slow: bool = False  # Along the path, enough so to count as stopped.
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from compliant_control.control.phases import HOLD, IDENTIFY, MOVE
+from compliant_control.control.phases import APPROACH, HOLD, IDENTIFY, MOVE, PRESS, SLIDE
 from compliant_control.kernels import Array, Indices, Struct, kernel
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.clock import Clock
@@ -69,6 +69,8 @@ class Mode(Struct):
     standing_by: bool = False  # Another controller has the arm, and this one is ready to take it.
     phase: int = HOLD
     identifying: bool = False  # The move follows an experiment, and ends in `hold`.
+    continues: bool = False  # Another stroke follows this one.
+    between: bool = False  # The arm holds for a moment, while the way to that is planned.
     previous: int = HOLD  # The phase of the last cycle.
     entered: bool = False  # The phase has begun, or begun again, in this cycle.
     elapsed: float = 0.0  # Seconds since then.
@@ -129,6 +131,11 @@ def make_clock(scenario: Scenario) -> Clock:
     return Clock(period=period, timeout=max(scenario.limits.timeout, 3 * period))
 
 
+def powered_in(phase: int, scenario: Scenario) -> bool:
+    """Whether the tool is switched on in a phase."""
+    return (APPROACH if scenario.tool_shape.starts == "approach" else PRESS) <= phase <= SLIDE
+
+
 @kernel
 def is_open_loop(mode: Mode) -> bool:
     """Whether the arm follows some other controller, or none."""
@@ -138,6 +145,8 @@ def is_open_loop(mode: Mode) -> bool:
 @kernel
 def shown_phase(mode: Mode) -> int:
     """The phase, as the user is told it."""
+    if mode.between and mode.phase == HOLD:
+        return MOVE
     return IDENTIFY if mode.identifying and mode.phase == MOVE else mode.phase
 
 

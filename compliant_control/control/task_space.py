@@ -1,5 +1,5 @@
 """Maps between the joints and what the task constrains: the tool's position and, from five joints
-on, the direction of its axis.
+on, the direction of its axis. Where a path gives the tool's heading, that is a sixth row.
 
     Λ = (J M⁻¹Jᵀ)⁻¹          J̄ = M⁻¹JᵀΛ          a = a₀ + J̄ (ẍ − J̇v − J a₀)
 
@@ -34,7 +34,7 @@ SHORTEST_LEVER = 0.03
 class TaskSpace(Struct):
     """The maps at one pose."""
 
-    jacobian: Matrix  # J: three rows of position, then rotation about the tool's x and y.
+    jacobian: Matrix  # J: three rows of position, then rotation about the tool's axes.
     weighted: Matrix  # J M⁻¹
     inverse_inertia: Matrix  # Λ⁻¹ = J M⁻¹Jᵀ
     inertia: Matrix  # Λ
@@ -44,11 +44,12 @@ class TaskSpace(Struct):
     least_gram: Array
     motion: Array  # Room for a task vector in the making.
     weights: Array  # And for that times Λ or (J Jᵀ)⁻¹.
+    holds_heading: bool = False  # If not, a sixth row is zero.
 
 
 def make_task_space(arm: Arm) -> TaskSpace:
     """Room for the maps of an arm."""
-    rows = 5 if arm.aligns_tool else 3
+    rows = 5 + arm.steers_heading if arm.aligns_tool else 3
     diagonal = np.diag(arm.mass_matrix(arm.middle))
     inertia = np.sum(np.where(arm.revolute, diagonal, diagonal * arm.reach**2))
     levers = SHORTEST_LEVER * np.array([arm.reach] * 3 + [1.0] * (rows - 3))
@@ -80,7 +81,7 @@ def update_kinematics(space: TaskSpace, d: Dynamics) -> None:
     """Those of them that need no inertia."""
     for i in range(len(d.q)):
         twist = d.jacobian.T[i]
-        _fill(space.jacobian.T[i], d, load(twist, 0), load(twist, 3))
+        _fill(space, space.jacobian.T[i], d, load(twist, 0), load(twist, 3))
     times_transposed(space.jacobian, space.jacobian, space.gram)
     invert(space.gram, space.least_gram, space.inverse_gram)
 
@@ -89,14 +90,14 @@ def update_kinematics(space: TaskSpace, d: Dynamics) -> None:
 def task_vector(space: TaskSpace, d: Dynamics, linear: Vec, angular: Vec) -> Array:
     """The part of a motion, given in root axes, that the task constrains."""
     vector = np.empty(len(space.jacobian))
-    _fill(vector, d, linear, angular)
+    _fill(space, vector, d, linear, angular)
     return vector
 
 
 @kernel
 def joint_motion(space: TaskSpace, d: Dynamics, linear: Vec, angular: Vec) -> Array:
     """J⁺ẋ: the least joint motion that moves the tool so."""
-    _fill(space.motion, d, linear, angular)
+    _fill(space, space.motion, d, linear, angular)
     return times(space.jacobian.T, times_into(space.inverse_gram, space.motion, space.weights))
 
 
@@ -131,7 +132,9 @@ def inverse_mass_along(space: TaskSpace, n: Vec, push: Vec) -> float:
 
 
 @kernel
-def _fill(vector: Array, d: Dynamics, linear: Vec, angular: Vec) -> None:
+def _fill(space: TaskSpace, vector: Array, d: Dynamics, linear: Vec, angular: Vec) -> None:
     store(vector, 0, linear)
     for axis in range(len(vector) - 3):
         vector[3 + axis] = dot(load(d.rotation.T[axis], 0), angular)
+    if len(vector) == 6 and not space.holds_heading:
+        vector[5] = 0.0

@@ -25,7 +25,8 @@ VECTORS = ("position_target", "position", "normal")
 POSITION_TARGET, POSITION, NORMAL = range(len(SCALARS), len(SCALARS) + 3 * len(VECTORS), 3)
 PER_JOINT = ("positions", "velocities", "torque", "force_torque", "motion_torque", "disturbance")
 EXTRAS = 12
-ADAPTATION = ("soft", "backoff", "vibration")
+LAST = ("soft", "backoff", "vibration", "stroke")
+SOFT, _, _, STROKE = range(-len(LAST), 0)
 
 
 class Telemetry(Struct):
@@ -81,14 +82,16 @@ def row_dtype(joints: int) -> np.dtype[Any]:
     `time`, `wrench`, `positions` and `velocities` are as given to `step`, and `torque` as returned:
     with `driver.interface: position` it holds the positions that were commanded.
     `phase` and `fault` index PHASES and FAULTS. `force` is measured, along `normal`. Positions are
-    of the tool frame's origin, in the root frame. `speed` and `progress` (0 to 1) are those of the
-    reference on the path. `force_torque` and `motion_torque` are the law's two terms, before any
+    of the tool frame's origin, in the root frame. `speed` is the reference's along the path, and
+    `progress` the share of the job that is done.
+    `force_torque` and `motion_torque` are the law's two terms, before any
     limit and with gravity. `disturbance` is the observer's r. `normal`, `friction` and `stiffness`
     are the surface's, as estimated. Joints are in `joint_names` order. `motion` is as given to
     `note_motion`, and `extra` is an application's own. On a moving base it holds the base's
     estimated position, then its rotation matrix by rows, and positions are in the world's frame.
     `soft` is 1 under the law for geared arms, `backoff` the share by which an oscillation has
-    lowered the gains, and `vibration` a powered tool's frequency in Hz, or 0.
+    lowered the gains, and `vibration` a powered tool's frequency in Hz, or 0. `stroke` counts the
+    job's strokes from 0.
     """
     return np.dtype(
         [(name, float) for name in SCALARS]
@@ -96,7 +99,7 @@ def row_dtype(joints: int) -> np.dtype[Any]:
         + [("wrench", float, (6,))]
         + [(name, float, (joints,)) for name in PER_JOINT]
         + [("motion", float, (len(MOTION),)), ("extra", float, (EXTRAS,))]
-        + [(name, float) for name in ADAPTATION]
+        + [(name, float) for name in LAST]
     )
 
 
@@ -109,7 +112,7 @@ def column_names(joint_names: Sequence[str]) -> list[str]:
         *(f"{name}.{joint}" for name in PER_JOINT for joint in joint_names),
         *(f"motion.{name}" for name in MOTION),
         *(f"extra.{index}" for index in range(EXTRAS)),
-        *ADAPTATION,
+        *LAST,
     ]
 
 

@@ -5,14 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Vec, as_vec, norm
+from compliant_control.kernels import Array, Matrix, as_vec, norm, unit
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import LEVER, finish, seeds, solve
-from compliant_control.task.path import Path, sample
+from compliant_control.model.inverse_kinematics import LEVER, Waypoint, finish, seeds, solve_at
+from compliant_control.task.path import Path, waypoint_at
 from compliant_control.task.surface import Surface, probe
-
-Waypoint = tuple[Vec, Vec]
-"""Where the tool's origin is, and where its axis points."""
 
 SEEDS = 12
 """Guesses for the inverse kinematics that are tried first."""
@@ -30,7 +27,7 @@ def waypoints_of(path: Path) -> list[Waypoint]:
     """Evenly spaced waypoints along as much of a lap as is run."""
     length = min(path.lap_length, path.length)
     count = int(np.clip(length / WAYPOINT_SPACING, 12, 40))
-    return [sample(path, float(s)) for s in np.linspace(0, length, count)]
+    return [waypoint_at(path, float(s)) for s in np.linspace(0, length, count)]
 
 
 def best_branch(arm: Arm, surface: Surface, waypoints: list[Waypoint]) -> list[Array]:
@@ -82,7 +79,7 @@ def distinct(poses: Iterable[Array]) -> list[Array]:
 
 
 def _solutions(arm: Arm, waypoint: Waypoint, guesses: list[Array]) -> list[Array]:
-    solved = (finish(solve(arm, *waypoint, guess, iterations=40)) for guess in guesses)
+    solved = (finish(solve_at(arm, waypoint, guess, iterations=40)) for guess in guesses)
     return distinct(_unwound(arm, q) for q in solved if q is not None)
 
 
@@ -110,14 +107,15 @@ def _cross(arm: Arm, q: Array, here: Waypoint, there: Waypoint) -> Array | None:
     if found is not None or norm(there[0] - here[0]) < 2 * WAYPOINT_SPACING:
         return found
     axis = here[1] + there[1]
-    middle = 0.5 * (here[0] + there[0]), axis / max(norm(axis), 1e-9)
+    heading = unit(here.heading + there.heading, here.heading)
+    middle = Waypoint(0.5 * (here[0] + there[0]), unit(axis, here.axis), heading)
     halfway = _cross(arm, q, here, middle)
     return None if halfway is None else _cross(arm, halfway, middle, there)
 
 
 def move(arm: Arm, origin: Array, waypoint: Waypoint) -> Array | None:
     """The pose at a waypoint on the branch of `origin`. None if that branch does not reach it."""
-    q = finish(solve(arm, *waypoint, origin, iterations=25))
+    q = finish(solve_at(arm, waypoint, origin, iterations=25))
     return q if q is not None and np.abs(q - origin).max() < LARGEST_JUMP else None
 
 

@@ -16,9 +16,12 @@ from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario, task
+from compliant_control.task.described import make_surface
+from compliant_control.task.laying import make_path
 from compliant_control.task.outline import path_points
-from compliant_control.task.path import Path, make_path
-from compliant_control.task.surface import make_surface, path_start
+from compliant_control.task.path import Path
+from compliant_control.task.strokes import path_start
+from compliant_control.task.tool import RoundTool
 
 INFEASIBLE = "infeasible"
 """The fault of a run that the check has refused."""
@@ -156,6 +159,6 @@ def _as_expected(scenario: Scenario) -> Scenario:
 def _places(path: Path, tool_radius: float) -> list[Place]:
     """Contact points along as much of a lap as is run."""
     rows = round(min(path.lap_length, path.length) / path.step) + 1
-    points = path_points(path, tool_radius, len(path.rows))
+    points = path_points(path, RoundTool(radius=tool_radius), len(path.rows))
     chosen = np.linspace(0, rows - 1, min(rows, CURVATURE_SAMPLES)).round().astype(int)
     return [Place(i * path.step, tuple(points[i].tolist())) for i in chosen.tolist()]

@@ -63,7 +63,7 @@ def total_margin(scenario: Scenario) -> float:
     """r = r_sensor + r_thermal + r_latency, in metres."""
     margins = scenario.margins
     # A servo's lag is along the way that it was told to go, and only cuts that way's corners.
-    speed = scenario.path.speed if scenario.driver.takes_positions else scenario.limits.speed
+    speed = scenario.top_speed if scenario.driver.takes_positions else scenario.limits.speed
     travel = speed * latency(scenario)
     return (
         margins.sensor + margins.thermal + (travel if margins.latency is None else margins.latency)
@@ -175,7 +175,7 @@ class Collision:
             center = np.array(settings.center)
             if np.linalg.norm(mount - center, axis=1).min() > settings.radius + room:
                 return ball(WORKPIECE, center, settings.radius)
-        vertices, triangles = surface_mesh(surface, path, CELLS)
+        vertices, triangles = surface_mesh(surface, [path], CELLS)
         if settings.type != "mesh":
             off = np.linalg.norm(vertices[:, None] - mount, axis=2).min(axis=1) > room
             kept = off[triangles].all(axis=1)

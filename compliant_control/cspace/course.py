@@ -5,13 +5,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from compliant_control.cspace.branches import Waypoint, candidates, task_rows
+from compliant_control.cspace.branches import candidates, task_rows
 from compliant_control.cspace.findings import Finding, Place, finding
 from compliant_control.kernels import Array, Matrix, as_vec, norm
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import finish, seeds, solve, usable_range
+from compliant_control.model.inverse_kinematics import (
+    Waypoint,
+    finish,
+    seeds,
+    solve_at,
+    usable_range,
+)
 from compliant_control.model.urdf import UNBOUNDED
-from compliant_control.task.path import NORMAL, Path, derivatives, sample
+from compliant_control.task.path import NORMAL, Path, derivatives, waypoint_at
 
 SPACING = 0.008
 """Metres between stations."""
@@ -97,12 +103,13 @@ class Tracer:
     def place(self, travel: float) -> tuple[Place, Waypoint, Array]:
         """The place, the tool's waypoint and the outward normal."""
         s = min(max(travel, 0.0), self._length)
-        position, axis = sample(self._path, s)
+        position, axis, heading = waypoint_at(self._path, s)
         normal = derivatives(self._path, s, NORMAL)[0]
         normal /= norm(normal)
         height = abs(travel - s)
         point = position - self._arm.tool_radius * normal
-        return Place(s, tuple(point), height), (position + height * normal, axis), np.array(normal)
+        waypoint = Waypoint(position + height * normal, axis, heading)
+        return Place(s, tuple(point), height), waypoint, np.array(normal)
 
     def _travels(self) -> list[float]:
         count = int(np.clip(self._length / SPACING + 2, 24, MOST_STATIONS))
@@ -121,7 +128,7 @@ class Tracer:
         return min(found, key=lambda q: float(np.linalg.norm(q - start)), default=None)
 
     def _solve(self, arm: Arm, travel: float, seed: Array, iterations: int = 25) -> Array | None:
-        return finish(solve(arm, *self.place(travel)[1], seed, iterations))
+        return finish(solve_at(arm, self.place(travel)[1], seed, iterations))
 
     def _toward(self, last: Station, posture: Array, distance: float) -> Array:
         """The last pose, moved a little in the null space toward the posture."""
@@ -172,7 +179,7 @@ class Tracer:
         return finding("joint_limit", self.place(travel)[0], what, mend)
 
     def _out_of_reach(self, travel: float) -> Finding:
-        place, (position, _), _ = self.place(travel)
+        place, (position, *_), _ = self.place(travel)
         away = norm(position - as_vec(self._arm.joint_origins(self._arm.middle)[0]))
         what = f"the tool cannot get there, {away:.2f} m from the first joint"
         mend = "Move the surface and the path into reach (metres, in the URDF's root frame)"

@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from compliant_control.kernels import Array, Vec, as_vec
+from compliant_control.kernels import ZERO, Array, as_vec, unit
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import Work, seeds, solve
+from compliant_control.model.inverse_kinematics import Waypoint, Work, seeds, solve, solve_at
 from compliant_control.scenario import Scenario
-from compliant_control.task.path import Path, sample
+from compliant_control.task.path import NORMAL, Path, derivatives, waypoint_at
 from compliant_control.task.surface import Surface, probe
 from compliant_control.task.tool import Tool, make_tool
 
@@ -35,10 +35,11 @@ PEAK_JERK = 60.0
 """And its third."""
 
 
-def hover_point(surface: Surface, path: Path, clearance: float) -> tuple[Vec, Vec]:
+def hover_point(path: Path, clearance: float) -> Waypoint:
     """Where the tool waits above the start of the path, and where it points."""
-    position, axis = sample(path, 0.0)
-    return position + clearance * probe(surface, position)[1], axis
+    start = waypoint_at(path, 0.0)
+    normal = unit(derivatives(path, 0.0, NORMAL)[0], ZERO)
+    return start._replace(position=start.position + clearance * normal)
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,10 @@ class DirectPlanner:
 
     def _hover(self, start: Array, path: Path) -> Work[Array | None]:
         """The pose above the start of the path that is nearest to `start`."""
-        above, axis = hover_point(self.surface, path, self.clearance)
+        above = hover_point(path, self.clearance)
         found = []
         for seed in seeds(self.arm, start, SEEDS):
-            q = yield from solve(self.arm, above, axis, seed)
+            q = yield from solve_at(self.arm, above, seed)
             if q is not None and seed is start:
                 return q
             found += [] if q is None else [q]

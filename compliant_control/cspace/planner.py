@@ -15,7 +15,7 @@ from compliant_control.cspace.room import Room
 from compliant_control.cspace.search import search
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import finish, seeds, solve, usable_range
+from compliant_control.model.inverse_kinematics import finish, seeds, solve_at, usable_range
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.obstacles import Obstacle
 from compliant_control.task.path import Path
@@ -70,9 +70,9 @@ class ObstaclePlanner:
 
     def _goals(self, start: Array, path: Path) -> list[Array]:
         """Distinct poses above the start of the path, the nearest first."""
-        point = hover_point(self._direct.surface, path, self._direct.clearance)
+        point = hover_point(path, self._direct.clearance)
         guesses = seeds(self._arm, start, GOAL_SEEDS)
-        solved = (finish(solve(self._arm, *point, guess)) for guess in guesses)
+        solved = (finish(solve_at(self._arm, point, guess)) for guess in guesses)
         found = distinct(q for q in solved if q is not None)
         return sorted(found, key=lambda q: float(np.linalg.norm(q - start)))
 

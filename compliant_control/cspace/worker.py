@@ -4,7 +4,7 @@ from compliant_control.child_process import ChildProcess, serve
 from compliant_control.control.planning import Plan, PlanRequest
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
-from compliant_control.task.surface import make_surface
+from compliant_control.task.described import make_surface
 
 
 class Worker(ChildProcess):

@@ -17,7 +17,7 @@ from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
-from compliant_control.task.path import Path
+from compliant_control.task.job import Stroke
 
 FORMAT = 1
 VERSION = "compliant_control_learnt"
@@ -34,17 +34,18 @@ Stored = Mapping[str, Any]
 log = logging.getLogger(__name__)
 
 
-def describe(scenario: Scenario, arm: Arm, path: Path) -> dict[str, Array]:
+def describe(scenario: Scenario, arm: Arm, stroke: Stroke) -> dict[str, Array]:
     """Numbers by which the tool, the arm and the job are recognised. Laps are not among them."""
     robot = scenario.robot
+    path = stroke.path
     rows = np.linspace(1, 1 + round(path.lap_length / path.step), SAMPLES).round().astype(int)
     joints = [placement.homogeneous for placement in arm.model.jointPlacements]
     control = scenario.control
     driver = scenario.driver
     parts: dict[str, list[Any]] = {
-        "tool": [arm.tool_in_joint.homogeneous, robot.tool_radius, robot.payload_mass],
+        "tool": [arm.tool_in_joint.homogeneous, scenario.tool_shape.radius, robot.payload_mass],
         "arm": [joints, robot.posture or [], control.rate, driver.takes_positions],
-        "job": [path.rows[rows], scenario.path.speed, path.acceleration, scenario.force.rows],
+        "job": [path.rows[rows], stroke.speed, path.acceleration, stroke.profile],
     }
     return {name: np.concatenate([np.ravel(x) for x in part]) for name, part in parts.items()}
 
@@ -59,6 +60,12 @@ def what_changed(stored: Stored, job: Mapping[str, Array], state: Mapping[str, A
             return name
     fits = all(np.shape(stored.get(name, array)) == array.shape for name, array in state.items())
     return None if fits else "job"
+
+
+def of_stroke(stored: Stored, index: int) -> Stored:
+    """The arrays of one stroke. Those of any but the first are named `<index>/<name>`."""
+    parts = ((*key.rpartition("/")[::2], array) for key, array in stored.items())
+    return {name: array for stroke, name, array in parts if stroke == str(index or "")}
 
 
 def frozen(scenario: Scenario) -> Scenario:
@@ -93,11 +100,15 @@ def load(scenario: Scenario) -> Stored | None:
 
 
 def save(
-    file: FilePath, job: Mapping[str, Array], state: Mapping[str, Any], errors: Sequence[float]
+    file: FilePath,
+    job: Mapping[str, Array],
+    state: Mapping[str, Any],
+    errors: Sequence[float],
+    index: int = 0,
 ) -> None:
     """Have it written, whole or not at all. One of another job is kept, as `<name>.old`."""
     copies = {name: array.copy() for name, array in state.items()}
-    _disk(os.getpid()).submit(_write, file, job, copies, list(errors))
+    _disk(os.getpid()).submit(_write, file, job, copies, list(errors), index)
 
 
 @cache
@@ -107,8 +118,13 @@ def _disk(process: int) -> ThreadPoolExecutor:
 
 
 def _is_sound(stored: Stored) -> bool:
-    finite = all(np.isfinite(stored[key]).all() for key in set(stored) - {"standing"})
-    return set(stored) >= NEEDED and stored["errors"].ndim == 1 and finite
+    finite = all(np.isfinite(stored[key]).all() for key in stored if not key.endswith("standing"))
+    strokes = (of_stroke(stored, int(index or 0)) for index in _strokes(stored))
+    return finite and all(set(own) >= NEEDED and own["errors"].ndim == 1 for own in strokes)
+
+
+def _strokes(stored: Stored) -> set[str]:
+    return {key.rpartition("/")[0] for key in stored}
 
 
 def _content(scenario: Scenario) -> bytes | None:
@@ -126,21 +142,26 @@ def _content(scenario: Scenario) -> bytes | None:
 
 
 def _write(
-    file: FilePath, job: Mapping[str, Array], state: dict[str, Any], errors: list[float]
+    file: FilePath, job: Mapping[str, Array], state: dict[str, Any], errors: list[float], index: int
 ) -> None:
     draft = file.with_name(f".{file.name}.{os.getpid()}")
+    prefix = f"{index}/" if index else ""
+    own = {prefix + name: array for name, array in {**job, **state, "errors": errors}.items()}
     try:
+        before = _arrays_in(file)
+        replaces = index == 0 and what_changed(before, job, state) is not None
+        arrays: dict[str, Any] = {**({} if replaces else before), VERSION: FORMAT, **own}
         with draft.open("wb") as stream:
-            np.savez(stream, **{VERSION: FORMAT, **job, **state, "errors": errors})
-        if file.exists() and not _is_of(file, job, state):
+            np.savez(stream, **arrays)
+        if file.exists() and replaces:
             file.replace(file.with_name(f"{file.name}.old"))
         draft.replace(file)
     except OSError as error:
         log.warning("%s cannot be written (%s). What was learnt is not kept.", file, error.strerror)
 
 
-def _is_of(file: FilePath, job: Mapping[str, Array], state: Mapping[str, Any]) -> bool:
+def _arrays_in(file: FilePath) -> dict[str, Any]:
     if not zipfile.is_zipfile(file):
-        return False
+        return {}
     with np.load(file) as stored:
-        return what_changed(stored, job, state) is None
+        return dict(stored)

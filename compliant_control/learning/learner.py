@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, repeat
 from typing import cast
 
@@ -29,7 +30,8 @@ from compliant_control.learning.rule import BLOCK, LastPass, Rule
 from compliant_control.learning.table import Table
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
-from compliant_control.task.path import POSITION, Path
+from compliant_control.task.job import Stroke
+from compliant_control.task.path import POSITION
 
 PERIOD = 0.004
 """Seconds between the trace's samples, at least, and between the table's nodes at full speed."""
@@ -56,51 +58,50 @@ log = logging.getLogger(__name__)
 
 
 class Learner:
-    """For one job. It knows nothing at first."""
+    """For one stroke of a job. It knows nothing at first."""
 
-    def __init__(self, scenario: Scenario, arm: Arm, path: Path, pipeline: Pipeline) -> None:
+    def __init__(
+        self, scenario: Scenario, arm: Arm, pipeline: Pipeline, index: int, stroke: Stroke
+    ) -> None:
+        path = stroke.path
+        self._reference = pipeline.reference
         self._mode = pipeline.mode
         self._contact = pipeline.estimate.contact
         self._positional = scenario.driver.takes_positions
         estimator = pipeline.estimator
         # The table mends what the ripple's cancellation leaves, so that must be the same next time.
-        self._ripple = (
-            ripple_sums(estimator.ripple) if isinstance(estimator, PositionEstimator) else {}
-        )
+        first = index == 0 and isinstance(estimator, PositionEstimator)
+        self._ripple = ripple_sums(cast(PositionEstimator, estimator).ripple) if first else {}
         self._file = scenario.control.learn_file
-        self._arm = arm
-        self._path = path
-        self._job = file.describe(scenario, arm, path)
-        self._settings = (scenario.path.speed, scenario.force)
+        self._index = index
+        self._stroke = stroke
+        self._describe = partial(file.describe, scenario, arm)
+        self._job = self._describe(stroke)
         self._learnt = learnt = cast(ArmGenerator, pipeline.generator).learnt
         rate = scenario.control.rate
         learnt.every = math.ceil(PERIOD * rate - 1e-9)
         period = learnt.every / rate
         lag = (latency if self._positional else geared_latency)(scenario)
-        self.table = _make_table(scenario, path, lag)
+        self.table = _make_table(stroke, self._positional, lag)
         self.table.shortest = min(path.lap_length, path.length) / 2
         self._last = LastPass(self.table.slopes.size, self.table.step)
         places = math.ceil(self.table.slopes.size * PERIOD / (BLOCK / 2))
         self._place = self.table.slopes.size * self.table.step / places
         self._rule = Rule(period, lag, 0.0 if self._positional else DAMPED, places)
         self._shift = round(lag / period)
-        self._creeping = CREEPING * scenario.path.speed * period
+        self._creeping = CREEPING * stroke.speed * period
         self._idle = round(IDLE * rate)
-        learnt.slopes = self.table.slopes.reshape(-1)
-        learnt.step = self.table.step
-        learnt.length = path.length
-        learnt.distance = pipeline.reference.progress * path.length
-        learnt.most = MOST_HEIGHT if self._positional else MOST_FORCE * scenario.force.peak
 
-    def is_for(self, scenario: Scenario, path: Path) -> bool:
-        """Whether its job is still that one, with these live settings and on this path."""
-        if (scenario.path.speed, scenario.force) != self._settings:
+    def is_for(self, stroke: Stroke) -> bool:
+        """Whether its stroke is still that one, with its speed and its force."""
+        own = self._stroke
+        if stroke.speed != own.speed or not np.array_equal(stroke.profile, own.profile):
             return False
-        if path is not self._path:
-            job = file.describe(scenario, self._arm, path)
-            if file.what_changed(self._job, job, {}) or path.length != self._path.length:
+        if stroke.path is not own.path:
+            changed = file.what_changed(self._job, self._describe(stroke), {})
+            if changed or stroke.path.length != own.path.length:
                 return False
-            self._path = path
+            self._stroke = stroke
         return True
 
     def restore(self, stored: file.Stored) -> None:
@@ -115,6 +116,12 @@ class Learner:
 
     def run(self) -> Iterator[None]:
         """It is taken a little further after each step, without end."""
+        learnt = self._learnt
+        learnt.slopes = self.table.slopes.reshape(-1)
+        learnt.step = self.table.step
+        learnt.length = self._stroke.path.length
+        learnt.distance = self._reference.progress * learnt.length
+        learnt.most = MOST_HEIGHT if self._positional else MOST_FORCE * self._stroke.peak_force
         return chain.from_iterable(repeat(None, cycles) for cycles in self._work())
 
     def _work(self) -> Iterator[int]:
@@ -127,7 +134,7 @@ class Learner:
             while mode.phase == RETRACT or (mode.phase == FAULT and mode.elapsed < mode.duration):
                 yield self._idle
             if self._file and not mode.shadow:
-                file.save(self._file, self._job, self._state, self.table.errors)
+                file.save(self._file, self._job, self._state, self.table.errors, self._index)
 
     @property
     def _state(self) -> dict[str, Matrix]:
@@ -196,14 +203,14 @@ class Learner:
         return now[DISTANCE], np.vstack([changes, error[1:]])
 
 
-def _make_table(scenario: Scenario, path: Path, lag: float) -> Table:
-    speed = scenario.path.speed
+def _make_table(stroke: Stroke, positional: bool, lag: float) -> Table:
+    path = stroke.path
+    speed = stroke.speed
     nodes = min(max(round(path.lap_length / speed / PERIOD), 8), MOST_NODES)
     ends = path.rows[[1, 1 + round(path.lap_length / path.step)], POSITION : POSITION + 3]
     ways = 1 if math.dist(*ends) < path.step / 10 else 2
     # On laps that are short and follow on, a step comes too late for the next pass.
     turns = ways * path.lap_length / speed / (1.1 * BLOCK + lag)
-    pace = 1.0 if turns > 1 or scenario.path.laps <= ways else turns / 2
-    positional = scenario.driver.takes_positions
-    steepest = STEEPEST if positional else QUICKEST * scenario.force.peak / speed
+    pace = 1.0 if turns > 1 or path.length <= ways * path.lap_length else turns / 2
+    steepest = STEEPEST if positional else QUICKEST * stroke.peak_force / speed
     return Table(ways, nodes, path.lap_length / nodes, steepest, pace)

@@ -68,6 +68,9 @@ class Arm:
         """That of a ball. Other tools have none about their origin."""
         self.aligns_tool = self.size >= 5
         """Whether there are joints enough to point the tool's axis as well."""
+        self.steers_heading = any(step.holds_heading for step in scenario.steps)
+        """Whether any step also says where the tool's +x points."""
+        self._check_enough_joints()
         load = pin.Inertia(robot.payload_mass, np.array(robot.payload_center), np.zeros((3, 3)))
         self.model.appendBodyToJoint(self.size, load, self.tool_in_joint)
         self._data = self.model.createData()
@@ -198,6 +201,18 @@ class Arm:
                 "and it takes 3 to follow a surface. Check robot.tool_frame and robot.joints."
             )
         return tuple(chosen)
+
+    def _check_enough_joints(self) -> None:
+        if self.steers_heading and self.size < 6:
+            raise ScenarioError(
+                f"{self.source}: a heading takes 6 joints, and the arm has {self.size}. Set "
+                "path.heading to free, and give the waypoints no headings."
+            )
+        if self.tool.type != "ball" and not self.aligns_tool:
+            raise ScenarioError(
+                f"{self.source}: to hold a {self.tool.type} true takes 5 joints, and the arm has "
+                f"{self.size}. Use a ball, or more joints."
+            )
 
     def _reduced_model(self, locked: dict[str, float]) -> Any:
         try:

@@ -5,11 +5,22 @@ solution over many cycles. `finish` runs one to its end.
 """
 
 from collections.abc import Generator, Iterator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pinocchio as pin
 
-from compliant_control.kernels import Array, Vec, as_vec, cross, dot, norm, perpendicular, unit
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Vec,
+    as_vec,
+    cross,
+    dot,
+    norm,
+    perpendicular,
+    unit,
+)
 from compliant_control.model.arm import Arm
 
 Result = TypeVar("Result")
@@ -21,6 +32,14 @@ TOLERANCE = 1e-5
 """Metres of error at which a solution is done: far below what an arm can repeat."""
 LEVER = 0.3
 """Metres of position error that weigh as much as a radian of axis error."""
+
+
+class Waypoint(NamedTuple):
+    """Where the tool's origin is, and where its +z and its +x point. A zero heading is free."""
+
+    position: Vec
+    axis: Vec
+    heading: Vec = ZERO
 
 
 def finish(work: Work[Result]) -> Result:
@@ -39,11 +58,17 @@ def usable_range(arm: Arm) -> tuple[Array, Array]:
 
 
 def solve(
-    arm: Arm, position: Vec, axis: Vec | None, seed: Array, iterations: int = 60
+    arm: Arm,
+    position: Vec,
+    axis: Vec | None,
+    seed: Array,
+    iterations: int = 60,
+    heading: Vec = ZERO,
 ) -> Work[Array | None]:
     """Damped least squares from `seed`, within the joint limits. None if it does not get there.
 
     `axis` is where the tool's +z must point. It is ignored if the arm has too few joints.
+    `heading` is where its +x must point, unless that is zero.
     """
     lower, upper = usable_range(arm)
     q = np.clip(seed, lower, upper)
@@ -58,6 +83,12 @@ def solve(
             across = LEVER * np.array([about, cross(z, about)])
             error = np.append(error, [LEVER * turn, 0])
             rows = np.vstack([rows, across @ jacobian[3:]])
+            if heading != ZERO:
+                x = as_vec(pose.rotation[:, 0])
+                wanted = as_vec(pin.exp3(-turn * np.array(about)) @ heading)
+                roll = np.arctan2(dot(cross(x, wanted), z), dot(x, wanted))
+                error = np.append(error, LEVER * roll)
+                rows = np.vstack([rows, LEVER * np.array(z) @ jacobian[3:]])
         size = float(error @ error)
         if size < TOLERANCE**2:
             return q
@@ -69,6 +100,11 @@ def solve(
         q = np.clip(q + step * (0.4 / max(0.4, np.abs(step).max())), lower, upper)
         yield
     return None
+
+
+def solve_at(arm: Arm, goal: Waypoint, seed: Array, iterations: int = 60) -> Work[Array | None]:
+    """`solve`, for a waypoint."""
+    return solve(arm, goal.position, goal.axis, seed, iterations, goal.heading)
 
 
 def seeds(arm: Arm, first: Array, count: int) -> Iterator[Array]:

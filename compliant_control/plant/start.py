@@ -9,8 +9,9 @@ from compliant_control.kernels import Array, Vec, cross, perpendicular
 from compliant_control.model.arm import Arm
 from compliant_control.plant.world import touch, true_surface
 from compliant_control.scenario import Scenario
-from compliant_control.task.path import make_path
-from compliant_control.task.surface import Surface, make_surface, probe
+from compliant_control.task.described import make_surface
+from compliant_control.task.laying import make_path
+from compliant_control.task.surface import Surface, probe
 
 HEIGHT = 0.03
 """Metres above the surface at which the tool starts."""
@@ -36,7 +37,7 @@ def start_positions(scenario: Scenario, arm: Arm) -> Array:
     collision = Collision(scenario, arm, surface, path) if scenario.obstacles else None
     places = _places_beside(scenario, arm, surface, waypoints[0][0])
     blocked = None
-    for q in (move(arm, poses[0], (position, waypoints[0][1])) for position in places):
+    for q in (move(arm, poses[0], waypoints[0]._replace(position=position)) for position in places):
         if q is not None and (collision is None or collision.clearance(q) > collision.margin):
             return q
         blocked = blocked if q is None else q

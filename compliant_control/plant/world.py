@@ -26,7 +26,8 @@ from compliant_control.plant.relief import Relief, make_relief, raised
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.facets import make_facets, probe_facets
 from compliant_control.task.mesh import workpiece
-from compliant_control.task.surface import MESH, Surface, path_start, probe, shape
+from compliant_control.task.strokes import path_start
+from compliant_control.task.surface import MESH, Surface, probe, shape
 
 DAMPING_RATIO = 0.1
 """Of the contact, where the scenario gives no `plant.damping`."""

@@ -15,7 +15,8 @@ from compliant_control.recording.thinning import Thinner
 from compliant_control.recording.topics import USUAL, Choice, find_topics
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.wrench import LARGEST, sensor_in_tool
-from compliant_control.task.surface import make_surface, probe
+from compliant_control.task.described import make_surface
+from compliant_control.task.surface import probe
 
 TIMEOUT = 0.05
 """Seconds for which a wrench stands, where no scenario says."""

@@ -12,9 +12,10 @@ from compliant_control.report.sections import error_plot
 from compliant_control.report.thinning import keep_peaks
 from compliant_control.report.timeline import Timeline, actual_rows
 from compliant_control.scenario import Scenario
+from compliant_control.task.described import make_surface
+from compliant_control.task.laying import make_path
 from compliant_control.task.outline import path_points, surface_mesh
-from compliant_control.task.path import make_path
-from compliant_control.task.surface import make_surface
+from compliant_control.task.tool import make_tool
 
 MARKERS = 4000
 """The most points that are coloured by force, so that the plot turns smoothly."""
@@ -76,7 +77,7 @@ def _workpiece(scenario: Scenario) -> list[Spec]:
     """The described surface, and the path that was asked for."""
     surface = make_surface(scenario)
     path = make_path(scenario, surface)
-    vertices, triangles = surface_mesh(surface, path)
+    vertices, triangles = surface_mesh(surface, [path])
     mesh = {
         "type": "mesh3d",
         **xyz(vertices),
@@ -87,7 +88,7 @@ def _workpiece(scenario: Scenario) -> list[Spec]:
         "hoverinfo": "skip",
     }
     known = [] if scenario.surface.type == "unknown" else [mesh]
-    return [*known, _line("the task's path", path_points(path, scenario.robot.tool_radius), ORANGE)]
+    return [*known, _line("the task's path", path_points(path, make_tool(scenario)), ORANGE)]
 
 
 def _camera(normals: Matrix) -> Spec:

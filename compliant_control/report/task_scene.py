@@ -15,9 +15,10 @@ from compliant_control.report.obstacle_shapes import obstacle_shapes
 from compliant_control.report.scene import Arrow, Film, Frame, Scene, Shape, shape_of
 from compliant_control.report.timeline import actual_rows, elapsed, phase_name
 from compliant_control.scenario import Scenario
+from compliant_control.task.described import make_surface
+from compliant_control.task.laying import make_path
 from compliant_control.task.outline import path_points, surface_mesh
-from compliant_control.task.path import make_path
-from compliant_control.task.surface import make_surface
+from compliant_control.task.tool import make_tool
 
 WORKPIECE = (150, 112, 48)
 DECK = (112, 124, 138)
@@ -38,10 +39,10 @@ class TaskScene:
 
     def __init__(self, scenario: Scenario) -> None:
         self._arm = arm = Arm(scenario)
-        self._target = scenario.force.peak
+        self._target = scenario.peak_force
         surface = make_surface(scenario)
         path = make_path(scenario, surface)
-        points = path_points(path, arm.tool_radius)
+        points = path_points(path, make_tool(scenario))
         shapes, missing = arm_shapes(arm, scenario)
         self._base_moves = scenario.robot.base_moves
         if self._base_moves:
@@ -50,7 +51,7 @@ class TaskScene:
             shapes.append(shape_of(deck, DECK, "0"))
         on_base = "0" if self._base_moves else ""
         shapes += [shape._replace(body=on_base) for shape in obstacle_shapes(scenario)]
-        shapes.append(Shape(*surface_mesh(surface, path), WORKPIECE, opacity=0.5))
+        shapes.append(Shape(*surface_mesh(surface, [path]), WORKPIECE, opacity=0.5))
         note = f"{missing} of the URDF's shapes could not be loaded, and are drawn as sticks."
         if scenario.description:
             note += " Give --scenario for the meshes."

@@ -36,6 +36,11 @@ class Step:
         return max(getattr(self.path, "forces", ()) or (self.force.peak,))
 
     @property
+    def holds_heading(self) -> bool:
+        """Whether it says where the tool's +x points."""
+        return self.path.heading != "free" or len(getattr(self.path, "headings", ())) > 0
+
+    @property
     def top_speed(self) -> float:
         """The highest speed that is asked for, in m/s."""
         return max(getattr(self.path, "speeds", ()) or (self.path.speed,))

@@ -1,6 +1,6 @@
 """The scenario, and the settings of the controller and its limits."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from compliant_control.scenario import baselines, task
@@ -28,6 +28,7 @@ from compliant_control.scenario.obstacles import MarginSettings, Obstacle, Obsta
 from compliant_control.scenario.paths import PathSettings
 from compliant_control.scenario.plant import PlantSettings
 from compliant_control.scenario.robot import RobotSettings, SensorSettings
+from compliant_control.scenario.through import Polyline
 
 FORMAT = 1
 
@@ -207,6 +208,10 @@ class Scenario:
     def laws(self) -> tuple[str, ...]:
         """Those that its driver's interface allows: ours, and then the baselines."""
         return baselines.POSITION_LAWS if self.driver.takes_positions else baselines.LAWS
+
+    def through(self, waypoints: tuple[task.Point, ...]) -> "Scenario":
+        """With one pass along the points for its job, at the first step's speed and force."""
+        return replace(self, job=None, path=Polyline.in_place_of(self.path, waypoints))
 
     def __post_init__(self) -> None:
         if self.control.law not in self.laws:

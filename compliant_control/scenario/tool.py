@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from compliant_control.scenario.declare import REQUIRED, setting
-from compliant_control.scenario.kinds import Flag, Real
+from compliant_control.scenario.kinds import Choice, Flag, Real
 
 SIZE = Real(1e-4, 1)
 
@@ -15,6 +15,9 @@ class ToolSettings:
 
     type: ClassVar[str]
     radius: float = setting(Real(0, 1), REQUIRED, "m", "The radius.")
+    starts: str = setting(
+        Choice("contact", "approach"), "contact", "", "From when it is switched on. See jobs.md."
+    )
 
     def __post_init__(self) -> None:
         if self.type != "ball" and self.radius < SIZE.low:

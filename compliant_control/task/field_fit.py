@@ -1,10 +1,26 @@
 """Fits the smooth field to a mesh, most finely along the path."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from compliant_control.kernels import Array, Matrix, Vec, as_vec, dot, kernel, load, norm, run
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Indices,
+    Matrix,
+    Vec,
+    as_vec,
+    dot,
+    kernel,
+    load,
+    norm,
+    run,
+    tangent,
+)
 from compliant_control.task.facets import Facets, nearest
 from compliant_control.task.field import CELL, NO_FIELD, SHAPE, Field, spline_sum
 
@@ -24,31 +40,66 @@ MOST_NODES = 1_000_000
 """In the finest grid, whose cells grow until it fits. This bounds the time of a fit."""
 
 
-def fit_field(facets: Facets, points: Matrix, normals: Matrix, tool_radius: float) -> Field:
-    """`points` are the path's on the mesh, and `normals` those of their triangles."""
+@dataclass(frozen=True)
+class Footing:
+    """Where the strokes lie on the mesh, and what the tool feels of it there."""
+
+    points: Matrix
+    normals: Matrix
+    radius: float
+    bends: Matrix | None = None
+    """For a pad, the curvature at each point. Those paraboloids then stand for the triangles."""
+    walls: Facets | None = None
+    """For a cylinder, the triangles that its side can touch. They run on along its axis."""
+    axis: Vec = ZERO
+
+
+def fit_field(facets: Facets, footing: Footing) -> Field:
+    """The signed distance of the whole mesh, and near the strokes of what the tool feels."""
     low, high = facets.boxes[1].reshape(2, 3)
     size = float(np.max(high - low))
     coarse = size / COARSE_CELLS
     low = low - size / 2
     high = high + size / 2
     grid, nodes = _grid(low - 2 * coarse, high + 2 * coarse, coarse)
-    field = _with_grid(NO_FIELD, grid, _residuals(facets, NO_FIELD, nodes, 0 * nodes, coarse))
+    field = _with_grid(NO_FIELD, grid, _distances(facets, nodes, 0 * nodes, ZERO))
 
-    fine = min(max(FINE_CELL, CELL_PER_RADIUS * tool_radius), size / LEAST_CELLS)
-    span = np.ptp(points, axis=0) + 2 * tool_radius
+    flat = footing.bends is not None
+    standoff = 0.0 if flat else footing.radius
+    by_tool = CELL_PER_RADIUS * footing.radius / (2 if flat else 1)
+    fine = min(max(FINE_CELL, by_tool), size / LEAST_CELLS)
+    span = np.ptp(footing.points, axis=0) + 2 * standoff
     while np.prod(span / fine + 2 * (FULL + FADE + 3)) > MOST_NODES:
         fine *= 1.1
-    field = _refined(field, facets, points, 0 * normals, math.sqrt(coarse * fine), tool_radius)
-    # The finest grid ignores the back of the workpiece, which would blur a thin one away.
-    field = _refined(field, facets, points, normals, fine, tool_radius)
+
+    def to_mesh(nodes: Matrix, _closest: Indices) -> Array:
+        return _distances(facets, nodes, 0 * nodes, ZERO)
+
+    field = _refined(field, to_mesh, footing.points, math.sqrt(coarse * fine), standoff)
+    field = _refined(field, partial(_as_felt, facets, footing), footing.points, fine, standoff)
     field.low = as_vec(low)
     field.high = as_vec(high)
     return field
 
 
+def _as_felt(facets: Facets, footing: Footing, nodes: Matrix, closest: Indices) -> Array:
+    """This ignores the back of the workpiece, which would blur a thin one away."""
+    normals = footing.normals[closest]
+    if footing.bends is None:
+        return _distances(footing.walls or facets, nodes, normals, footing.axis)
+    offsets = nodes - footing.points[closest]
+    sag = np.einsum("ni,nij,nj->n", offsets, footing.bends[closest], offsets) / 2
+    return np.array(np.sum(offsets * normals, axis=1) - sag)
+
+
 def _refined(
-    field: Field, facets: Facets, points: Matrix, sides: Matrix, cell: float, tool_radius: float
+    field: Field,
+    measure: Callable[[Matrix, Indices], Array],
+    points: Matrix,
+    cell: float,
+    tool_radius: float,
 ) -> Field:
+    """`measure` gives the distances of nodes, with the index of the point nearest to each."""
     from scipy.spatial import cKDTree
 
     reach = tool_radius + (FULL + FADE) * cell
@@ -59,7 +110,8 @@ def _refined(
     near = distance < reach
     values = np.zeros(len(nodes))
     u = np.minimum((reach - distance[near]) / (FADE * cell), 1.0)
-    missed = _residuals(facets, field, nodes[near], sides[kept[closest[near]]], cell)
+    missed = measure(nodes[near], kept[closest[near]])
+    run(_subtract, field, nodes[near], cell, missed)
     values[near] = u * u * (3 - 2 * u) * missed
     return _with_grid(field, grid, values)
 
@@ -76,23 +128,27 @@ def _with_grid(field: Field, grid: Array, values: Array) -> Field:
     return Field(grids=grids, values=np.append(field.values, values))
 
 
-def _residuals(facets: Facets, field: Field, nodes: Matrix, sides: Matrix, cell: float) -> Array:
-    residuals = np.empty(len(nodes))
-    run(_measure, facets, field, nodes, sides, cell, residuals)
-    return residuals
+def _distances(facets: Facets, nodes: Matrix, sides: Matrix, axis: Vec) -> Array:
+    distances = np.empty(len(nodes))
+    run(_measure, facets, nodes, sides, axis, distances)
+    return distances
 
 
 @kernel
-def _measure(
-    facets: Facets, field: Field, nodes: Matrix, sides: Matrix, cell: float, residuals: Array
-) -> None:
-    """Past an open edge the surface runs straight on, which also bridges small holes."""
+def _measure(facets: Facets, nodes: Matrix, sides: Matrix, axis: Vec, distances: Array) -> None:
+    """Past an open edge the surface runs straight on, or along an axis that is not zero."""
     for i in range(len(nodes)):
         x = load(nodes[i], 0)
         point, normal, on_rim = nearest(facets, x, load(sides[i], 0))
         height = dot(x - point, normal)
-        distance = height if on_rim else math.copysign(norm(x - point), height)
-        residuals[i] = distance - _sharpened(field, x, cell)
+        away = tangent(x - point, axis) if on_rim else x - point
+        distances[i] = height if on_rim and axis == ZERO else math.copysign(norm(away), height)
+
+
+@kernel
+def _subtract(field: Field, nodes: Matrix, cell: float, distances: Array) -> None:
+    for i in range(len(nodes)):
+        distances[i] -= _sharpened(field, load(nodes[i], 0), cell)
 
 
 @kernel

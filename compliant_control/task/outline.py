@@ -1,5 +1,6 @@
 """The workpiece and the path as triangles and points, for whatever draws them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -8,6 +9,7 @@ from compliant_control.kernels import (
     Array,
     Indices,
     Matrix,
+    Vec,
     as_vec,
     cross,
     perpendicular,
@@ -15,22 +17,39 @@ from compliant_control.kernels import (
     unit,
 )
 from compliant_control.task.mesh_repair import welded
-from compliant_control.task.path import NORMAL, Path
+from compliant_control.task.path import AXIS, NORMAL, Path
 from compliant_control.task.surface import CYLINDER, MESH, PLANE, SPHERE, WAVES, Surface
+from compliant_control.task.tool import Tool
 
 
-def path_points(path: Path, tool_radius: float, most: int = 2000) -> Matrix:
-    """Where the tool touches, along one lap, in the root frame."""
+def path_rows(path: Path, most: int) -> Matrix:
+    """Evenly spaced rows of one lap."""
     rows = path.rows[1:-1]
-    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)]
-    return rows[:, :3] - tool_radius * rows[:, NORMAL : NORMAL + 3]
+    return np.array(rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)])
 
 
-def surface_mesh(surface: Surface, path: Path, cells: int = 48) -> tuple[Matrix, Indices]:
-    """Vertices and triangles of the surface around the path. Triangles face the tool's side."""
+def path_points(path: Path, tool: Tool | None, most: int = 2000) -> Matrix:
+    """Where the tool touches, along one lap, in the root frame. With no tool, its origin."""
+    rows = path_rows(path, most)
+    if tool is None:
+        return rows[:, :3]
+    return contact_points(tool, rows[:, :3], rows[:, AXIS : AXIS + 3], rows[:, NORMAL:AXIS])
+
+
+def contact_points(tool: Tool, origins: Matrix, axes: Matrix, normals: Matrix) -> Matrix:
+    """Where the tool touches in each of some poses."""
+    poses = zip(axes.tolist(), normals.tolist(), strict=True)
+    levers = [tool.contact_point(Vec(*axis), Vec(*normal)) for axis, normal in poses]
+    return np.array(origins + np.reshape(levers, (-1, 3)))
+
+
+def surface_mesh(
+    surface: Surface, paths: Sequence[Path], cells: int = 48
+) -> tuple[Matrix, Indices]:
+    """Vertices and triangles of the surface around the paths. Triangles face the tool's side."""
     if surface.kind == MESH:
         return _decimated(surface.facets.rows[:, :9].reshape(-1, 3), cells)
-    offsets = path_points(path, 0.0) - np.array(surface.center)
+    offsets = np.vstack([path_points(path, None) for path in paths]) - np.array(surface.center)
     margin = max(0.06, 0.5 * np.ptp(offsets, axis=0).max())
     mean = as_vec(offsets.mean(axis=0))
     z = unit(mean, surface.axis) if surface.kind == SPHERE else surface.axis

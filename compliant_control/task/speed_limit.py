@@ -13,9 +13,14 @@ REACTION = 0.16
 """Seconds allowed for the time scaling to respond: over three lags, so it never overshoots."""
 
 
-def speed_limits(bend: Array, step: float, acceleration: float, repeats: bool) -> Array:
-    """The speed at each row from which all bends ahead (|d²x/ds²|, in 1/m) can be made."""
-    limits = np.sqrt(BEND_SHARE * acceleration / np.maximum(bend, 1e-3))
+def speed_limits(
+    bend: Array, most: Array, step: float, acceleration: float, repeats: bool
+) -> Array:
+    """The speed at each row from which all bends ahead (|d²x/ds²|, in 1/m) can be made.
+
+    `most` is a further bound on the speed at each row.
+    """
+    limits = np.minimum(np.sqrt(BEND_SHARE * acceleration / np.maximum(bend, 1e-3)), most)
     run(_brake_before_bends, limits, step, SPEED_SHARE * acceleration, 2 if repeats else 1)
     return limits
 

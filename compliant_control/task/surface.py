@@ -8,7 +8,6 @@ A mesh's φ is a smooth field fitted to its facets.
 import math
 from functools import partial
 
-from compliant_control.errors import ScenarioError
 from compliant_control.kernels import (
     ZERO,
     Struct,
@@ -22,11 +21,10 @@ from compliant_control.kernels import (
     tangent,
     unit,
 )
-from compliant_control.scenario import Scenario, task
-from compliant_control.task.curves import direction, first_point
+from compliant_control.scenario import task
+from compliant_control.task.curves import direction
 from compliant_control.task.facets import NO_FACETS, Facets
 from compliant_control.task.field import NO_FIELD, Field, probe_field
-from compliant_control.task.mesh import workpiece
 from compliant_control.task.waves import probe_waves
 
 PLANE, SPHERE, CYLINDER, TORUS, WAVES, MESH = range(6)
@@ -48,27 +46,6 @@ class Surface(Struct):
     wavenumber: float = 0.0
     facets: Facets = NO_FACETS  # Of a mesh. `probe` reads only its smooth field.
     field: Field = NO_FIELD
-
-
-def make_surface(scenario: Scenario) -> Surface:
-    """The surface as the controller is told it. For an unknown one, all above this is free."""
-    settings = scenario.surface
-    if isinstance(settings, task.Unknown):
-        up = -direction(settings.approach)
-        return Surface(kind=PLANE, center=path_start(scenario) + settings.range * up, axis=up)
-    if isinstance(settings, task.Mesh):
-        mesh = workpiece(settings, path_start(scenario))
-        field = mesh.field(scenario.path, scenario.robot.tool_radius)
-        return Surface(kind=MESH, center=mesh.center, facets=mesh.facets, field=field)
-    return shape(settings)
-
-
-def path_start(scenario: Scenario) -> Vec:
-    """The path's first point, before it is projected. Raises ScenarioError if there is no curve."""
-    try:
-        return first_point(scenario.path)
-    except ValueError as error:
-        raise ScenarioError(f"{scenario.source}: {error}") from None
 
 
 def shape(settings: task.SurfaceSettings) -> Surface:

@@ -41,6 +41,11 @@ def rewind(scaling: TimeScaling) -> None:
 @kernel
 def advance(scaling: TimeScaling, path: Path, dt: float) -> None:
     """Move on by dt seconds."""
+    if path.stays:
+        scaling.s = min(
+            scaling.s + (not scaling.halting) * dt / path.stays * path.length, path.length
+        )
+        return
     most = SPEED_SHARE * path.acceleration
     i, u = locate(path, scaling.s)
     in_bends = (1 - u) * path.speed_limit[i] + u * path.speed_limit[i + 1]
@@ -58,7 +63,7 @@ def advance(scaling: TimeScaling, path: Path, dt: float) -> None:
 @kernel
 def at_end(scaling: TimeScaling, path: Path) -> bool:
     """Whether the last lap is done, to within ARRIVED."""
-    return path.length - scaling.s < ARRIVED
+    return path.length - scaling.s <= (0.0 if path.stays else ARRIVED)
 
 
 @kernel

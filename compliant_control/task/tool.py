@@ -59,3 +59,8 @@ def make_tool(scenario: Scenario) -> RoundTool:
     shape = scenario.tool_shape
     length = getattr(shape, "length", getattr(shape, "thickness", 0.0))
     return RoundTool(kind=KINDS.index(shape.type), radius=shape.radius, length=length)
+
+
+def radius_key(scenario: Scenario) -> str:
+    """The setting that holds the tool's radius, for messages."""
+    return "tool.radius" if scenario.tool else "robot.tool_radius"

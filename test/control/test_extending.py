@@ -12,9 +12,10 @@ from support.viscous_law import Viscous
 from compliant_control import CompliantControlError, Controller, load_scenario
 from compliant_control.control.arm_pipeline import make_arm_pipeline
 from compliant_control.control.pipeline import Pipeline, act, sense
+from compliant_control.kernels import ZERO
 from compliant_control.model.arm import Arm
 from compliant_control.plant.plant import Plant
-from compliant_control.task.surface import make_surface
+from compliant_control.task.described import make_surface
 from compliant_control.task.tool import RoundTool
 
 
@@ -64,6 +65,9 @@ class Rod:
 
     def extent(self, axis, normal):
         return 0.03 * abs(np.dot(axis, normal))
+
+    def feeler(self, axis, normal):
+        return ZERO
 
 
 class Halfway:

@@ -13,8 +13,10 @@ from compliant_control.plant.plant import Plant
 from compliant_control.plant.start import start_positions
 from compliant_control.scenario import load_scenario
 from compliant_control.scenario.through import Spline
-from compliant_control.task.path import make_path, sample
-from compliant_control.task.surface import make_surface, probe
+from compliant_control.task.described import make_surface
+from compliant_control.task.laying import make_path
+from compliant_control.task.path import sample
+from compliant_control.task.surface import probe
 
 
 def placed(scenario):

@@ -7,7 +7,8 @@ from compliant_control.offline import run_offline
 from compliant_control.plant.world import touch, true_surface
 from compliant_control.report.metrics import summarize
 from compliant_control.scenario import load_scenario
-from compliant_control.task.surface import make_surface, probe
+from compliant_control.task.described import make_surface
+from compliant_control.task.surface import probe
 
 
 @pytest.mark.parametrize("engine", ["pinocchio", "mujoco"])

@@ -6,7 +6,7 @@ from support.meshes import ball, on_mesh
 from compliant_control.errors import ScenarioError
 from compliant_control.recording.format import Manifest
 from compliant_control.scenario import changed, scenario_from_dict
-from compliant_control.task.surface import make_surface
+from compliant_control.task.described import make_surface
 
 
 def test_a_manifest_carries_its_mesh_and_its_waypoints(tmp_path):

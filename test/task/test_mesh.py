@@ -5,11 +5,13 @@ from support.meshes import TOP, ball, on_mesh, plate, raw
 
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import as_vec
+from compliant_control.task.described import make_surface
 from compliant_control.task.facets import make_facets, probe_facets
+from compliant_control.task.laying import make_path
 from compliant_control.task.mesh_file import MAX_TRIANGLES
 from compliant_control.task.outline import surface_mesh
-from compliant_control.task.path import AXIS, make_path
-from compliant_control.task.surface import make_surface, normal_rate, probe
+from compliant_control.task.path import AXIS
+from compliant_control.task.surface import normal_rate, probe
 
 
 def assert_top_is_flat(scenario):
@@ -146,6 +148,6 @@ def test_the_field_holds_far_from_the_surface_and_a_big_mesh_is_drawn_coarser(tm
         distance, normal = probe(surface, as_vec(center + (0.3 + height) * outward))
         assert distance == pytest.approx(height, abs=0.004, rel=0.02)
         assert outward @ tuple(normal) > 0.99
-    vertices, triangles = surface_mesh(surface, make_path(scenario, surface), cells=10)
+    vertices, triangles = surface_mesh(surface, [make_path(scenario, surface)], cells=10)
     assert 100 < len(triangles) <= 800
     assert np.allclose(np.linalg.norm(vertices - center, axis=1), 0.3)

@@ -4,8 +4,10 @@ import pytest
 from compliant_control import CompliantControlError, load_scenario
 from compliant_control.scenario.through import Polyline
 from compliant_control.task.curves import make_curve
-from compliant_control.task.path import POSITION, make_path, sample
-from compliant_control.task.surface import make_surface, probe
+from compliant_control.task.described import make_surface
+from compliant_control.task.laying import make_path
+from compliant_control.task.path import POSITION, sample
+from compliant_control.task.surface import probe
 from compliant_control.task.time_scaling import TimeScaling, advance, has_stopped, in_time
 
 PLANE = {"type": "plane", "point": [0, 0, 0.5]}

@@ -42,7 +42,7 @@ class Scene:
             palm.apply_translation([0, 0, -0.6 * width])
             shapes += [scene.shape_of(finger, DARK, f"finger {side}") for side in (-1, 1)]
             shapes.append(scene.shape_of(palm, DARK, "finger 0"))
-        points = path_points(load_path(scenario), 0.0)
+        points = path_points(load_path(scenario), None)
         size = max(grasp.arm.reach, 1.1 * float(np.linalg.norm(grasp.bases[-1].translation)))
         center = np.mean([points.mean(axis=0), *(b.translation for b in grasp.bases)], axis=0)
         self.scene = scene.Scene(

@@ -7,7 +7,8 @@ from compliant_control.cspace.branches import best_branch, waypoints_of
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import ZERO, Array, as_vec
 from compliant_control.scenario import Scenario
-from compliant_control.task.path import Path, make_path
+from compliant_control.task.laying import make_path
+from compliant_control.task.path import Path
 from compliant_control.task.surface import PLANE, Surface
 
 
@@ -46,7 +47,7 @@ def refuse_impossible(scenario: Scenario) -> None:
 def start_positions(scenario: Scenario, grasp: Grasp) -> Array:
     """Poses that grip the load: at the path's start, or where `plant.start` has the first arm."""
     start = scenario.plant.start
-    points = [np.array(point) for point, _ in waypoints_of(load_path(scenario))]
+    points = [np.array(point) for point, *_ in waypoints_of(load_path(scenario))]
     if len(grasp.bases) == 1:
         axes = [np.array([0.0, 0.0, -1.0])]
         offsets = [np.zeros(3)]

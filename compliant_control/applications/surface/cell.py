@@ -17,7 +17,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.obstacles import MOST_OBSTACLES, Obstacle, Obstacles
-from compliant_control.task.path import Path
+from compliant_control.task.path import Path, fields_of
 from compliant_control.task.surface import Surface
 
 if TYPE_CHECKING:
@@ -81,10 +81,9 @@ class Cell:
 
     def plan(self, start: Array, path: Path) -> Work[Plan]:
         """Ask the planner, and wait for it."""
-        fields = {name: getattr(path, name) for name in Path.__annotations__}
         bandwidth = self._supervisor.adaptation.goals.motion
         self._asked += 1
-        request = PlanRequest(self._asked, start, fields, self.obstacles, bandwidth)
+        request = PlanRequest(self._asked, start, fields_of(path), self.obstacles, bandwidth)
         if not self.plans_elsewhere:
             return self.planner.plan(request)
         self._answer = None

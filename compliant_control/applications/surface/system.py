@@ -1,7 +1,7 @@
 """An arm on a surface, between its steps: planning the way in, taring, and live changes."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path as Folder
@@ -10,6 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 from compliant_control.applications.surface.cell import Cell
+from compliant_control.applications.surface.runner import Runner
 from compliant_control.control import system
 from compliant_control.control.arm_pipeline import make_arm_pipeline
 from compliant_control.control.estimation.estimator import ArmEstimator
@@ -17,44 +18,39 @@ from compliant_control.control.faults import (
     FAULTS,
     NOT_FOLLOWING,
     OSCILLATION_FIX,
-    UNREACHABLE,
     explain,
 )
 from compliant_control.control.gains import GEARINGS, force_bandwidth, make_gains
 from compliant_control.control.laws.force_law import ForceLaw
 from compliant_control.control.phases import FAULT, HOLD, PHASES
-from compliant_control.control.planning import JointTrajectory, Plan
 from compliant_control.control.position_pipeline import make_position_pipeline
 from compliant_control.control.reference.generator import (
     SLOWEST_LAGGING,
     SLOWEST_TOUCHDOWN,
-    ArmGenerator,
 )
 from compliant_control.control.reference.source import PathSource
 from compliant_control.control.supervision.position_supervisor import PositionSupervisor
 from compliant_control.control.supervision.sequencer import may_tare
 from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.cspace.direct import DirectPlanner
+from compliant_control.cspace.job import plan_job
 from compliant_control.errors import Refused
 from compliant_control.identification.procedure import Identification
 from compliant_control.identification.room import Room
-from compliant_control.kernels import Array
-from compliant_control.learning.file import Stored, load
+from compliant_control.learning.job import JobLearning
 from compliant_control.learning.learner import Learner
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import Work
 from compliant_control.scenario import Scenario, through
 from compliant_control.scenario.declare import declaration
+from compliant_control.scenario.task import PartSettings
 from compliant_control.sensing.wrench import tare
-from compliant_control.task.path import Path, duration, make_path
-from compliant_control.task.surface import make_surface
-from compliant_control.task.time_scaling import TimeScaling, rewind
+from compliant_control.task.described import make_surface
+from compliant_control.task.frame import PartFrame
+from compliant_control.task.job import Job, one_stroke
+from compliant_control.task.path import Path
+from compliant_control.task.time_scaling import TimeScaling
 from compliant_control.task.tool import make_tool
 
-MOVED = 0.02
-"""rad by which the arm may be pushed while its trajectory is planned."""
-REPLANS = 2
-"""How often that is planned anew as obstacles change meanwhile. Then the margin decides."""
 DETOUR = 120.0
 """Seconds that planning and going around obstacles are given."""
 HIGHEST_TARGET = 0.8
@@ -71,12 +67,12 @@ class System(system.System):
         self.arm = Arm(scenario)
         self.joint_names = list(self.arm.joint_names)
         self.surface = make_surface(scenario)
-        self.path = make_path(scenario, self.surface)
+        job = plan_job(scenario, self.arm, self.surface)
         self.estimates_velocities = False
         creeps = scenario.surface.type == "unknown" or scenario.driver.takes_positions
         scaling = TimeScaling(cruise=scenario.path.speed, creeps=creeps)
-        self._source = PathSource(path=self.path, scaling=scaling)
-        parts = (scenario, self.arm, self.surface, make_tool(scenario), self._source)
+        source = PathSource(path=job.strokes[0].path, scaling=scaling)
+        parts = (scenario, self.arm, self.surface, make_tool(scenario), source)
         if not scenario.driver.takes_positions:
             pipeline, evaluate = make_arm_pipeline(*parts, law, shadow)
         elif law is None:
@@ -84,7 +80,6 @@ class System(system.System):
         else:
             raise Refused("A law of your own gives a force. It needs driver.interface: effort.")
         self._supervisor = cast(ArmSupervisor, pipeline.supervisor)
-        self._generator = cast(ArmGenerator, pipeline.generator)
         self.latch = self._supervisor.latch
         self.cell = Cell(scenario, self.arm, self.surface, self._supervisor, pipeline.mode)
         self._planner = DirectPlanner.of(scenario, self.arm, self.surface)
@@ -95,9 +90,26 @@ class System(system.System):
         self._later_fault = 0
         self._testing = self._supervisor.adaptation.gearing.pending
         super().__init__(pipeline, evaluate)
-        self.learner: Learner | None = None
-        if scenario.control.learn:
-            self._learn(load(scenario))
+        self._learning = (
+            JobLearning(scenario, self.arm, pipeline) if scenario.control.learn else None
+        )
+        self._runner = Runner(job, pipeline, self._planner, self.cell, self._review_learning)
+        self._review_learning()
+
+    @property
+    def job(self) -> Job:
+        """The one that runs, or the next if it has just been replaced."""
+        return self._runner.job
+
+    @property
+    def path(self) -> Path:
+        """That of the job's first stroke."""
+        return self.job.strokes[0].path
+
+    @property
+    def learner(self) -> Learner | None:
+        """That of the present stroke, with `control.learn`."""
+        return self._learning.learner if self._learning else None
 
     @property
     def longest_run(self) -> float:
@@ -106,7 +118,9 @@ class System(system.System):
         slowest = SLOWEST_LAGGING if self.scenario.driver.takes_positions else SLOWEST_TOUCHDOWN
         search = depth / (control.approach_speed or slowest)
         move = 10 * self.arm.reach / self._planner.speed + DETOUR * bool(self.cell.obstacles)
-        return 30 + move + search + 2 * duration(self.path, self.scenario.path.speed)
+        speed = self._runner.speed
+        strokes = [replace(stroke, speed=speed or stroke.speed) for stroke in self.job.strokes]
+        return sum(30 + move + search + 2 * stroke.duration for stroke in strokes)
 
     @property
     def is_running(self) -> bool:
@@ -117,15 +131,15 @@ class System(system.System):
         self.pipeline.mode.completed = False
         self._started = True
         self.cell.forget()
-        self.work = self._depart()
+        self.work = self._runner.depart(0)
 
     def stop(self) -> None:
-        self._started = False
+        self._started = self.pipeline.mode.between = False
         super().stop()
 
     def withdraw_start(self) -> None:
         """Drop a start of the task that has not moved the arm yet."""
-        if self._started and self.pipeline.mode.phase == HOLD:
+        if self._started and self.pipeline.mode.phase == HOLD and not self.pipeline.mode.between:
             self._started = self.pipeline.requests.start = False
             self.work = None
 
@@ -152,7 +166,7 @@ class System(system.System):
         """Slow the motion along the path."""
         if not (isinstance(share, Real) and 0 <= share <= 1):
             raise Refused(f"The speed's share is {share}. Give a number from 0 to 1.")
-        self._source.scaling.share = share
+        self._runner.source.scaling.share = share
 
     def tare(self, at_rest: bool) -> None:
         """Zero the sensor, unless what it reads may be a load."""
@@ -193,25 +207,25 @@ class System(system.System):
         if self.scenario.driver.takes_positions:
             supervisor = cast(PositionSupervisor, self.pipeline.supervisor)
             supervisor.force_bandwidth = force_bandwidth(self.scenario)
-        self._source.scaling.cruise = self.scenario.path.speed
-        if "force.target" in settings:
-            self._generator.force.forces[:] = self.scenario.force.peak
-            self._generator.force.changed = True
+        speed = self.scenario.path.speed if "path.speed" in settings else None
+        self._runner.change(speed, self.scenario.force.peak if "force.target" in settings else None)
         self._review_learning()
 
     def scenario_through(self, points: Any) -> Scenario:
-        """The scenario with one pass along the points for its path."""
+        """The scenario with one pass along the points, in the root frame, for its job."""
         try:
             given = np.asarray(points).tolist()
             waypoints = declaration(through.Polyline, "waypoints").kind.parse(given, Folder())
         except ValueError as error:
             raise Refused(f"The new path {error}") from None
-        settings = through.Polyline.in_place_of(self.scenario.path, waypoints)
-        return replace(self.scenario, path=settings, source="The new path")
+        if self.scenario.part != PartSettings():
+            in_part = PartFrame(self.scenario.part).points_in_part(waypoints)
+            waypoints = tuple(map(tuple, in_part.tolist()))
+        return replace(self.scenario.through(waypoints), source="The new path")
 
     def follow(self, path: Path) -> None:
         """Take a new path, and go there if the task is under way."""
-        self.path = path
+        self._runner.take(one_stroke(path, self.scenario.steps[0]))
         self.pipeline.mode.completed = False
         if self._started and self.is_running and not self.pipeline.requests.trip:
             self.pipeline.requests.stop = True
@@ -236,22 +250,23 @@ class System(system.System):
         self._oscillations = adaptation.oscillation.runs
         self._testing = adaptation.gearing.pending
         self._warn()
+        self._go_on()
         rewound = estimate.clock.jumped and estimate.clock.interval < 0
         if rewound and self.pipeline.mode.shadow and self._started:
             self.start()
 
-    def _learn(self, stored: Stored | None) -> None:
-        """Go on from what is stored, if that is of the present job."""
-        self.learner = Learner(self.scenario, self.arm, self._source.path, self.pipeline)
-        if stored:
-            self.learner.restore(stored)
-        self.chore = self.learner.run()
+    def _go_on(self) -> None:
+        """To the next stroke, if one has just ended and the job has not been stopped."""
+        mode = self.pipeline.mode
+        if mode.between and mode.entered and not self._started:
+            mode.between = False
+        elif mode.between and mode.entered and self.work is None:
+            self.work = self._runner.depart(self._runner.source.stroke + 1)
 
     def _review_learning(self) -> None:
-        if self.learner and not self.learner.is_for(self.scenario, self._source.path):
-            if self.learner.table.errors:
-                log.warning("The job has changed, so what was learnt is dropped.")
-            self._learn(None)
+        if self._learning:
+            stroke = self._runner.stroke
+            self.chore = self._learning.turn_to(self._runner.source.stroke, stroke) or self.chore
 
     def _warn(self) -> None:
         mode = self.pipeline.mode
@@ -264,40 +279,3 @@ class System(system.System):
         if warning and warning != self.warning:
             log.warning(warning)
         self.warning = warning
-
-    def _depart(self) -> Iterator[None]:
-        """Plan the way to the start, a little in each cycle, and set off once the arm rests."""
-        mode = self.pipeline.mode
-        here = self.pipeline.estimate.dynamics.steady_q
-        replans = 0
-        while not mode.fault:
-            if mode.phase != HOLD or not self.pipeline.estimate.known:
-                yield
-                continue
-            self._source.path = self.path
-            self._review_learning()
-            rewind(self._source.scaling)
-            start = here.copy()
-            obstacles = self.cell.obstacles
-            plan = yield from self._plan(start)
-            while not (mode.at_rest or mode.fault):
-                yield
-            if mode.fault or (not mode.shadow and np.abs(here - start).max() > MOVED):
-                continue
-            if self.cell.obstacles != obstacles and (replans := replans + 1) <= REPLANS:
-                continue
-            if isinstance(plan, str):
-                self.pipeline.requests.trip = UNREACHABLE
-                self.cell.why_not = plan
-            else:
-                plan.install(self._generator.joints, here)
-                mode.duration = plan.arrivals[-1]
-                self.pipeline.requests.identify = False
-                super().start()
-            return
-
-    def _plan(self, start: Array) -> Work[Plan]:
-        if self.cell.obstacles:
-            return (yield from self.cell.plan(start, self.path))
-        legs = yield from self._planner.plan(start, self.path)
-        return JointTrajectory.stopping_at(*legs) if legs else ""

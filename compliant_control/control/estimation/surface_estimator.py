@@ -101,7 +101,8 @@ def make_surface_estimator(scenario: Scenario, surface: Surface, tool: Tool) -> 
             least_tilt=0.0,
             most_tilt=1.1,
         )
-    able = scenario.sensor.present and scenario.force.peak >= LEAST_FORCE
+    able = scenario.sensor.present and scenario.peak_force >= LEAST_FORCE
+    able = able and scenario.tool_shape.type == "ball"  # Another shape bears where it may.
     most = 0.3 if able and scenario.control.feels_surface else 0.0
     return SurfaceEstimator(
         surface=surface, tool=tool, bias=SideBias(), explores=False, most_tilt=most
@@ -117,7 +118,7 @@ def locate(
     contact = estimate.contact
     wrench = estimate.wrench
     dt = estimate.clock.dt
-    distance, s.described = probe(s.surface, d.position)
+    distance, s.described = probe(s.surface, d.position + s.tool.feeler(tool_axis(d), s.described))
     force = wrench.raw_force if wrench.present else contact.residual_force
     touching = min(contact.force, dot(force, contact.normal)) > reference.touch_force
     s.spin += low_pass(SPIN_BANDWIDTH, dt) * (dot(wrench.moment, contact.normal) - s.spin)

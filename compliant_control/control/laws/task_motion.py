@@ -2,7 +2,7 @@
 
 from compliant_control.control.arm_signals import ArmEstimate, JointLimits, Reference
 from compliant_control.control.task_space import joint_motion
-from compliant_control.kernels import Array, Vec, clip, cross, kernel
+from compliant_control.kernels import Array, Vec, clip, cross, dot, kernel, load
 from compliant_control.model.dynamics import Dynamics, tool_axis
 
 POSTURE_PULL = 1.5
@@ -21,8 +21,10 @@ def task_velocity(rising: float, estimate: ArmEstimate, reference: Reference) ->
 
 @kernel
 def tilt(d: Dynamics, reference: Reference) -> Vec:
-    """The small rotation that takes the tool's axis to the reference's."""
-    return cross(tool_axis(d), reference.axis)
+    """The small rotation that takes the tool's axis, and any heading, to the reference's."""
+    z = tool_axis(d)
+    roll = dot(cross(load(d.rotation.T[0], 0), reference.heading), z)
+    return cross(z, reference.axis) + roll * z
 
 
 @kernel

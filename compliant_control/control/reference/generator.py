@@ -15,11 +15,12 @@ from compliant_control.control.reference.experiment import Experiment, follow_ex
 from compliant_control.control.reference.force_target import ForceTarget, move_force
 from compliant_control.control.reference.joint_trajectory import JointReference, move_joints
 from compliant_control.control.reference.learnt import Learnt, play_back
+from compliant_control.control.reference.pad import Pad, lie_flat
+from compliant_control.control.reference.posture import move_posture
 from compliant_control.control.reference.projection import Projection, project
 from compliant_control.control.reference.rehearsal import rising_speed
 from compliant_control.control.reference.source import Source
-from compliant_control.control.signals import enters
-from compliant_control.kernels import ZERO, Array, Struct, assign, clip, kernel, minimum_jerk
+from compliant_control.kernels import ZERO, Array, Struct, clip, kernel, minimum_jerk
 
 SLOWEST_TOUCHDOWN = 0.002
 """m/s. A slower search would take too long."""
@@ -37,8 +38,6 @@ SLOWING = 1.5
 """1/s: speed over height while the tool closes in."""
 SETTING_OFF = 0.15
 """Seconds in which the approach gets up to speed."""
-POSTURE_SPEED = 0.2
-"""rad/s, at which the posture that is held creeps to the preferred one, so that nothing jerks."""
 
 
 class ArmGenerator(Struct):
@@ -46,6 +45,7 @@ class ArmGenerator(Struct):
 
     source: Source
     projection: Projection
+    pad: Pad
     force: ForceTarget
     joints: JointReference
     experiment: Experiment
@@ -64,7 +64,9 @@ class ArmGenerator(Struct):
             self.projection.lean = self.projection.lean_rate = ZERO
         if near_surface(mode.phase):
             project(self.projection, estimate, reference)
-            _move_posture(self, mode, estimate, reference)
+            if reference.lies_flat:
+                lie_flat(self.pad, mode, estimate, reference)
+            move_posture(self.posture, mode, estimate, reference)
             play_back(self.learnt, mode, estimate, reference)
             move_force(self.force, mode, estimate, reference)
             _fly(self, mode, estimate, reference)
@@ -75,18 +77,6 @@ class ArmGenerator(Struct):
                 move_joints(self.joints, mode, estimate, reference)
             reference.position = estimate.dynamics.position
             reference.force = 0.0
-
-
-@kernel
-def _move_posture(
-    g: ArmGenerator, mode: ArmMode, estimate: ArmEstimate, reference: Reference
-) -> None:
-    if enters(mode, APPROACH):
-        assign(reference.posture, estimate.q)
-    most = POSTURE_SPEED * estimate.clock.dt
-    for i, preferred in enumerate(g.posture):
-        if not math.isnan(preferred):
-            reference.posture[i] += clip(preferred - reference.posture[i], -most, most)
 
 
 @kernel

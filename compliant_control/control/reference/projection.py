@@ -49,5 +49,6 @@ def project(p: Projection, estimate: ArmEstimate, ref: Reference) -> None:
     ref.position -= dot(slope, ref.position - estimate.dynamics.position) * up
     ref.velocity -= dot(slope, ref.velocity) * up
     ref.acceleration -= dot(slope, ref.acceleration) * up
-    ref.angular_velocity -= cross(ref.axis, p.lean_rate)
-    ref.axis = unit(ref.axis - p.lean, ref.axis)
+    if ref.leans:
+        ref.angular_velocity -= cross(ref.axis, p.lean_rate)
+        ref.axis = unit(ref.axis - p.lean, ref.axis)

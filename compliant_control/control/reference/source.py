@@ -6,8 +6,8 @@ from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Referenc
 from compliant_control.control.phases import APPROACH, MOVE, SLIDE, near_surface
 from compliant_control.control.reference.rehearsal import rehearse
 from compliant_control.control.signals import enters
-from compliant_control.kernels import Struct, cross, kernel, unit
-from compliant_control.task.path import AXIS, NORMAL, POSITION, Path
+from compliant_control.kernels import ZERO, Struct, cross, dot, kernel, unit
+from compliant_control.task.path import AXIS, BALANCE, HEADING, NORMAL, POSITION, Path
 from compliant_control.task.time_scaling import (
     TimeScaling,
     advance,
@@ -34,6 +34,10 @@ class PathSource(Struct):
 
     path: Path
     scaling: TimeScaling
+    dwell: float = 0.0  # Seconds at full force before it sets off.
+    stroke: int = 0  # The path's place in the job,
+    before: float = 0.0  # the share of the job that comes before it,
+    share: float = 1.0  # and its own.
 
     @kernel
     def move(self, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
@@ -42,14 +46,16 @@ class PathSource(Struct):
             rewind(scaling)
         elif mode.entered:
             scaling.speed = scaling.acceleration = 0.0
-        if mode.phase == SLIDE:
+        if mode.phase == SLIDE and mode.elapsed >= self.dwell:
             scaling.pace = mode.pace
             scaling.halting = mode.halting or mode.searching
             advance(scaling, self.path, estimate.clock.dt)
-        elif mode.phase == APPROACH and mode.rehearsal > 0:
+        elif mode.phase == APPROACH and mode.rehearsal > 0 and not self.path.stays:
             rehearse(scaling, self.path, mode)
         reference.speed = scaling.speed
         reference.progress = scaling.s / self.path.length
+        reference.job_progress = self.before + self.share * reference.progress
+        reference.stroke = self.stroke
         reference.at_end = at_end(scaling, self.path)
         reference.slow = is_slow(scaling)
         if near_surface(mode.phase):
@@ -70,3 +76,13 @@ def follow_path(scaling: TimeScaling, path: Path, height: float, reference: Refe
     reference.axis = z
     reference.angular_velocity = cross(z, dz)
     reference.angular_acceleration = cross(z, ddz)
+    reference.leans = path.leans
+    reference.lies_flat = path.lies_flat
+    reference.heading = ZERO
+    if path.holds_heading:
+        x, dx, ddx = in_time(scaling, path, HEADING)
+        reference.heading = x
+        reference.angular_velocity += dot(cross(x, dx), z) * z
+        reference.angular_acceleration += dot(cross(x, ddx), z) * z
+    if path.lies_flat:
+        reference.balance = in_time(scaling, path, BALANCE)[0]

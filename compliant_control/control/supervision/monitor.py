@@ -78,7 +78,7 @@ class Monitor(Struct):
 
 def force_limit(scenario: Scenario) -> float:
     """`limits.force`, or its default."""
-    return scenario.limits.force or max(2.5 * scenario.force.peak, 10.0)
+    return scenario.limits.force or max(2.5 * scenario.peak_force, 10.0)
 
 
 def make_monitor(scenario: Scenario, joints: JointLimits) -> Monitor:
@@ -92,7 +92,7 @@ def make_monitor(scenario: Scenario, joints: JointLimits) -> Monitor:
         path_error=limits.path_error,
         clearance=scenario.control.clearance,
         search_depth=limits.search_depth + 2 * getattr(scenario.surface, "range", 0.0),
-        collision_force=limits.collision_force or min(max(scenario.force.peak, 5.0), 25.0),
+        collision_force=limits.collision_force or min(max(scenario.peak_force, 5.0), 25.0),
         sensor=SensorMonitor(
             disagreement=limits.disagreement or 0.0, described=scenario.surface.type != "unknown"
         ),

@@ -109,6 +109,7 @@ def hold(phase: int, retreat: Vec, period: float, mode: ArmMode) -> None:
     mode.retreat = retreat if moves else ZERO
     mode.duration = lift_time(norm(retreat)) if moves else period
     mode.unsteady = True
+    mode.between = False
 
 
 @kernel
@@ -196,9 +197,9 @@ def _idle(
         hold(HOLD, ZERO, estimate.clock.period, mode)
     elif requests.start:
         mode.is_clear = may_tare(s, estimate)
-        mode.tares = mode.is_clear and s.tares
+        mode.tares = mode.is_clear and s.tares and not mode.between
         mode.identifying = requests.identify
-        requests.start = mode.completed = mode.halting = False
+        requests.start = mode.completed = mode.halting = mode.between = False
         s.shaken_at = 0.0
         s.has_moved = True
         enter(mode, MOVE)
@@ -253,5 +254,7 @@ def _retract(s: Sequencer, estimate: ArmEstimate, reference: Reference, mode: Ar
         mode.lifted_at = mode.elapsed
         mode.lift = max(s.clearance - contact.gap, least)
     elif mode.lifted_at >= 0 and mode.elapsed > mode.lifted_at + lift_time(mode.lift):
-        mode.completed = reference.at_end
         hold(HOLD, ZERO, estimate.clock.period, mode)
+        mode.completed = reference.at_end and not mode.continues
+        mode.between = reference.at_end and mode.continues
+        mode.news = mode.news or mode.between

@@ -1,6 +1,5 @@
 """From the bytes of a nav_msgs/Path to a checked path, in the process of `path_node`."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,8 @@ from compliant_control.ros.controller.preflight import Checker
 from compliant_control.ros.runtime.waypoints import packed
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.through import Polyline
-from compliant_control.task.path import Path, make_path
+from compliant_control.task.laying import make_path
+from compliant_control.task.path import fields_of
 
 
 class BuiltPath(NamedTuple):
@@ -46,9 +46,8 @@ class PathBuilder:
         path = make_path(through, controller.surface)
         assert isinstance(through.path, Polyline)
         waypoints = through.path.waypoints
-        task = replace(scenario, path=Polyline.in_place_of(scenario.path, waypoints))
-        fields = {name: getattr(path, name) for name in Path.__annotations__}
-        return BuiltPath(points, waypoints, fields, self.checker.verdict(task, positions))
+        verdict = self.checker.verdict(scenario.through(waypoints), positions)
+        return BuiltPath(points, waypoints, fields_of(path), verdict)
 
 
 def decode_path(cursor: Cursor, root_frame: str) -> list[tuple[float, ...]]:

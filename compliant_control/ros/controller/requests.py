@@ -16,11 +16,10 @@ from compliant_control.ros.controller.preflight import Preflight
 from compliant_control.ros.guard.heartbeat import HeartbeatMonitor
 from compliant_control.ros.loop.cycle import Loop
 from compliant_control.ros.runtime.waypoints import PackedWaypoints
-from compliant_control.scenario.through import Polyline
 from compliant_control.task.path import Path
 
-LONG_PATH = 4000
-"""Rows of a path's table, 2 m, beyond which it is checked in the other process."""
+LONG_PATH = 2.0
+"""Metres of path, beyond which it is checked in the other process."""
 NO_GUARD = "The guard has gone, and require_guard is set. Start guard_node again."
 
 log = logging.getLogger(__name__)
@@ -151,7 +150,8 @@ class Requests:
 
     def _is_long(self) -> bool:
         many = isinstance(getattr(self.scenario.path, "waypoints", None), PackedWaypoints)
-        return many or len(self._controller.path.rows) > LONG_PATH
+        strokes = self._controller.job.strokes
+        return many or len(strokes) > 1 or strokes[0].path.lap_length > LONG_PATH
 
     @property
     def _positions(self) -> Array | None:
@@ -162,7 +162,7 @@ class Requests:
         """The controller's own lacks the path and the obstacles that have come by topic."""
         scenario = self._controller.scenario
         if self._waypoints is not None:
-            scenario = replace(scenario, path=Polyline.in_place_of(scenario.path, self._waypoints))
+            scenario = scenario.through(self._waypoints)
         if self._obstacles is not None:
             scenario = replace(scenario, obstacles=self._obstacles)
         self.scenario = scenario
