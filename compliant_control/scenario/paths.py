@@ -1,6 +1,5 @@
 """Settings of a path: its shape, and how the tool stands on it. All are in the part's frame."""
 
-import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -106,10 +105,13 @@ class Planned(PathSettings):
         "Keep to this box, or to this outline as it is seen along facing. Default: everywhere.",
     )
     facing: Point | None = setting(
-        Direction(), None, "", "From the part to the tool. Default: surface.facing, or up."
+        Direction(),
+        None,
+        "",
+        "From the part to the tool. Default: surface.facing, a plane's normal, or the part's +z.",
     )
     steepest: float = setting(
-        Real(0.01, math.pi), 1.05, "rad", "Leave out what faces further away from that."
+        Real(0.01, 1.4), 1.05, "rad", "Leave out what faces further away from that."
     )
     margin: float | None = setting(
         Real(0, 1), None, "m", "From the path to the edges. The default depends on the tool."

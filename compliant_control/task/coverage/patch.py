@@ -1,0 +1,125 @@
+"""One connected piece of what faces the tool, and the smooth surface that continues it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from compliant_control.kernels import Matrix
+from compliant_control.scenario.tool import Disc, ToolSettings
+from compliant_control.task.coverage.height_map import Grid, HeightMap
+from compliant_control.task.coverage.layout import Stroke
+from compliant_control.task.coverage.lines import resampled, unit
+
+PAD = 9
+"""Cells of a patch's window beyond the patch."""
+PINHOLE = 0.004
+"""Metres: any tool runs over a smaller hole. On fine cells, it is eight of them."""
+PROUD = 0.001
+"""Metres: what stands higher in a hole is in the tool's way."""
+HEIGHT_BLUR = 0.0015
+NORMAL_BLUR = 0.004
+"""Metres, as standard deviations. A disc's normals are averaged over a quarter of its radius."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A window of the height map."""
+
+    seen: HeightMap
+    mask: Matrix  # Whether each cell belongs to it.
+
+    @property
+    def grid(self) -> Grid:
+        """Of the window."""
+        return self.seen.grid
+
+
+class Ground:
+    """A patch as a tool meets it: smoothed, with small holes bridged. Places are in cells."""
+
+    def __init__(self, patch: Patch, tool: ToolSettings, margin: float) -> None:
+        self.grid = patch.grid
+        cell = self.grid.cell
+        pad = tool.radius if isinstance(tool, Disc) else 0.0
+        normals = patch.seen.normals * patch.mask[..., None]
+        local = unit(blurred(normals, min(NORMAL_BLUR / 2 / cell, 4)))
+        heights, local, _ = continued(patch.seen.heights, local, patch.mask, cell)
+        self.mask = _bridge(patch, heights, local, max(pad / cell, min(PINHOLE / cell, 8)))
+        self.heights = ndimage.gaussian_filter(heights, min(HEIGHT_BLUR / cell, 3), mode="nearest")
+        blur = max(min(NORMAL_BLUR / cell, 10), pad / 4 / cell)
+        self.normals = unit(blurred(local * np.where(self.mask, 1, 1e-6)[..., None], blur))
+        self.depth = self._depth(margin)
+        """Metres from the border, negative outside. Exact to a little beyond the margin."""
+
+    def stroke(self, places: Matrix, closed: bool, step: float) -> Stroke:
+        """A line of the grid laid on the surface, with a point about every `step` metres."""
+        points = self.grid.points(places, at(self.heights, places))
+        rows = resampled(np.hstack([points, places]), step, 3)
+        normals = unit(at(self.normals, rows[:, 3:])) @ self.grid.axes
+        return Stroke(rows[:, :3].copy(), normals, closed)
+
+    def _depth(self, margin: float) -> Matrix:
+        cell = self.grid.cell
+        inside = ndimage.distance_transform_edt(self.mask) - 1
+        depth = cell * np.where(self.mask, inside, -ndimage.distance_transform_edt(~self.mask))
+        band = self.mask & (depth < margin + 4 * cell)
+        points = self.grid.points(np.argwhere(band), self.heights[band])
+        if np.ptp(self.heights[band]) > cell:
+            border = cKDTree(points[inside[band] == 0], leafsize=32, compact_nodes=False)
+            depth[band] = border.query(points)[0]
+        return ndimage.gaussian_filter(depth, 1.0, mode="nearest")
+
+
+def at(field: Matrix, places: Matrix) -> Matrix:
+    """A field of numbers or vectors between its cells."""
+    if field.ndim == 3:
+        return np.column_stack([at(part, places) for part in np.moveaxis(field, 2, 0)])
+    return ndimage.map_coordinates(field, places.T, order=1, mode="nearest")
+
+
+def blurred(field: Matrix, sigma: float) -> Matrix:
+    """Nearly a Gaussian filter over the first two axes, in a time that does not grow with it."""
+    size = 2 * round(sigma) + 1
+    for axis in (0, 0, 0, 1, 1, 1):
+        field = ndimage.uniform_filter1d(field, size, axis, mode="nearest")
+    return np.where(np.abs(field) > 1e-12, field, 0.0)
+
+
+def continued(
+    heights: Matrix, normals: Matrix, known: Matrix, cell: float
+) -> tuple[Matrix, Matrix, Matrix]:
+    """Heights and normals of the nearest known cell's tangent plane, and the cells to it."""
+    away, nearest = ndimage.distance_transform_edt(~known, return_indices=True)
+    normals = normals[tuple(nearest)]
+    di, dj = np.indices(known.shape) - nearest
+    fall = (normals[..., 0] * di + normals[..., 1] * dj) / np.maximum(normals[..., 2], 0.1)
+    return heights[tuple(nearest)] - cell * fall, normals, away
+
+
+def _bridge(patch: Patch, heights: Matrix, normals: Matrix, widest: float) -> Matrix:
+    """The mask with its holes of up to `widest` cells, over which it mends heights and normals."""
+    mask = patch.mask.copy()
+    labels, _ = ndimage.label(~mask, np.ones((3, 3)))
+    for label, box in enumerate(ndimage.find_objects(labels), 1):
+        size = max(side.stop - side.start for side in box)
+        if label == labels[0, 0] or size > widest + 2:
+            continue
+        window = tuple(slice(side.start - PAD, side.stop + PAD) for side in box)
+        hole = labels[window] == label
+        if size > PAD:
+            ring = patch.mask[window] & ndimage.binary_dilation(hole, iterations=PAD)
+            _span(heights[window], normals[window], hole, ring, patch.grid.cell)
+        if np.max(patch.seen.heights[window][hole] - heights[window][hole]) < PROUD:
+            mask[window] |= hole
+    return mask
+
+
+def _span(heights: Matrix, normals: Matrix, hole: Matrix, ring: Matrix, cell: float) -> None:
+    """Lay the quadric that fits the ring best over the hole."""
+    x, y = np.indices(hole.shape) / len(hole) - 0.5
+    terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
+    fitted = terms @ np.linalg.lstsq(terms[ring], heights[ring], rcond=None)[0]
+    heights[hole] = fitted[hole]
+    normals[hole] = unit(np.stack([*np.gradient(-fitted, cell), np.ones_like(x)], axis=-1))[hole]
