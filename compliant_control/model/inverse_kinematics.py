@@ -85,7 +85,7 @@ def solve(
             rows = np.vstack([rows, across @ jacobian[3:]])
             if heading != ZERO:
                 x = as_vec(pose.rotation[:, 0])
-                wanted = as_vec(pin.exp3(-turn * np.array(about)) @ heading)
+                wanted = as_vec(pin.exp3(-turn * np.array(about)) @ tuple(heading))
                 roll = np.arctan2(dot(cross(x, wanted), z), dot(x, wanted))
                 error = np.append(error, LEVER * roll)
                 rows = np.vstack([rows, LEVER * np.array(z) @ jacobian[3:]])

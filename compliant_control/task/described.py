@@ -5,8 +5,7 @@ from compliant_control.task.curves import direction
 from compliant_control.task.field_cache import fitted
 from compliant_control.task.footing import footing_of
 from compliant_control.task.frame import PartFrame
-from compliant_control.task.mesh import workpiece
-from compliant_control.task.strokes import path_start
+from compliant_control.task.strokes import mesh_of, path_start
 from compliant_control.task.surface import MESH, PLANE, Surface, shape
 
 
@@ -17,7 +16,7 @@ def make_surface(scenario: Scenario) -> Surface:
         up = -direction(settings.approach)
         return Surface(kind=PLANE, center=path_start(scenario) + settings.range * up, axis=up)
     if isinstance(settings, task.Mesh):
-        mesh = workpiece(settings, path_start(scenario))
+        mesh = mesh_of(scenario, settings)
         field = fitted(mesh.facets, mesh.fingerprint, footing_of(scenario, mesh))
         return Surface(kind=MESH, center=mesh.center, facets=mesh.facets, field=field)
     return shape(settings)

@@ -69,7 +69,11 @@ def workpiece(settings: task.Mesh, start: Vec) -> Workpiece:
         status = settings.file.stat() if settings.file else None
     except OSError:
         status = None  # Reading it will say why.
-    return _workpiece(settings, start, status and (status.st_size, status.st_mtime_ns))
+    return _workpiece(
+        settings,
+        start if settings.facing else ZERO,
+        status and (status.st_size, status.st_mtime_ns),
+    )
 
 
 @lru_cache(maxsize=2)

@@ -6,9 +6,10 @@ import numpy as np
 
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, Matrix, Vec, as_vec
-from compliant_control.scenario import Scenario, paths, through
+from compliant_control.scenario import Scenario, paths, task, through
 from compliant_control.task.curves import Curve, curves_through, dense_curve, make_curve
 from compliant_control.task.frame import PartFrame
+from compliant_control.task.mesh import Workpiece, workpiece
 
 DIRECTIONS = ("axes", "headings", "normals")
 """The marks of a curve that turn with the part."""
@@ -57,6 +58,15 @@ def named(scenario: Scenario, step: int) -> str:
 def path_start(scenario: Scenario) -> Vec:
     """The job's first point, before it is projected. Raises ScenarioError if there is no curve."""
     return as_vec(drafts_in(scenario, 0)[0].curve.points(np.zeros(1))[0])
+
+
+def mesh_of(scenario: Scenario, settings: task.Mesh) -> Workpiece:
+    """A mesh whose settings are in the root frame, with the side that the job works on outward."""
+    if isinstance(scenario.path, paths.Planned):
+        from compliant_control.task.coverage import far_start
+
+        return workpiece(settings, far_start(settings))
+    return workpiece(settings, path_start(scenario))
 
 
 def _in_root(curve: Curve, frame: PartFrame) -> Curve:

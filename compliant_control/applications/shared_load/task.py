@@ -6,6 +6,7 @@ from compliant_control.applications.shared_load.grasp import Grasp, settings_of
 from compliant_control.cspace.branches import best_branch, waypoints_of
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import ZERO, Array, as_vec
+from compliant_control.model.inverse_kinematics import Waypoint
 from compliant_control.scenario import Scenario
 from compliant_control.task.laying import make_path
 from compliant_control.task.path import Path
@@ -61,7 +62,7 @@ def start_positions(scenario: Scenario, grasp: Grasp) -> Array:
     for i in range(len(poses), len(axes)):
         to_arm = grasp.bases[i].inverse()
         axis = as_vec(to_arm.rotation @ axes[i])
-        waypoints = [(as_vec(to_arm.act(point + offsets[i])), axis) for point in points]
+        waypoints = [Waypoint(as_vec(to_arm.act(point + offsets[i])), axis) for point in points]
         found = best_branch(grasp.arm, Surface(kind=PLANE, center=ZERO), waypoints)
         if len(found) < len(points):
             raise ScenarioError(
