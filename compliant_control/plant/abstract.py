@@ -81,6 +81,9 @@ class AbstractPlant(ABC):
         """Push on the tool with this force in the root frame, until the next call."""
         raise CompliantControlError("An application's plant cannot be pushed. Use an arm's.")
 
+    def switch_tool(self, on: bool) -> None:  # noqa: B027 (optional)
+        """Have a powered tool run up or down. It takes notice only with `plant.tool.switched`."""
+
     def _run_held_period(self) -> None:  # noqa: B027 (optional)
         """By default all stands still, as on brakes."""
 

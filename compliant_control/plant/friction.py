@@ -30,6 +30,11 @@ class Friction(Struct):
     second: float = 0.0
     first_carried: float = 0.0  # The slip along each tangent that a moving base adds to T v.
     second_carried: float = 0.0
+    twist_row: Array  # Of a contact with an area: times v, its turning about the normal.
+    twist_response: Array  # M⁻¹ times that row.
+    twist_carried: float = 0.0
+    twist_bound: float = 0.0
+    torsion: float = 0.0  # The moment on the tool about the normal.
 
 
 def make_friction(joint_bound: Array) -> Friction:
@@ -41,6 +46,8 @@ def make_friction(joint_bound: Array) -> Friction:
         slip_rows=np.zeros((2, n)),
         slip_response=np.zeros((2, n)),
         slip_mobility=np.eye(2),
+        twist_row=np.zeros(n),
+        twist_response=np.zeros(n),
     )
 
 
@@ -60,10 +67,16 @@ def rub(friction: Friction, inverse_mass: Matrix, bound: float, dt: float, v: Ar
         add_scaled(v, dt * friction.joint_torque[i], inverse_mass[i])
     add_scaled(v, dt * friction.first, friction.slip_response[0])
     add_scaled(v, dt * friction.second, friction.slip_response[1])
+    if friction.twist_bound > 0:
+        add_scaled(v, dt * friction.torsion, friction.twist_response)
+    else:
+        friction.torsion = 0.0
     for _ in range(MOST_SWEEPS):
         change = _sweep_joints(friction, inverse_mass, dt, v)
         if bound > 0:
             change += _sweep_contact(friction, bound, dt, v)
+        if friction.twist_bound > 0:
+            change += _sweep_torsion(friction, dt, v)
         if change < TOLERANCE:
             break
 
@@ -81,6 +94,17 @@ def _sweep_joints(friction: Friction, inverse_mass: Matrix, dt: float, v: Array)
                 add_scaled(v, dt * (new - old), inverse_mass[i])
                 change += abs(new - old) / bound
     return change
+
+
+@kernel
+def _sweep_torsion(friction: Friction, dt: float, v: Array) -> float:
+    bound = friction.twist_bound
+    twist = inner(friction.twist_row, v) + friction.twist_carried
+    mobility = inner(friction.twist_row, friction.twist_response) + 1e-12
+    step = clip(friction.torsion - twist / (dt * mobility), -bound, bound) - friction.torsion
+    friction.torsion += step
+    add_scaled(v, dt * step, friction.twist_response)
+    return abs(step) / bound
 
 
 @kernel

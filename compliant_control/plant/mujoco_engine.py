@@ -5,6 +5,8 @@ touches a plane that is put tangent to the true surface before every step, so an
 
 MuJoCo's friction cone makes a sliding tool skip. So its contact is frictionless, and Coulomb
 friction is applied from here: a stiff, damped bristle that gives way at μ times the normal force.
+
+The springs of a disc or a cylinder are applied from here too, and the plane is kept away.
 """
 
 import math
@@ -23,7 +25,9 @@ from compliant_control.kernels import (
     Vec,
     assign,
     bind,
+    clip,
     cross,
+    dot,
     kernel,
     load,
     norm,
@@ -33,8 +37,18 @@ from compliant_control.kernels import (
 from compliant_control.model.arm import Arm
 from compliant_control.plant.actuator import drive_links, turn_rotors
 from compliant_control.plant.mjcf import BALL_RADIUS, make_model
+from compliant_control.plant.patch import inverse_mass, press
+from compliant_control.plant.patch_friction import friction_bounds
+from compliant_control.plant.relief import rising_speed
 from compliant_control.plant.rig import Rig, begin_cycle, read_out
-from compliant_control.plant.world import World, contact_pace, power_tool, touch_now, true_model
+from compliant_control.plant.world import (
+    World,
+    contact_pace,
+    lay_patch,
+    power_tool,
+    touch_now,
+    true_model,
+)
 from compliant_control.scenario import Scenario
 
 LEAST_PACE = 5000.0
@@ -59,12 +73,14 @@ class Coupling(Struct):
     plane_position: Array
     plane_quaternion: Array
     contact_force: Array  # The normal force comes first.
-    jacobian: Matrix  # Of the contact point.
+    jacobian: Matrix  # Of the contact point: linear rows, then angular.
     response: Matrix  # J M⁻¹
     contact_point: Array
     dt: float = 0.0
     inverse_mass: float = 0.0  # The trace of J M⁻¹Jᵀ, a bound on the tip's inverse mass.
     bristle: Vec = ZERO  # Its elastic force on the tool.
+    inverse_inertia: float = 0.0  # The same two, about the normal.
+    twisted_bristle: float = 0.0
 
 
 def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
@@ -86,8 +102,8 @@ def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
         plane_position=data.mocap_pos[0],
         plane_quaternion=data.mocap_quat[0],
         contact_force=np.zeros(6),
-        jacobian=np.zeros((3, arm.size)),
-        response=np.zeros((3, arm.size)),
+        jacobian=np.zeros((6, arm.size)),
+        response=np.zeros((6, arm.size)),
         contact_point=np.array(world.position),
     )
     steps = _set_up(model, data, coupling, world, rig.period_ns * 1e-9)
@@ -121,7 +137,12 @@ def _set_up(model: Any, data: Any, c: Coupling, world: World, period: float) -> 
     c.qpos[:] = world.q
     mujoco.mj_forward(model, data)
     _weigh_tip(model, data, c)
-    pace = bind(contact_pace, world, c.inverse_mass)()
+    lightest = c.inverse_mass
+    if world.has_area:
+        lightest = inverse_mass(
+            world.patch, c.jacobian @ c.response.T, load(world.rotation.T[2], 0)
+        )
+    pace = bind(contact_pace, world, lightest)()
     steps = math.ceil(period * max(pace, LEAST_PACE, world.actuator.pace) - 1e-9)
     c.dt = model.opt.timestep = period / steps
     c.contact_force[0] = world.normal_force
@@ -130,9 +151,11 @@ def _set_up(model: Any, data: Any, c: Coupling, world: World, period: float) -> 
 
 
 def _weigh_tip(model: Any, data: Any, c: Coupling) -> None:
-    mujoco.mj_jac(model, data, c.jacobian, None, c.contact_point, model.nv)  # The last link.
+    """The contact point is on the last link."""
+    mujoco.mj_jac(model, data, c.jacobian[:3], c.jacobian[3:], c.contact_point, model.nv)
     mujoco.mj_solveM(model, data, c.response, c.jacobian)
-    c.inverse_mass = float(np.vdot(c.jacobian, c.response)) + 1e-9
+    c.inverse_mass = float(np.vdot(c.jacobian[:3], c.response[:3])) + 1e-9
+    c.inverse_inertia = float(np.vdot(c.jacobian[3:], c.response[3:])) + 1e-9
 
 
 @kernel
@@ -148,25 +171,51 @@ def follow_step(c: Coupling, world: World) -> None:
 def couple(c: Coupling, world: World) -> None:
     """Take over MuJoCo's state, and set the plane and the forces for its next step."""
     spin = _follow_tool(c, world)
-    world.normal_force = c.contact_force[0]
-    c.contact_force[0] = 0.0
+    normal, lever = _press_patch(c, world, spin) if world.has_area else _press_ball(c, world)
     world.peak_force = max(world.peak_force, world.normal_force)
-
-    distance, normal = touch_now(world, world.position)
-    _place_plane(c, world.position - (distance - world.tool_radius + BALL_RADIUS) * normal, normal)
-    lever = -world.tool_radius * normal
-    _rub(c, world, tangent(world.velocity + cross(spin, lever), normal), normal)
+    slip = tangent(world.velocity + cross(spin, lever), normal)
+    bound = world.tool.grip * world.friction * world.normal_force
+    if world.has_area:
+        bound, twist_bound = friction_bounds(world.patch, bound, norm(slip), dot(spin, normal))
+        _twist(c, world, dot(spin, normal), twist_bound)
+    _rub(c, world, slip, normal, bound)
     point = world.position + lever
     store(c.contact_point, 0, point)
     if world.tool.present:
         power_tool(world, normal)
     center = load(c.link_center, 0)
     moment = cross(point - center, world.friction_force) + world.tool.moment
-    store(c.applied_wrench, 0, world.friction_force + world.tool.force)
-    store(c.applied_wrench, 3, moment + cross(world.position - center, world.tool.force))
+    force = world.tool.force
+    if world.has_area:
+        force += world.normal_force * normal
+        moment += world.patch.moment + world.patch.torsion * normal
+    store(c.applied_wrench, 0, world.friction_force + force)
+    store(c.applied_wrench, 3, moment + cross(world.position - center, force))
     if world.actuator.geared:
         drive_links(world.actuator, c.qpos, c.qvel, c.dt)
         assign(c.applied_torque, world.actuator.joint_torque)
+
+
+@kernel
+def _press_ball(c: Coupling, world: World) -> tuple[Vec, Vec]:
+    """Take MuJoCo's normal force, and move its plane. Returns the normal and the lever."""
+    world.normal_force = c.contact_force[0]
+    c.contact_force[0] = 0.0
+    distance, normal = touch_now(world, world.position)
+    _place_plane(c, world.position - (distance - world.tool_radius + BALL_RADIUS) * normal, normal)
+    return normal, -world.tool_radius * normal
+
+
+@kernel
+def _press_patch(c: Coupling, world: World, spin: Vec) -> tuple[Vec, Vec]:
+    """Load the springs. Returns the same."""
+    patch = world.patch
+    lay_patch(world, world.position, world.rotation)
+    rate = (world.velocity, spin, rising_speed(world.relief, world.time))
+    press(patch, world.stiffness, world.damping, (ZERO, ZERO, 0.0), rate)
+    world.normal_force = patch.force
+    _place_plane(c, world.position - patch.normal, patch.normal)
+    return patch.normal, patch.center
 
 
 @kernel
@@ -198,11 +247,17 @@ def _place_plane(c: Coupling, point: Vec, normal: Vec) -> None:
 
 
 @kernel
-def _rub(c: Coupling, world: World, slip: Vec, normal: Vec) -> None:
-    bound = world.tool.grip * world.friction * world.normal_force
+def _rub(c: Coupling, world: World, slip: Vec, normal: Vec, bound: float) -> None:
     stopping = -slip / (c.inverse_mass * c.dt)
     c.bristle = _at_most(tangent(c.bristle, normal) + BRISTLE_STIFFNESS * stopping, bound)
     world.friction_force = _at_most(c.bristle + BRISTLE_DAMPING * stopping, bound)
+
+
+@kernel
+def _twist(c: Coupling, world: World, twist: float, bound: float) -> None:
+    stopping = -twist / (c.inverse_inertia * c.dt)
+    c.twisted_bristle = clip(c.twisted_bristle + BRISTLE_STIFFNESS * stopping, -bound, bound)
+    world.patch.torsion = clip(c.twisted_bristle + BRISTLE_DAMPING * stopping, -bound, bound)
 
 
 @kernel

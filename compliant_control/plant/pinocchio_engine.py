@@ -2,7 +2,8 @@
 
     M v̇ + h = τ + Jₙᵀ f + friction          Jₙ = nᵀJ
 
-τ comes from actuator.py, and f from contact_models.py, by the tip's depth δ in the surface.
+τ comes from actuator.py, and f from contact_models.py, by the tip's depth δ in the surface. A
+disc or a cylinder has the wrench of patch_dynamics.py in place of f.
 
 A control period is cut into segments of at most 1 ms. M, h and J change slowly, so pinocchio
 evaluates them once a segment, at its predicted midpoint, which is accurate to second order. The
@@ -38,10 +39,24 @@ from compliant_control.model.dynamics import Dynamics, derive, make_dynamics
 from compliant_control.plant.actuator import drive_links, turn_rotors
 from compliant_control.plant.contact_models import rigid_force, yielding_force
 from compliant_control.plant.friction import Friction, add_scaled, make_friction, rub
+from compliant_control.plant.patch_dynamics import (
+    PatchResponse,
+    freeze_patch,
+    make_patch_response,
+    push_patch,
+    share_grip,
+)
 from compliant_control.plant.relief import rising_speed
 from compliant_control.plant.rig import Rig, begin_cycle, read_out
 from compliant_control.plant.swell import Swell
-from compliant_control.plant.world import World, contact_pace, power_tool, touch_now, true_model
+from compliant_control.plant.world import (
+    World,
+    contact_pace,
+    lay_patch,
+    power_tool,
+    touch_now,
+    true_model,
+)
 from compliant_control.scenario import Scenario
 from compliant_control.task.surface import MESH, normal_rate
 
@@ -59,6 +74,7 @@ class Segment(Struct):
     dynamics: Dynamics  # At the midpoint.
     base: Base
     friction: Friction
+    patch: PatchResponse
     duration: float
     per_cycle: int
     motor_torque: Array  # What the motors are asked for, with the gravity that the driver adds.
@@ -88,6 +104,7 @@ def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
         dynamics=dynamics,
         base=make_base(model, scenario.robot.base_moves),
         friction=make_friction(rig.world.joint_friction),
+        patch=make_patch_response(arm.size),
         duration=rig.period_ns * 1e-9 / count,
         per_cycle=count,
         motor_torque=np.zeros(arm.size),
@@ -138,21 +155,23 @@ def _freeze(segment: Segment, world: World) -> None:
     if segment.base.moves:
         carry(d, segment.base)
     world.time += segment.duration / 2
-    distance, normal = touch_now(world, d.position)
+    if world.has_area:
+        lay_patch(world, d.position, d.rotation)
+        freeze_patch(segment.patch, d, friction, world)
+        normal = world.patch.normal
+        lever = world.patch.center
+    else:
+        normal = _freeze_depth(segment, world)
+        lever = -world.tool_radius * normal
     segment.normal = normal
-    faceted = world.surface.kind == MESH
-    turning = ZERO if faceted else normal_rate(world.surface, d.position, d.velocity)
-    segment.depth = world.tool_radius - distance
-    segment.lift = dot(normal, d.bias_acceleration) + dot(turning, d.velocity)
     first = segment.first_tangent = perpendicular(normal)
     second = segment.second_tangent = cross(normal, first)
-    segment.carried = dot(normal, d.carried_velocity) - rising_speed(world.relief, world.time)
-    slip = d.carried_velocity + cross(d.carried_spin, -world.tool_radius * normal)
+    slip = d.carried_velocity + cross(d.carried_spin, lever)
     friction.first_carried = dot(first, slip)
     friction.second_carried = dot(second, slip)
     for i in range(len(d.q)):
         linear = load(d.jacobian.T[i], 0)
-        at_contact = linear + cross(load(d.jacobian.T[i], 3), -world.tool_radius * normal)
+        at_contact = linear + cross(load(d.jacobian.T[i], 3), lever)
         segment.normal_row[i] = dot(normal, linear)
         friction.slip_rows[0, i] = dot(first, at_contact)
         friction.slip_rows[1, i] = dot(second, at_contact)
@@ -164,10 +183,24 @@ def _freeze(segment: Segment, world: World) -> None:
 
 
 @kernel
+def _freeze_depth(segment: Segment, world: World) -> Vec:
+    """Expand a ball's δ about the midpoint. Returns the normal."""
+    d = segment.dynamics
+    distance, normal = touch_now(world, d.position)
+    faceted = world.surface.kind == MESH
+    turning = ZERO if faceted else normal_rate(world.surface, d.position, d.velocity)
+    segment.depth = world.tool_radius - distance
+    segment.lift = dot(normal, d.bias_acceleration) + dot(turning, d.velocity)
+    segment.carried = dot(normal, d.carried_velocity) - rising_speed(world.relief, world.time)
+    return normal
+
+
+@kernel
 def _integrate(segment: Segment, world: World) -> None:
     v = world.v
     assign(segment.first_velocity, v)
-    pace = contact_pace(world, inner(segment.normal_row, segment.normal_response))
+    along_normal = inner(segment.normal_row, segment.normal_response)
+    pace = contact_pace(world, segment.patch.inverse_mass if world.has_area else along_normal)
     wanted = segment.duration * max(pace, LEAST_PACE, world.actuator.pace)
     substeps = math.ceil(wanted) if wanted < MOST_SUBSTEPS else MOST_SUBSTEPS
     dt = segment.duration / substeps
@@ -178,11 +211,11 @@ def _integrate(segment: Segment, world: World) -> None:
         world.time = began + (i + 0.5) * dt
         if i == 0 or world.actuator.geared or world.tool.present:
             _accelerate(segment, world, dt)
-        force = _normal_force(segment, world, (i + 0.5) * dt - segment.duration / 2, dt)
-        add_scaled(v, dt, segment.free_acceleration)
-        add_scaled(v, dt * force, segment.normal_response)
+        force = _push(segment, world, (i + 0.5) * dt - segment.duration / 2, dt)
         rising = inner(segment.normal_row, v)
         grip = world.tool.grip * world.friction * force
+        if world.has_area:
+            grip = share_grip(segment.friction, world, grip)
         rub(segment.friction, segment.dynamics.inverse_mass, grip, dt, v)
         if world.actuator.geared:
             turn_rotors(world.actuator, segment.motor_torque, v, dt)
@@ -192,6 +225,7 @@ def _integrate(segment: Segment, world: World) -> None:
         world.normal_force = mean if world.rigid else force  # An impact has no finite force.
         world.peak_force = max(world.normal_force, world.peak_force)
     world.time = began + segment.duration
+    world.patch.torsion = segment.friction.torsion
     world.friction_force = (
         segment.friction.first * segment.first_tangent
         + segment.friction.second * segment.second_tangent
@@ -215,6 +249,19 @@ def _accelerate(segment: Segment, world: World, dt: float) -> None:
             segment.net_torque[i] += dot(load(d.jacobian.T[i], 3), world.tool.moment)
     for i in range(len(d.q)):
         segment.free_acceleration[i] = inner(d.inverse_mass[i], segment.net_torque)
+
+
+@kernel
+def _push(segment: Segment, world: World, since_midpoint: float, dt: float) -> float:
+    """Add to v what all but friction does in a substep. Returns the normal force."""
+    if world.has_area:
+        push_patch(segment.patch, segment.dynamics, world, since_midpoint, dt)
+        add_scaled(world.v, dt, segment.free_acceleration)
+        return world.patch.force
+    force = _normal_force(segment, world, since_midpoint, dt)
+    add_scaled(world.v, dt, segment.free_acceleration)
+    add_scaled(world.v, dt * force, segment.normal_response)
+    return force
 
 
 @kernel

@@ -13,6 +13,7 @@ from compliant_control.kernels import Array, as_vec, bind
 from compliant_control.model.arm import Arm
 from compliant_control.plant.abstract import AbstractPlant
 from compliant_control.plant.holding import Holding
+from compliant_control.plant.powered_tool import switch
 from compliant_control.plant.rig import NOISE_ROWS, make_rig, read_out
 from compliant_control.plant.start import start_positions
 from compliant_control.plant.swell import Swell
@@ -69,6 +70,11 @@ class Plant(AbstractPlant):
         tool = self._rig.world.tool
         tool.push = as_vec(_numbers("A push", force, 3, HARDEST_PUSH))
         tool.present = True
+
+    def switch_tool(self, on: bool) -> None:
+        tool = self._rig.world.tool
+        if self._scenario.plant.tool.switched and on != bool(tool.goal):
+            switch(tool, self.time, on)
 
     def _run_held_period(self) -> None:
         self._holding.command()

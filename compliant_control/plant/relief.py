@@ -64,6 +64,12 @@ def _over_seam(relief: Relief, y: float, distance: float, normal: Vec) -> tuple[
 
 
 @kernel
+def reach_of(relief: Relief) -> float:
+    """The most by which it raises or lowers the surface, in metres."""
+    return relief.waves + relief.breathing + abs(relief.step) + relief.bead
+
+
+@kernel
 def rising_speed(relief: Relief, time: float) -> float:
     """m/s at which breathing lifts the surface."""
     return relief.breathing * relief.frequency * math.cos(relief.frequency * time)

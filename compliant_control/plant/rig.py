@@ -20,7 +20,7 @@ from compliant_control.plant.truth import (
     TIME,
     TRUTH_WIDTH,
 )
-from compliant_control.plant.world import World, make_world, power_tool, touch_now
+from compliant_control.plant.world import World, contact_now, make_world, power_tool
 from compliant_control.scenario import Scenario
 
 NOISE_ROWS = 1024
@@ -77,7 +77,7 @@ def read_out(rig: Rig) -> None:
     world = rig.world
     row = rig.cycle % NOISE_ROWS
     world.time = rig.truth[TIME] = rig.cycle * rig.period_ns * 1e-9
-    _, normal = touch_now(world, world.position)
+    normal, lever = contact_now(world)
     if world.tool.present:
         power_tool(world, normal)
     sense(rig.force_sensor, world, normal, rig.noise[row])
@@ -88,5 +88,5 @@ def read_out(rig: Rig) -> None:
     store(rig.truth, NORMAL, normal)
     store(rig.truth, AXIS, load(world.rotation.T[2], 0))
     store(rig.truth, HEADING, load(world.rotation.T[0], 0))
-    store(rig.truth, CONTACT, world.position - world.tool_radius * normal)
+    store(rig.truth, CONTACT, world.position + lever)
     rig.truth[SPEED] = norm(world.velocity)

@@ -21,6 +21,7 @@ from compliant_control.ros.plant.commands import CommandReader
 from compliant_control.ros.plant.manager import serve_manager
 from compliant_control.ros.plant.pendant import SLIDER_PERIOD, serve_pendant, slider_reporter
 from compliant_control.ros.plant.simulated_driver import SimulatedDriver
+from compliant_control.ros.plant.tool_switch import switch_reader
 from compliant_control.ros.record.trace import TraceWriter
 from compliant_control.ros.record.truth_pipe import TruthSender
 from compliant_control.ros.runtime import realtime
@@ -34,6 +35,8 @@ from compliant_control.scenario import Scenario
 
 SETTINGS = (
     "robot.",
+    "tool.",
+    "part.",
     "surface.",
     "path.",
     "control.rate",
@@ -72,6 +75,7 @@ class PlantNode:
             plant, active=self.options.active, interface=scenario.driver.interface
         )
         self._commands = CommandReader(node, scenario, topics.command, self.driver)
+        self._read_switch = switch_reader(node, scenario, self.driver)
         serve_pendant(node, self.driver)
         serve_manager(node, scenario.driver, self.driver)
         self._stamp_ns = self._missed = 0
@@ -137,6 +141,7 @@ class PlantNode:
         self._ring.push(self._stamp_ns, self.plant.period, 0.0, self._missed)
 
     def _advance(self) -> None:
+        self._read_switch()
         self.driver.advance()
         self._stamp_ns += self.plant.period_ns
 

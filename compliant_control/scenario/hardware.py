@@ -102,11 +102,22 @@ class PoweredToolSettings:
     rim_speed: float = setting(
         Real(0, 100), 0.0, "m/s", "Of a spinning pad, which turns sliding friction into torque."
     )
-    pad_radius: float = setting(Real(0, 1), 0.0625, "m", "The radius of that pad.")
+    pad_radius: float | None = setting(
+        Real(0, 1), None, "m", "Of that rim. Default: tool.radius, or 0.0625 with a ball."
+    )
     pull: float = setting(
         Real(-1, 1), 0.3, "", "The share of a spinning pad's friction that pulls along the x axis."
     )
     start_time: float = setting(Real(0), 0.0, "s", "When it is switched on.")
+    switched: bool = setting(
+        Flag(), False, "", "It runs only while the controller has it on, by driver.tool_topic."
+    )
+
+    def __post_init__(self) -> None:
+        if self.switched and self.start_time > 0:
+            raise ValueError(
+                "plant.tool.start_time has no effect with plant.tool.switched. Remove one of them."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -116,6 +116,11 @@ class SimulatedDriver:
                 self._hold()
             self.plant.push(force)
 
+    def switch_tool(self, on: bool) -> None:
+        """Have the powered tool run up or down."""
+        with self._lock:
+            self.plant.switch_tool(on)
+
     def freeze_states(self, frozen: bool) -> None:
         """Report the present values again and again, under fresh stamps."""
         with self._lock:
