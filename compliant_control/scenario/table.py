@@ -25,7 +25,7 @@ SEPARATORS = ",;\t| "
 BLANKS = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 
 _UNIT = re.compile(r"(.*?)\s*[(\[](.*)[)\]]\s*")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 Row = tuple[int, list[str]]
@@ -55,25 +55,26 @@ class Table:
 
 def read_table(path: Path, columns: Sequence[Column]) -> Table:
     """Find the columns by name, in any order, letter case and punctuation. Others are ignored."""
-    lines = _read_lines(path)
+    lines = read_lines(path)
     separator, start, header, places = _find_header(path, lines, columns)
-    units = {column: _split_unit(header[at])[1] for column, at in places.items()}
-    rows = list(_body(path, lines, start, separator, header))
+    units = {column: split_unit(header[at])[1] for column, at in places.items()}
+    rows = list(body_rows(path, lines, start, separator, header))
     if rows and _holds_units(rows[0][1], places, columns):
         given = rows.pop(0)[1]
-        units = {column: _key(given[at]) or units[column] for column, at in places.items()}
+        units = {column: name_key(given[at]) or units[column] for column, at in places.items()}
     if not rows:
         raise CompliantControlError(f"{path}: has no rows below its header. Add the numbers.")
-    numbers = _Numbers(path)
+    numbers = Numbers(path)
     values = np.full((len(rows), len(columns)), np.nan)
     for column, at in places.items():
-        scale = _scale(path, columns[column], units[column])
+        scale = unit_size(path, columns[column], units[column])
         values[:, column] = [scale * numbers.read(row[at], line, header[at]) for line, row in rows]
     numbers.check_marks()
     return Table(values, np.array([line for line, _ in rows]))
 
 
-def _read_lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
+    """The lines of a text file."""
     too_large = "is over 200 MB. Keep fewer rows or columns."
     text = file_text(path, MAX_BYTES, too_large, "Give the path of a CSV file.").rstrip("\x1a")
     if "\0" in text:
@@ -81,7 +82,8 @@ def _read_lines(path: Path) -> list[str]:
     return re.split(r"\r\n|\r|\n", text.replace("\xa0", " ").replace("−", "-"))
 
 
-def _rows(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Row]:
+def split_rows(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Row]:
+    """The cells of the lines after the first `start`."""
     rest = [line.strip() for line in lines[start:]] if separator == " " else lines[start:]
     reader = csv.reader((f"{line}\n" for line in rest), delimiter=separator, skipinitialspace=True)
     try:
@@ -92,18 +94,23 @@ def _rows(path: Path, lines: list[str], start: int, separator: str) -> Iterator[
         raise CompliantControlError(message) from None
 
 
+def possible_headers(path: Path, lines: list[str]) -> list[tuple[str, int, list[str]]]:
+    """The separator, number and cells of each line near the top, split in each way."""
+    top = [line.lstrip("#% ") for line in lines[:HEADER_LINES]]
+    return [(s, *row) for s in SEPARATORS for row in split_rows(path, top, 0, s)]
+
+
 def _find_header(
     path: Path, lines: list[str], columns: Sequence[Column]
 ) -> tuple[str, int, list[str], dict[int, int]]:
     """The separator, the line and the cells of the header, and the place of each column in it."""
-    known = {_key(name): i for i, column in enumerate(columns) for name in column.aliases}
-    known |= {_key(column.name): i for i, column in enumerate(columns)}
+    known = {name_key(name): i for i, column in enumerate(columns) for name in column.aliases}
+    known |= {name_key(column.name): i for i, column in enumerate(columns)}
 
     def column_of(heading: str) -> int | None:
-        return known.get(_key(_split_unit(heading)[0]))
+        return known.get(name_key(split_unit(heading)[0]))
 
-    top = [line.lstrip("#% ") for line in lines[:HEADER_LINES]]
-    candidates = [(s, *row) for s in SEPARATORS for row in _rows(path, top, 0, s)]
+    candidates = possible_headers(path, lines)
     separator, line, header = max(candidates, key=lambda c: len(set(map(column_of, c[2])) - {None}))
     places: dict[int, int] = {}
     for at, column in enumerate(map(column_of, header)):
@@ -119,17 +126,18 @@ def _find_header(
     return separator, line, header, places
 
 
-def _body(
+def body_rows(
     path: Path, lines: list[str], start: int, separator: str, header: list[str]
 ) -> Iterator[Row]:
     """The rows, as wide as the header. Empty ones, comments and the header's repeats are left."""
-    for line, cells in _rows(path, lines, start, separator):
+    top = "header" if any(header) else "first row"
+    for line, cells in split_rows(path, lines, start, separator):
         comment = cells and cells[0].startswith(("#", "```")) and cells[0].lower() not in BLANKS
         if not any(cells) or cells == header or (comment and len(cells) != len(header)):
             continue
         if any(cells[len(header) :]) or (separator == " " and len(cells) < len(header)):
             raise CompliantControlError(
-                f"{path}:{line}: has {len(cells)} cells, and the header {len(header)}. Give each "
+                f"{path}:{line}: has {len(cells)} cells, and the {top} {len(header)}. Give each "
                 "column one heading and one cell. Decimal commas need ; between the cells."
             )
         yield line, cells + [""] * (len(header) - len(cells))
@@ -138,31 +146,39 @@ def _body(
 def _holds_units(cells: list[str], places: dict[int, int], columns: Sequence[Column]) -> bool:
     """Whether each cell is one of its column's units, or a mere dash."""
     return all(
-        cells[at] == "-" or _key(cells[at]) in map(_key, columns[i].units)
+        cells[at] == "-" or name_key(cells[at]) in map(name_key, columns[i].units)
         for i, at in places.items()
     )
 
 
-def _split_unit(heading: str) -> tuple[str, str]:
+def split_unit(heading: str) -> tuple[str, str]:
+    """The name, and the unit that follows it in brackets."""
     match = _UNIT.fullmatch(heading)
     return (match[1], match[2]) if match else (heading, "")
 
 
-def _scale(path: Path, column: Column, unit: str) -> float:
-    scales = {"": 1.0} | {_key(name): scale for name, scale in column.units.items()}
-    if _key(unit) not in scales:
+def unit_size(path: Path, column: Column, unit: str) -> float:
+    """The size of a column's unit in SI units, which are meant if it gives none."""
+    scales = {"": 1.0} | {name_key(name): scale for name, scale in column.units.items()}
+    if name_key(unit) not in scales:
         raise CompliantControlError(
             f"{path}: {column.name} is in {unit}. Give it in {' or '.join(column.units)}."
         )
-    return scales[_key(unit)]
+    return scales[name_key(unit)]
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
+    """A name without its letter case and punctuation."""
     return re.sub(r"[\W_]", "", name.casefold().replace("°", "deg"))
 
 
+def has_decimal_comma(cell: str) -> bool:
+    """Whether a cell is a number with a comma that cannot mark thousands."""
+    return "," in cell and bool(NUMBER.fullmatch(cell)) and not _THOUSANDS.fullmatch(cell)
+
+
 @dataclass
-class _Numbers:
+class Numbers:
     """Reads cells with either decimal mark, and then checks that the file leaves no doubt."""
 
     _path: Path
@@ -170,7 +186,8 @@ class _Numbers:
     _comma_is_decimal: bool = False
 
     def read(self, cell: str, line: int, heading: str) -> float:
-        if not _NUMBER.fullmatch(cell):
+        """The number in a cell, or NaN if it is blank."""
+        if not NUMBER.fullmatch(cell):
             if cell.lower() in BLANKS:
                 return math.nan
             raise CompliantControlError(
@@ -179,13 +196,15 @@ class _Numbers:
             )
         if "," in cell:
             self._first.setdefault(",", (line, cell))
-            self._comma_is_decimal = self._comma_is_decimal or not _THOUSANDS.fullmatch(cell)
+            self._comma_is_decimal = self._comma_is_decimal or has_decimal_comma(cell)
         elif "." in cell:
             self._first.setdefault(".", (line, cell))
         return float(cell.replace(",", "."))
 
-    def check_marks(self) -> None:
-        if "," in self._first and ("." in self._first or not self._comma_is_decimal):
+    def check_marks(self, decimal_commas: bool = False) -> None:
+        """Refuse commas that may mark thousands, unless other cells show `decimal_commas`."""
+        decimal = decimal_commas or self._comma_is_decimal
+        if "," in self._first and ("." in self._first or not decimal):
             line, cell = self._first[","]
             raise CompliantControlError(
                 f"{self._path}:{line}: the comma in {cell} may mark decimals or thousands. Use "
