@@ -81,6 +81,7 @@ def _run_chunk(
     rows = np.empty((cycles, len(controller.telemetry)))
     true_rows = np.empty((cycles, TRUTH_WIDTH))
     watches = controller.scenario.watches
+    switched = controller.scenario.plant.tool.switched
     for i in range(cycles):
         if watches:
             controller.note_motion(plant.motion)
@@ -93,6 +94,8 @@ def _run_chunk(
             else command.phase == "hold" and controller.completed
         ):
             return rows[: i + 1], true_rows[: i + 1], True
+        if switched:
+            plant.switch_tool(controller.tool_on)
         plant.advance(command.sent)
     return rows, true_rows, False
 

@@ -8,4 +8,4 @@ path: {type: polyline, file: meshes/plate.nc}
 force: {target: 10}
 plant:
   stiffness: 50000
-  tool: {vibration: 2, frequency: 200, rim_speed: 7.5}
+  tool: {vibration: 2, frequency: 200, rim_speed: 7.5, switched: true}

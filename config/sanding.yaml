@@ -13,4 +13,4 @@ job:
     force: {target: 15}
 plant:
   stiffness: 16000
-  tool: {vibration: 20, frequency: 120, rim_speed: 5}
+  tool: {vibration: 20, frequency: 120, rim_speed: 5, switched: true}

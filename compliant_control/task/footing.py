@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from compliant_control.kernels import ZERO, Array, Matrix, as_vec, dot, kernel, load, run, store
+from compliant_control.kernels import Array, Matrix, as_vec
 from compliant_control.scenario import Scenario, task
 from compliant_control.scenario.tool import Cylinder, Disc
 from compliant_control.task.curves import marked
-from compliant_control.task.facets import Facets, make_facets, nearest
+from compliant_control.task.dropping import drop
+from compliant_control.task.facets import Facets, make_facets
 from compliant_control.task.field_fit import Footing
 from compliant_control.task.frame import PartFrame
 from compliant_control.task.mesh import Workpiece
@@ -85,7 +86,7 @@ def _side_within(
     across = np.cross(above, np.eye(3)[np.abs(above).argmin(axis=1)])
     ways = [normalized(across), normalized(np.cross(above, across))]
     ring = [points + radius * (above / 2 + sign * way) for way in ways for sign in (-0.7, 0.7)]
-    return 3 * np.mean([_drop_all(facets, probes)[1] for probes in ring], axis=0)
+    return 3 * np.mean([drop(facets, probes)[1] for probes in ring], axis=0)
 
 
 def _walls(mesh: Workpiece, axis: Array) -> Facets:
@@ -102,7 +103,7 @@ def _walls(mesh: Workpiece, axis: Array) -> Facets:
 
 def _lay(facets: Facets, points: Matrix, most_overhang: float) -> tuple[Matrix, Matrix]:
     """The nearest points and their normals, if the mesh is under all of the path."""
-    found, normals, past_rim = _drop_all(facets, points)
+    found, normals, past_rim = drop(facets, points)
     gaps, overhangs = (np.linalg.norm(v, axis=1) for v in (points - found, past_rim))
     if gaps.max() > FARTHEST:
         low, high = facets.boxes[1].reshape(2, 3).round(3).tolist()
@@ -117,21 +118,3 @@ def _lay(facets: Facets, points: Matrix, most_overhang: float) -> tuple[Matrix, 
             f"{points[overhangs.argmax()].round(3).tolist()}. Close the hole or move the path."
         )
     return found, normals
-
-
-def _drop_all(facets: Facets, points: Matrix) -> Matrix:
-    results = np.zeros((3, *points.shape))
-    run(_drop, facets, np.array(points, order="C"), *results)
-    return results
-
-
-@kernel
-def _drop(facets: Facets, points: Matrix, found: Matrix, normals: Matrix, past_rim: Matrix) -> None:
-    for i in range(len(points)):
-        x = load(points[i], 0)
-        point, normal, on_rim = nearest(facets, x, ZERO)
-        store(found[i], 0, point)
-        store(normals[i], 0, normal)
-        if on_rim:  # A mere crack has the next patch right beside it.
-            beside = x - dot(x - point, normal) * normal
-            store(past_rim[i], 0, beside - nearest(facets, beside, ZERO)[0])

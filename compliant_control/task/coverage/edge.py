@@ -23,8 +23,8 @@ from compliant_control.task.coverage.lines import (
 from compliant_control.task.coverage.links import ordered
 from compliant_control.task.coverage.patch import Ground, Patch, at
 from compliant_control.task.coverage.region import Region
+from compliant_control.task.dropping import _drop
 from compliant_control.task.facets import Facets
-from compliant_control.task.mesh import _drop
 
 BEYOND = 2.5
 """Cells outside a patch, from where the mesh is probed for what lies past its edge."""
