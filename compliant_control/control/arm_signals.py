@@ -154,6 +154,8 @@ class Reference(Struct):
     angular_acceleration: Vec = ZERO
     foot: Vec = ZERO  # x*, as it would be on the described surface,
     normal: Vec = ZERO  # and that surface's normal there.
+    feeler: Vec = ZERO  # From x* along that surface, to above the contact,
+    extent: float = 0.0  # and how far above.
     leans: bool = True  # z* follows the normal, where that is felt to differ.
     lies_flat: bool = False  # z* is to turn until the pad bears where it should:
     balance: Vec = ZERO  # at this offset from its middle.

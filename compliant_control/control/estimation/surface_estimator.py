@@ -21,7 +21,7 @@ import math
 from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Reference
 from compliant_control.control.estimation.compliance import YIELDING
 from compliant_control.control.estimation.side_bias import SideBias, forget_bias, learn_bias
-from compliant_control.control.phases import APPROACH, PRESS, RETRACT, SLIDE
+from compliant_control.control.phases import APPROACH, PRESS, RETRACT, SLIDE, near_surface
 from compliant_control.kernels import (
     ZERO,
     Struct,
@@ -118,7 +118,9 @@ def locate(
     contact = estimate.contact
     wrench = estimate.wrench
     dt = estimate.clock.dt
-    distance, s.described = probe(s.surface, d.position + s.tool.feeler(tool_axis(d), s.described))
+    # Near the surface the tool touches as planned: a pad that rocks does not change rims.
+    planned = near_surface(mode.phase)
+    distance, s.described = probe(s.surface, d.position + (reference.feeler if planned else ZERO))
     force = wrench.raw_force if wrench.present else contact.residual_force
     touching = min(contact.force, dot(force, contact.normal)) > reference.touch_force
     s.spin += low_pass(SPIN_BANDWIDTH, dt) * (dot(wrench.moment, contact.normal) - s.spin)
@@ -141,7 +143,7 @@ def locate(
     contact.normal = _normal(s)
     contact.described_normal = s.described
     contact.friction = s.drag / math.sqrt(1 - s.drag**2)
-    gap = distance - s.tool.extent(tool_axis(d), s.described)
+    gap = distance - (reference.extent if planned else s.tool.extent(tool_axis(d), s.described))
     contact.height += gap - contact.gap + dt * dot(contact.normal - s.described, d.velocity)
     contact.gap = gap
 

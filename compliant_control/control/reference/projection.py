@@ -13,7 +13,6 @@ from compliant_control.kernels import (
     tangent,
     unit,
 )
-from compliant_control.model.dynamics import tool_axis
 from compliant_control.task.tool import Tool
 
 LEAN_LENGTH = 0.005
@@ -43,9 +42,10 @@ def project(p: Projection, estimate: ArmEstimate, ref: Reference) -> None:
     p.lean_rate += low_pass(LEAN_BANDWIDTH, dt) * (turning - p.lean_rate)
     p.lean += dt * p.lean_rate
     slope = (n - dot(n, up) * up) / dot(n, up)
-    extent = p.tool.extent(tool_axis(estimate.dynamics), n)
-    ref.position += extent * tangent(p.lean, up)
-    ref.velocity += extent * tangent(p.lean_rate, up)
+    ref.feeler = p.tool.feeler(ref.axis, ref.normal)
+    ref.extent = p.tool.extent(ref.axis, ref.normal)
+    ref.position += ref.extent * tangent(p.lean, up)
+    ref.velocity += ref.extent * tangent(p.lean_rate, up)
     ref.position -= dot(slope, ref.position - estimate.dynamics.position) * up
     ref.velocity -= dot(slope, ref.velocity) * up
     ref.acceleration -= dot(slope, ref.acceleration) * up
