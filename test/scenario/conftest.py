@@ -1,5 +1,6 @@
 import pytest
 
+from compliant_control.scenario.through import Polyline
 from compliant_control.share import share_directory
 
 URDF = share_directory() / "urdf" / "three_joint_arm.urdf"
@@ -17,3 +18,14 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def toolpath(tmp_path):
+    """Reads text as the file of a path, with any further settings."""
+
+    def toolpath(name, text, **settings):
+        (tmp_path / name).write_text(text, "utf-8")
+        return Polyline(file=tmp_path / name, **settings)
+
+    return toolpath

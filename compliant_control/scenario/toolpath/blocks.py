@@ -28,7 +28,9 @@ _IGNORED = re.compile(r"^\s*(%|```|M11[78]\b).*|[;(].*|^\s*/\d?|^\s*:\d+|\*\d+\s
 _WORD = re.compile(r"([A-Z])([-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+))")
 _EXPONENT = re.compile(r"[XYZIJKRF][-+]?[\d.]{1,30}E[-+]?\d+(?![\d.])")
 _MACRO = re.compile(r"[#\[]|^(N\d+)?(O(<|\d+[A-Z]{2})|IF|WHILE|GOTO)")
-_LONGEST = 1000
+_PARAMETER = re.compile(r"#(<\w+>|\d+)")
+_ASSIGNMENT = re.compile(rf"(?:N\d+)?{_PARAMETER.pattern}=\+?(-?(?:\d{{1,9}}(?:\.\d*)?|\.\d+))")
+_LONGEST = 4000
 
 
 class Block(NamedTuple):
@@ -41,17 +43,27 @@ class Block(NamedTuple):
     """All others, by their letter."""
 
 
-def read_block(source: Source, line: int, text: str) -> Block:
-    """The words on a line, without its comments, number and checksum."""
+def read_block(source: Source, line: int, text: str, parameters: dict[str, str]) -> Block:
+    """The words on a line, without its comments, number and checksum.
+
+    A line such as `#<depth> = -2` is kept in `parameters`, for the lines after it.
+    """
+    if len(text) > _LONGEST:
+        raise source.error("is too long for G-code. Put each block on a line of its own.", line)
     bare = text.upper()
     for _ in range(3):  # Comments are nested now and then.
         bare = _COMMENT.sub(" ", bare)
     bare = _IGNORED.sub("", bare)
     packed = "".join(bare.split())
-    if len(packed) > _LONGEST:
-        raise source.error("is too long for G-code. Put each block on a line of its own.", line)
+    if assignment := _ASSIGNMENT.fullmatch(packed):
+        if assignment[1].isdigit() and int(assignment[1]) > 2000:
+            raise source.error(f"sets #{assignment[1]}, which may move the frame. {EXPAND}", line)
+        parameters[assignment[1]] = assignment[2]
+        return Block(line, [], [], {})
+    if "=" not in packed:
+        packed = _PARAMETER.sub(lambda name: parameters.get(name[1], "#"), packed)
     if _MACRO.search(packed):
-        raise source.error(f"uses variables, expressions or subroutines. {EXPAND}", line)
+        raise source.error(f"uses an expression, a subroutine or an unset #. {EXPAND}", line)
     if number := _EXPONENT.search(bare):
         raise source.error(f"G-code has no exponents. Write {number[0]} with decimals.", line)
     if _WORD.sub("", packed):

@@ -51,8 +51,9 @@ def read_gcode(source: Source, lines: list[str]) -> ToolPath:
 
 def _until_end(source: Source, lines: list[str]) -> list[Block]:
     program = []
+    parameters: dict[str, str] = {}
     for line, text in enumerate(lines, 1):
-        program.append(read_block(source, line, text))
+        program.append(read_block(source, line, text, parameters))
         if {2, 30} & set(program[-1].m):
             for later, rest in enumerate(lines[line:], line + 1):
                 if rest.strip()[:1] not in "%(;`":

@@ -63,8 +63,8 @@ class Moves:
         """A straight move at feed. A coordinate that is not known is NaN."""
         if self._unit is None:
             self._source.note(
-                "it states no unit, so millimetres were assumed. Set path.scale to 0.001 to confirm "
-                "that, or to 0.0254 for inches"
+                "it states no unit, so millimetres were assumed. Set path.scale to 0.001 to "
+                "confirm that, or to 0.0254 for inches"
             )
         if math.isnan(sum(end.point)):
             self._source.note("moves were left out while X, Y or Z was unknown", end.line)
