@@ -63,6 +63,7 @@ def test_orientation(toolpath, header, cells, heading):
     [
         ("feed", "600", "the feed has no unit"),
         ("feed (furlongs)", "600", "is in furlongs"),
+        ("speed (%)", "2", "the feed has no unit"),
         ("force", "high", "line 2: force is high"),
         ("force", "-5", "-5 N is not"),
         ("force,force", "5,6", "not used: force"),
@@ -103,6 +104,7 @@ def test_columns_without_a_header(toolpath):
         ("0,O,0\n1,0,0\n2,0,0\n", {}, "csv:1: column 2 is O"),
         ("x,y,z,p\n0,0,0,0\n1,0,0,0\n", {"columns": {"force": "p"}}, "csv:2: 0 N"),
         ("x,y,z,p\n0,0,0,0\n1,0,0,0\n", {"columns": {"nx": "p"}}, "all of nx, ny, nz"),
+        ("#DIV/0!,0,0\n1,0,0\n2,0,0\n", {}, "csv:1: column 1 is #DIV"),
         ("x,y,z\n", {}, "has 0 points"),
         ("0,0,0\n", {}, "has 1 points"),
         ("", {}, "no rows"),

@@ -6,7 +6,7 @@ from compliant_control.errors import ScenarioError
 START = "G21\nG0 X10 Y0 Z0\n"
 PROGRAM = """%
 O1001 (two strokes (of a plate))
-N10 G90 G94 G17 G49 G40 G80 G21
+N10 G90 G94 G17 G49 G40.1 G80 G21
 N20 G28 G91 Z0.
 N30 G90 T1 M6
 N40 S5000 M3

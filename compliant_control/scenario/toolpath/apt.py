@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +9,12 @@ import numpy as np
 from compliant_control.scenario.toolpath import arcs, moves
 from compliant_control.scenario.toolpath.moves import INCH, MILLIMETRE, NO_EFFECT, Moves
 from compliant_control.scenario.toolpath.source import Array, Source, ToolPath, is_unit
+from compliant_control.scenario.toolpath.statements import Statement, read_statements
 from compliant_control.scenario.toolpath.trim import UP, Vector, Vertex
 
 UNITS = {"MM": MILLIMETRE, "CM": 0.01, "INCH": INCH, "INCHES": INCH, "IN": INCH}
 FEED_UNITS = {"MMPM": MILLIMETRE, "MMPR": MILLIMETRE, "IPM": INCH, "IPR": INCH, "FPM": 12 * INCH}
 PER_TURN = {"MMPR", "IPR", "PERREV"}
-TEXT = ("PARTNO", "PPRINT", "REMARK", "INSERT", "TPRINT")
-"""Statements that free text follows."""
 IDLE = {"PARTNO", "PPRINT", "REMARK", "TPRINT", "PAINT", "MULTAX", "AUTOPS", "END", "ENDOFPATH"}
 """Statements that only name or draw the path."""
 FRAMES = ("MSYS", "CSYS", "ORIGIN", "TRANS", "ROTABL", "ROTHED", "ROTATE")
@@ -25,16 +23,6 @@ UNFOLLOWED = re.compile(r"GO.*|TL(ON|LFT|RGT).*|TRACUT|COPY|CALL|MACRO|NURBS|BSP
 EXPORT = "Export CL data with plain GOTO and CIRCLE moves."
 OTHER_FRAME = "cuts in a second frame. Export a file for each frame."
 UNKNOWN = (math.nan,) * 3
-
-_NUMBER = re.compile(r"[-+]?(\d{1,9}(\.\d*)?|\.\d+)(E(-\d{1,3}|\+?0*\d))?")
-
-
-class _Statement(NamedTuple):
-    line: int
-    major: str
-    """The word before the slash."""
-    words: list[str]
-    numbers: list[float]
 
 
 class _Circle(NamedTuple):
@@ -46,7 +34,7 @@ class _Circle(NamedTuple):
 def read_apt(source: Source, lines: list[str]) -> ToolPath:
     """The moves at feed, as strokes."""
     machine = _Machine(source)
-    statements = _statements(source, lines)
+    statements = read_statements(source, lines)
     for statement in statements:
         if statement.major == "FINI":
             break
@@ -56,32 +44,6 @@ def read_apt(source: Source, lines: list[str]) -> ToolPath:
     if machine.circle is not None:
         raise source.error("ends within a CIRCLE. Is it cut short?")
     return machine.moves.finish()
-
-
-def _statements(source: Source, lines: list[str]) -> Iterator[_Statement]:
-    parts: list[str] = []
-    for line, whole in enumerate(lines, 1):
-        text = whole.upper().partition("$$")[0].strip()
-        if text.startswith(TEXT):
-            yield _Statement(line, text[:6], [], [])
-        elif text.endswith("$"):
-            parts.append(text[:-1])
-        elif text:
-            yield _statement(line - len(parts), "".join([*parts, text]))
-            parts.clear()
-    if parts:
-        raise source.error("ends with $, within a statement. Is it cut short?")
-
-
-def _statement(line: int, text: str) -> _Statement:
-    major, _, rest = text.partition("/")
-    if _NUMBER.fullmatch(major.partition(",")[0].strip()):  # A further point of the last GOTO.
-        major = "GOTO"
-        rest = text
-    items = [item for item in map(str.strip, re.split(r"[,/()]", rest)) if item]
-    words = [item for item in items if not _NUMBER.fullmatch(item)]
-    numbers = [float(item) for item in items if _NUMBER.fullmatch(item)]
-    return _Statement(line, re.sub(r"^N?\d+\s|[\s-]", "", major), words, numbers)
 
 
 class _Machine:
@@ -104,7 +66,7 @@ class _Machine:
         self.frames: dict[str, list[float]] = {}
         self.line = 0
 
-    def run(self, statement: _Statement) -> None:
+    def run(self, statement: Statement) -> None:
         self.line, major, words, numbers = statement
         if major in ("GOTO", "FROM"):
             self.rapid |= major == "FROM"
@@ -148,7 +110,7 @@ class _Machine:
     def _refuse(self, message: str) -> Exception:
         return self.source.error(message, self.line)
 
-    def _pass_over(self, statement: _Statement) -> None:
+    def _pass_over(self, statement: Statement) -> None:
         _, major, words, numbers = statement
         if major in FRAMES:
             self.frames.pop(major, None)
@@ -168,7 +130,7 @@ class _Machine:
                 self.spindle = numbers[0]
             self._note(NO_EFFECT, major)
 
-    def _numbers(self, statement: _Statement, *counts: int) -> list[float]:
+    def _numbers(self, statement: Statement, *counts: int) -> list[float]:
         if statement.words or len(statement.numbers) not in counts:
             wanted = " or ".join(map(str, counts))
             raise self._refuse(f"{statement.major} needs {wanted} numbers, and no names. {EXPORT}")
@@ -211,7 +173,7 @@ class _Machine:
         step = np.array(numbers) * (1 if len(numbers) == 3 else np.array(self.axis or UP))
         self._move(tuple((self.at.point + step * self.moves.unit).tolist()))
 
-    def _circle(self, statement: _Statement) -> None:
+    def _circle(self, statement: Statement) -> None:
         _, major, words, numbers = statement
         if len(numbers) < 7:
             raise self._refuse(f"{major} needs a centre, an axis and a radius. {EXPORT}")

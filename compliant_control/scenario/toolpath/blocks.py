@@ -18,7 +18,7 @@ REFUSED = {
     **dict.fromkeys((68, 68.1, 68.2), "rotates the frame"),
 }
 """G codes that change where the tool goes."""
-IDLE = {8, 15, 40, 49, 50, 50.1, 67, 69, 97, 98, 99}
+IDLE = {8, 15, 40, 40.1, 49, 50, 50.1, 67, 69, 97, 98, 99}
 """G codes that turn off what is never on here, or that only serve drilling cycles."""
 HARMLESS = {9, 43, 43.1, 43.4, 44, 61, 61.1, 64, 96, 103, 187, 234}
 """G codes that leave the path of the tool's tip as it is written."""

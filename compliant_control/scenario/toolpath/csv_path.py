@@ -63,7 +63,7 @@ class _Reader:
     def _place_bare_columns(self) -> None:
         """Without a header, three columns are a point, and a unit vector after it is a normal."""
         filled = [at for at in range(len(self.sheet.header)) if any(self.sheet.cells(at))]
-        if max(filled) < 3:
+        if max(filled, default=0) < 3:
             return
         if max(filled) >= 5 and all(map(NUMBER.fullmatch, self.sheet.rows[0][1][3:6])):
             self.sheet.places |= {name: at for at, name in enumerate(NORMAL, 3)}

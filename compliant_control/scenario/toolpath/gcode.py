@@ -86,9 +86,13 @@ class _Machine:
         for code in block.m:
             self._m_code(code)
         others = [code for code in block.g if not self._set_mode(code, words)]
+        moving = block.g or all(code <= 30 for code in block.m)  # Others take X as a parameter.
+        if moving and "F" in words and 4 not in others:
+            self.feed = words.pop("F")
+            self.feed_unit = self.moves.unit
         for code in others:
             self._g_code(code, words)
-        if block.g or all(code <= 30 for code in block.m):  # Higher ones take X as a parameter.
+        if moving:
             self._move(words)
         for letter in words:
             self._note(NO_EFFECT, letter)
@@ -148,6 +152,7 @@ class _Machine:
             self._note("dwells were left out")
             words.clear()
         elif code == 10 and not self.moves.begun and "R" not in words:
+            self.position = list(self.home)
             self._note(NO_EFFECT, "G10")
             words.clear()
         elif code == 52 and not any(words.values()):
@@ -170,9 +175,6 @@ class _Machine:
         words.clear()
 
     def _move(self, words: dict[str, float]) -> None:
-        if "F" in words:
-            self.feed = words.pop("F")
-            self.feed_unit = self.moves.unit
         self.spindle = words.get("S", self.spindle)
         if extra := sorted(words.keys() & set("UVW")):
             raise self._refuse(f"moves the axis {extra[0]}, whose direction is unknown. {EXPAND}")

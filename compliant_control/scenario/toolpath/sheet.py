@@ -1,5 +1,6 @@
 """A tool path's table, with or without a header, and which of its columns is which."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,8 @@ from compliant_control.scenario.table import NUMBER, Row, name_key, split_unit
 from compliant_control.scenario.toolpath.columns import UNITS, XYZ, chosen, is_plain, meaning
 from compliant_control.scenario.toolpath.source import Array, Source, listing
 
+_COMMENT = re.compile(r"%|#(?![A-Z/0]+[!?]|N/A)")
+"""A spreadsheet's error, such as #DIV/0!, begins no comment."""
 _ANY_UNIT = {name_key(unit) for units in UNITS.values() for unit in units}
 
 
@@ -45,8 +48,8 @@ class Sheet:
         """As path.columns, the row below the header or the heading gives it. It may be empty."""
         at = self.places[quantity]
         given = self.chosen[quantity][1] if quantity in self.chosen else ""
-        below = self._unit_row[at].strip("()[]-")
-        return given or below or meaning(self.header[at])[1]
+        units = (given, self._unit_row[at], meaning(self.header[at])[1])
+        return next(filter(name_key, units), "")
 
     def size(self, quantity: str) -> float:
         """The quantity's unit in SI units."""
@@ -87,7 +90,7 @@ class Sheet:
             splits, key=lambda s: sum(max(_count(row) - 1, 0) ** 2 for row in splits[s])
         )
         rows = [row for row in splits[separator] if any(row[1])]
-        data = [row for row in rows if _count(row) >= 2 and not row[1][0].startswith(("#", "%"))]
+        data = [row for row in rows if _count(row) >= 2 and not _COMMENT.match(row[1][0])]
         if not data:
             raise self._source.error(
                 "has no rows of x, y and z near its top. Give a CSV table, G-code or APT."
