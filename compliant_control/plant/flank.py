@@ -21,7 +21,7 @@ from compliant_control.kernels import (
     unit,
 )
 from compliant_control.plant.pad import END_FACING
-from compliant_control.plant.patch import DEPTH, SLICES, Patch, lay
+from compliant_control.plant.patch import SLICES, Patch, lay
 from compliant_control.plant.relief import Relief, raised, reach_of
 from compliant_control.task.facets import NORMAL, TIE, Facets
 from compliant_control.task.surface import Surface, probe
@@ -58,36 +58,33 @@ def lay_side_on_mesh(
 ) -> float:
     """Returns how deep the end may be, without mistaking the top of a wall for its floor."""
     radius = patch.shape.radius
-    count, low, high = _gather(patch, facets, position, axis, radius + MARGIN + reach_of(relief))
-    if count == 0:
-        return math.inf
-    deepest = 0.0
+    half = patch.shape.length / 2
+    reach = radius + MARGIN + reach_of(relief)
+    count, low, high = _gather(patch, facets, position, axis, reach)
     for i in range(SLICES):
         middle = (low + (i + 0.5) / SLICES * (high - low)) * axis
         first = ZERO
         level = -math.inf
         for wall in range(2):
-            gap, outward, lean = _nearest(
+            gap, outward, facet = _nearest(
                 patch, facets, count, position + middle, axis, first, level
             )
             if gap == math.inf or (wall == 1 and gap < 0):
                 break
+            lean = dot(load(facets.rows[facet], NORMAL), axis)
             upright = math.sqrt(1 - lean * lean)
             lever = middle - radius * outward
             normal = upright * outward + lean * axis
-            distance, normal = raised(
-                relief, time, position + lever, (gap - radius) * upright, normal
-            )
+            distance = (gap - radius) * upright
+            distance, normal = raised(relief, time, position + lever, distance, normal)
+            top = _stretch(facets.rows, facet, position, axis, reach)[0]
+            if -distance > half - top:  # The shorter way out is along the axis: it stands on top.
+                break
             share = min((1 - dot(first, outward)) / CORNER, 1.0) / SLICES
             lay(patch, lever, normal, -distance, share)
-            deepest = max(deepest, patch.springs[patch.count - 1, DEPTH])
             first = outward
             level = PROUD - gap
-    overlap = patch.shape.length / 2 - low
-    if deepest > overlap:  # The shorter way out is along the axis: it stands on top of the wall.
-        patch.count = 0
-        return math.inf
-    return overlap / 2
+    return (half - low) / 2 if patch.count else math.inf
 
 
 @kernel
@@ -158,29 +155,27 @@ def _stretch(rows: Matrix, i: int, position: Vec, axis: Vec, reach: float) -> tu
 @kernel
 def _nearest(
     patch: Patch, facets: Facets, count: int, middle: Vec, axis: Vec, side: Vec, level: float
-) -> tuple[float, Vec, float]:
+) -> tuple[float, Vec, int]:
     """The nearest wall in a slice, of those whose point lies beyond `level` along `side`.
 
-    Returns its signed distance from `middle`, the way out of it within the slice, and the part of
-    its normal along the axis.
+    Returns its signed distance from `middle`, the way out of it within the slice, and its facet.
     """
     best = gap = math.inf
     outward = ZERO
-    lean = 0.0
+    facet = 0
     for j in range(count):
         i = patch.nearby[j]
         cuts, point = _nearest_in_slice(facets.rows, i, middle, axis)
         if cuts and dot(point, side) > level:
-            normal = load(facets.rows[i], NORMAL)
-            facing = unit(tangent(normal, axis), ZERO)
+            facing = unit(tangent(load(facets.rows[i], NORMAL), axis), ZERO)
             height = -dot(point, facing)
             score = dot(point, point) - TIE * height * height
             if score < best:
                 best = score
                 gap = math.copysign(norm(point), height)
                 outward = -point / gap if abs(gap) > 1e-9 else facing
-                lean = dot(normal, axis)
-    return gap, outward, lean
+                facet = i
+    return gap, outward, facet
 
 
 @kernel

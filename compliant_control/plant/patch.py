@@ -35,6 +35,8 @@ RINGS = (1, 6, 12, 18)
 RIM_NODES = 18
 RIM_SHARE = 0.1
 """Further nodes lie on the very rim, and stand for this much of the area."""
+STAGGER = (3 - math.sqrt(5)) / 2
+"""Of its spacing, by which each ring is turned further, so that few nodes cross an edge at once."""
 SLICES = 12
 """Of a cylinder's side. Each may touch two walls."""
 
@@ -77,7 +79,7 @@ def face_nodes(radius: float) -> Matrix:
     rings.append((RIM_NODES, 1.0, RIM_SHARE / RIM_NODES))
     rows = []
     for ring, (count, square, weight) in enumerate(rings):
-        angles = 2 * math.pi * (np.arange(count) + ring % 2 / 2) / count
+        angles = 2 * math.pi * (np.arange(count) + ring * STAGGER) / count
         points = radius * math.sqrt(square) * np.exp(1j * angles)
         rows.append(np.column_stack([points.real, points.imag, np.full(count, weight)]))
     return np.vstack(rows)

@@ -1,8 +1,11 @@
 import pytest
+from geometry_msgs.msg import WrenchStamped
 from rclpy.qos import ReliabilityPolicy, qos_profile_sensor_data
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Bool, Float64MultiArray
 from support.nodes import node_bench
+
+from compliant_control.ros.runtime.wire import LATCHED
 
 
 def test_it_speaks_as_told_and_keeps_the_last_torque_for_good(tmp_path):
@@ -27,3 +30,20 @@ def test_it_speaks_as_told_and_keeps_the_last_torque_for_good(tmp_path):
     assert source.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
     assert states[0].name == names
     assert list(states[0].position) == pytest.approx([1, 0, 0, 0.5], abs=0.01)
+
+
+def test_the_tool_follows_its_switch_even_if_that_was_set_before_the_start(tmp_path):
+    settings = {"plant.tool.switched": True, "plant.tool.vibration": 10, "active": False}
+    with node_bench(tmp_path) as bench:
+        node, shakes = bench.node, []
+
+        def note(message):
+            shakes.append(abs(complex(message.wrench.force.x, message.wrench.force.y)))
+
+        node.create_subscription(WrenchStamped, "wrench", note, qos_profile_sensor_data)
+        switch = node.create_publisher(Bool, "tool_on", LATCHED)
+        switch.publish(Bool(data=True))
+        bench.start("plant_node", settings)
+        bench.until(lambda: shakes and shakes[-1] == pytest.approx(10))
+        switch.publish(Bool(data=False))
+        bench.until(lambda: shakes[-1] == 0)
