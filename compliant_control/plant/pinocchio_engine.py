@@ -19,8 +19,6 @@ import numpy as np
 
 from compliant_control.kernels import (
     ZERO,
-    Array,
-    Struct,
     Vec,
     assign,
     bind,
@@ -30,17 +28,15 @@ from compliant_control.kernels import (
     kernel,
     load,
     perpendicular,
-    store,
     times_transposed,
 )
 from compliant_control.model.arm import Arm
-from compliant_control.model.base import Base, carry, make_base
-from compliant_control.model.dynamics import Dynamics, derive, make_dynamics
+from compliant_control.model.base import carry, make_base
+from compliant_control.model.dynamics import derive, make_dynamics
 from compliant_control.plant.actuator import drive_links, turn_rotors
 from compliant_control.plant.contact_models import rigid_force, yielding_force
-from compliant_control.plant.friction import Friction, add_scaled, make_friction, rub
+from compliant_control.plant.friction import add_scaled, make_friction, rub
 from compliant_control.plant.patch_dynamics import (
-    PatchResponse,
     freeze_patch,
     make_patch_response,
     push_patch,
@@ -48,6 +44,7 @@ from compliant_control.plant.patch_dynamics import (
 )
 from compliant_control.plant.relief import rising_speed
 from compliant_control.plant.rig import Rig, begin_cycle, read_out
+from compliant_control.plant.segment import Segment, place_tool, predict_midpoint
 from compliant_control.plant.swell import Swell
 from compliant_control.plant.world import (
     World,
@@ -66,31 +63,6 @@ LEAST_PACE = 8000.0
 """Substeps a second, where the contact asks for no more."""
 MOST_SUBSTEPS = 10_000
 """Of a segment. It bounds the work where the contact is absurdly stiff."""
-
-
-class Segment(Struct):
-    """What stays frozen for one segment."""
-
-    dynamics: Dynamics  # At the midpoint.
-    base: Base
-    friction: Friction
-    patch: PatchResponse
-    duration: float
-    per_cycle: int
-    motor_torque: Array  # What the motors are asked for, with the gravity that the driver adds.
-    net_torque: Array  # On the links, from all but the surface.
-    free_acceleration: Array  # M⁻¹ times that.
-    normal_row: Array  # Jₙ
-    normal_response: Array  # M⁻¹ Jₙᵀ
-    first_velocity: Array
-    done: int = 0  # Segments of this cycle.
-    depth: float = 0.0  # δ at the midpoint.
-    lift: float = 0.0  # −δ̈ when v̇ = 0: J̇v and the curvature of the surface.
-    carried: float = 0.0  # −δ̇ when v = 0: the motion of the base, and breathing.
-    rubbing: float = 0.0  # The part of δ̈ that friction last caused.
-    normal: Vec = ZERO
-    first_tangent: Vec = ZERO
-    second_tangent: Vec = ZERO
 
 
 def make_engine(scenario: Scenario, arm: Arm, rig: Rig) -> Callable[[], None]:
@@ -140,8 +112,8 @@ def run_segment(segment: Segment, rig: Rig) -> None:
     world = rig.world
     _freeze(segment, world)
     _integrate(segment, world)
-    _place_tool(segment, world)
-    _predict_midpoint(segment, world)
+    place_tool(segment, world)
+    predict_midpoint(segment, world)
     segment.done = (segment.done + 1) % segment.per_cycle
     if segment.done == 0:
         read_out(rig)
@@ -276,30 +248,3 @@ def _normal_force(segment: Segment, world: World, since_midpoint: float, dt: flo
     row = segment.normal_row
     rate += dt * (segment.rubbing - segment.lift / 2 - inner(row, segment.free_acceleration))
     return rigid_force(depth, rate, inner(row, segment.normal_response), dt)
-
-
-@kernel
-def _place_tool(segment: Segment, world: World) -> None:
-    """The tool's pose and velocity at the end of the segment, from those at its midpoint."""
-    d = segment.dynamics
-    half = segment.duration / 2
-    world.position = d.position + half * d.carried_velocity + half * half / 2 * d.bias_acceleration
-    world.velocity = d.carried_velocity + half * d.bias_acceleration
-    turn = half * d.carried_spin + half * half / 2 * d.angular_bias_acceleration
-    for i in range(len(d.q)):
-        linear = load(d.jacobian.T[i], 0)
-        world.position += (world.q[i] - d.q[i]) * linear
-        turn += (world.q[i] - d.q[i]) * load(d.jacobian.T[i], 3)
-        world.velocity += world.v[i] * linear
-    for i in range(3):
-        axis = load(d.rotation.T[i], 0)
-        swing = cross(turn, axis)
-        store(world.rotation.T[i], 0, axis + swing + 0.5 * cross(turn, swing))
-
-
-@kernel
-def _predict_midpoint(segment: Segment, world: World) -> None:
-    d = segment.dynamics
-    for i in range(len(d.q)):
-        d.v[i] = world.v[i] + (world.v[i] - segment.first_velocity[i]) / 2
-        d.q[i] = world.q[i] + segment.duration / 4 * (world.v[i] + d.v[i])

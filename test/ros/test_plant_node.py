@@ -8,15 +8,24 @@ from support.nodes import node_bench
 from compliant_control.ros.runtime.wire import LATCHED
 
 
-def test_it_speaks_as_told_and_keeps_the_last_torque_for_good(tmp_path):
+def test_it_speaks_as_told_follows_the_tool_switch_and_keeps_the_last_torque_for_good(tmp_path):
     names = ["joint_3", "gripper", "joint_1", "joint_2"]
     habits = {"plant.adds_gravity": True, "plant.best_effort": True, "plant.state_joints": names}
     clear = {"plant.surface_offset": "[0, 0, -10]", "plant.start": "[0, 0.5, 1]"}
+    tool = {"plant.tool.switched": True, "plant.tool.vibration": 0.01}
     with node_bench(tmp_path) as bench:
         node, states = bench.node, []
         node.create_subscription(JointState, "joint_states", states.append, qos_profile_sensor_data)
         commands = node.create_publisher(Float64MultiArray, "effort_commands", 1)
-        bench.start("plant_node", habits | clear)
+        wrenches = []
+        node.create_subscription(WrenchStamped, "wrench", wrenches.append, qos_profile_sensor_data)
+        switch = node.create_publisher(Bool, "tool_on", LATCHED)
+        switch.publish(Bool(data=True))
+        bench.start("plant_node", habits | clear | tool)
+
+        def shake():
+            force = wrenches[-1].wrench.force
+            return abs(complex(force.x, force.y))
 
         def moving():
             commands.publish(Float64MultiArray(data=[1.0, 0.0, 0.0]))
@@ -26,24 +35,10 @@ def test_it_speaks_as_told_and_keeps_the_last_torque_for_good(tmp_path):
         node.destroy_publisher(commands)
         speed = states[-1].velocity[2]
         bench.until(lambda: states[-1].velocity[2] > speed + 0.05)
+        bench.until(lambda: wrenches and shake() == pytest.approx(0.01))
+        switch.publish(Bool(data=False))
+        bench.until(lambda: shake() == 0)
         [source] = node.get_publishers_info_by_topic(node.resolve_topic_name("joint_states"))
     assert source.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
     assert states[0].name == names
     assert list(states[0].position) == pytest.approx([1, 0, 0, 0.5], abs=0.01)
-
-
-def test_the_tool_follows_its_switch_even_if_that_was_set_before_the_start(tmp_path):
-    settings = {"plant.tool.switched": True, "plant.tool.vibration": 10, "active": False}
-    with node_bench(tmp_path) as bench:
-        node, shakes = bench.node, []
-
-        def note(message):
-            shakes.append(abs(complex(message.wrench.force.x, message.wrench.force.y)))
-
-        node.create_subscription(WrenchStamped, "wrench", note, qos_profile_sensor_data)
-        switch = node.create_publisher(Bool, "tool_on", LATCHED)
-        switch.publish(Bool(data=True))
-        bench.start("plant_node", settings)
-        bench.until(lambda: shakes and shakes[-1] == pytest.approx(10))
-        switch.publish(Bool(data=False))
-        bench.until(lambda: shakes[-1] == 0)

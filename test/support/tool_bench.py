@@ -1,8 +1,10 @@
 """A disc or a cylinder on an arm, posed near a part's origin and driven without the law."""
 
+from functools import cache
+
 import numpy as np
 import pinocchio as pin
-from support.arms import ARMS, arm_scenario
+from support.arms import arm_scenario
 from support.bench import Bench
 
 from compliant_control.model.arm import Arm
@@ -13,6 +15,7 @@ RADIUS = 0.0625
 DISC = {"type": "disc", "radius": RADIUS}
 CUTTER = {"type": "cylinder", "radius": 0.004, "length": 0.03}
 FLOOR = {"type": "plane", "point": [0, 0, 0]}
+_upright = cache(Bench)
 
 
 class ToolBench(Bench):
@@ -22,7 +25,7 @@ class ToolBench(Bench):
     """
 
     def __init__(self, shape, at, surface=FLOOR, tilt=(0, 0, 0), name="ur5", more=None, **plant):
-        upright = Bench(name)
+        upright = _upright(name)
         self.top = upright.top
         key = next(key for key in ("point", "center", "position") if key in surface)
         plant = {"delay": 0, "surface": surface | {key: (self.top + surface[key]).tolist()}} | plant
@@ -31,7 +34,7 @@ class ToolBench(Bench):
         scenario = arm_scenario(name, "plane", settings)
         self.arm = arm = Arm(scenario)
         self.rotation = pin.exp3(np.array(tilt, float)) @ np.diag([1.0, -1, -1])
-        self.goal = np.array(ARMS[name].top) + at
+        self.goal = self.top + at
         self.start = upright.start.copy()
         for _ in range(60):
             error, jacobian = self._error(self.start)
