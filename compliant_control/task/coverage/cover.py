@@ -1,6 +1,7 @@
 """Strokes that cover the patches, and the samples by which that is scored."""
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from compliant_control.errors import ScenarioError
@@ -8,7 +9,7 @@ from compliant_control.kernels import Matrix
 from compliant_control.scenario.paths import Cover
 from compliant_control.scenario.tool import Disc, ToolSettings
 from compliant_control.task.coverage.layout import Layout, Stroke
-from compliant_control.task.coverage.lines import contours, resampled, smoothed, unit
+from compliant_control.task.coverage.lines import arc_lengths, contours, resampled, runs, smoothed, unit
 from compliant_control.task.coverage.links import joined, ordered
 from compliant_control.task.coverage.passes import lay_passes
 from compliant_control.task.coverage.patch import Ground, Patch, at, blurred
@@ -24,7 +25,13 @@ LINK = 0.1
 """Metres, or three spacings if that is more: the tool lifts rather than follow a longer link."""
 ENOUGH = 0.97
 """The share of a patch that its passes must sweep. Else strokes along its borders are added."""
-NARROW = "too narrow for the margin"
+SHORTEST = 8
+"""Cells in a border that is followed."""
+LEAST_MARGIN = 0.001
+"""Metres to which a ball's default margin may shrink on a narrow patch."""
+WORTH_A_LIFT = 0.002
+"""The share of all the area that a stroke must sweep, if it is shorter than two spacings."""
+NARROW = "too narrow for the tool and its margin"
 BETWEEN = "in a corner or a margin that the tool does not sweep"
 
 
@@ -35,7 +42,10 @@ def footprint(tool: ToolSettings, settings: Cover) -> float:
 
 def cover(patches: list[Patch], tool: ToolSettings, settings: Cover) -> Layout:
     """Raises ScenarioError if there would be no stroke, or too many."""
+    if settings.direction is None:
+        patches = [patch.lengthwise() for patch in patches]
     margin = _margin(tool, settings)
+    may_shrink = settings.margin is None and not isinstance(tool, Disc)
     reach = footprint(tool, settings)
     cells = [_cells(patch) for patch in patches]
     area = sum(areas.sum() for _, areas in cells)
@@ -45,14 +55,22 @@ def cover(patches: list[Patch], tool: ToolSettings, settings: Cover) -> Layout:
     missed: dict[str, list[Matrix]] = {NARROW: [], BETWEEN: []}
     for patch, (normals, areas) in zip(patches, cells, strict=True):
         points, normals, areas = _samples(patch, normals, areas, area / SAMPLES)
-        own = _strokes(Ground(patch, tool, margin), points, settings.spacing, margin, reach)
+        ground = Ground(patch, tool, margin)
+        narrow = max(0.6 * ground.depth.max(), LEAST_MARGIN)
+        room = ground.room(min(margin, narrow) if may_shrink else margin)
+        own = [
+            stroke
+            for stroke in _strokes(ground, room, points, settings.spacing, reach)
+            if arc_lengths(stroke.points)[-1] > 2 * settings.spacing
+            or areas @ _swept(points, [stroke], reach) > WORTH_A_LIFT * area
+        ]
         missed[BETWEEN if own else NARROW].append(points[~_swept(points, own, reach)])
         sampled.append((points, normals, areas))
         strokes += own
     if not strokes:
         raise ScenarioError(
-            f"All that faces the tool is too narrow for a margin of {margin:.3g} m. Lower "
-            "path.margin, or raise path.sharp if the surface's folds are no edges."
+            f"All that faces the tool is too narrow for it and a margin of {margin:.3g} m. Lower "
+            "path.margin, take a smaller tool, or raise path.sharp if the folds are no edges."
         )
     if len(strokes) > MOST_STROKES:
         raise ScenarioError(
@@ -64,20 +82,22 @@ def cover(patches: list[Patch], tool: ToolSettings, settings: Cover) -> Layout:
     return Layout(ordered(strokes), points, normals, areas, left_out)
 
 
-def rounded(ground: Ground, line: Matrix, closed: bool, radius: float, margin: float) -> Stroke:
-    """The stroke along a line of the grid, with its corners rounded within the margin."""
+def rounded(ground: Ground, room: Matrix, line: Matrix, closed: bool, radius: float) -> Stroke:
+    """The stroke along a line of the grid, with its corners rounded where there is `room`."""
     cell = ground.grid.cell
     pitch = min(1.0, radius / cell)
-    places = resampled(line, pitch)
-    for sigma in np.geomspace(radius / cell / pitch, 1.0, 4):
-        places = smoothed(places, sigma, closed)
-        lack = margin - at(ground.depth, places)
-        out = np.flatnonzero(lack > 0.25 * cell)
-        beside = [[at(ground.depth, places[out] + s * way) for s in (1, -1)] for way in np.eye(2)]
+    widest = min(radius / cell, arc_lengths(line)[-1] / 12) / pitch
+    places = line
+    for sigma in np.geomspace(widest, min(widest, 1.5), 4):
+        places = smoothed(resampled(places, pitch), sigma, closed)
+        lack = -at(room, places) - cell / 4
+        out = np.flatnonzero(lack > 0)
+        beside = [[at(room, places[out] + s * way) for s in (1, -1)] for way in np.eye(2)]
         inward = np.column_stack([(ahead - behind) / 2 for ahead, behind in beside])
         slope = np.maximum(np.linalg.norm(inward, axis=1), cell)
-        places[out] += unit(inward) * ((lack[out] - 0.25 * cell) / slope)[:, None]
-    return ground.stroke(smoothed(places, 1.0, closed), closed, min(STEP, radius))
+        places[out] += unit(inward) * np.minimum(lack[out] / slope, sigma * pitch)[:, None]
+    places = smoothed(resampled(places, pitch), min(widest, 1.5), closed)
+    return ground.stroke(places, closed, min(STEP, max(radius, STEP / 10)))
 
 
 def _margin(tool: ToolSettings, settings: Cover) -> float:
@@ -97,26 +117,41 @@ def _check_size(area: float, patches: list[Patch], spacing: float) -> None:
 
 
 def _strokes(
-    ground: Ground, samples: Matrix, spacing: float, margin: float, reach: float
+    ground: Ground, room: Matrix, samples: Matrix, spacing: float, reach: float
 ) -> list[Stroke]:
-    cell = ground.grid.cell
-    margin = max(margin, cell / 2)
-    borders = contours(ground.depth, margin)
+    """Passes, and what they need of the borders; or on a narrow band, its borders alone."""
+    borders = [line for line in contours(room, 0) if arc_lengths(line)[-1] > SHORTEST]
     if not borders:
         return []
     radius = min(spacing / 6, 0.01)
-    lines = joined(lay_passes(ground, spacing, margin), borders, max(LINK, 3 * spacing) / cell)
-    strokes = [rounded(ground, line, False, radius, margin) for line in lines]
+    passes = lay_passes(ground, room, spacing)
+    loops = [rounded(ground, room, border, True, radius) for border in borders]
+    if room.max() < spacing / 2 and len(passes) > 4 * len(loops):
+        return loops
+    lines = joined(passes, borders, max(LINK, 3 * spacing) / ground.grid.cell)
+    strokes = [rounded(ground, room, line, False, radius) for line in lines]
     missed = samples[~_swept(samples, strokes, reach)]
-    for border in sorted(borders, key=len, reverse=True):
-        if len(missed) <= (1 - ENOUGH) * len(samples):
-            break
-        loop = rounded(ground, border, True, radius, margin)
-        gained = _swept(missed, [loop], reach)
-        if gained.sum() > max(0.003 * len(samples), 0.1 * len(missed)):
-            strokes.append(loop)
-            missed = missed[~gained]
+    for loop in sorted(loops, key=lambda loop: -len(loop.points)):
+        for arc in _arcs(loop, missed, reach):
+            gained = _swept(missed, [arc], reach)
+            is_needed = len(missed) > (1 - ENOUGH) * len(samples)
+            if is_needed and gained.sum() > max(0.003 * len(samples), 0.1 * len(missed)):
+                strokes.append(arc)
+                missed = missed[~gained]
     return strokes
+
+
+def _arcs(loop: Stroke, missed: Matrix, reach: float) -> list[Stroke]:
+    """The stretches of a loop that are nearest to what was missed, the most useful first."""
+    gaps, nearest = cKDTree(loop.points).query(missed, distance_upper_bound=reach)
+    gains = np.bincount(nearest[np.isfinite(gaps)], minlength=len(loop.points))
+    per_metre = len(loop.points) / arc_lengths(loop.points)[-1]
+    wanted = ndimage.maximum_filter1d(gains > 0, round((LINK + reach) * per_metre), mode="wrap")
+    if wanted.all():
+        return [loop]
+    wanted = ndimage.minimum_filter1d(wanted, round(LINK * per_metre), mode="wrap")
+    arcs = sorted(runs(wanted, True), key=lambda index: -gains[index].sum())
+    return [Stroke(loop.points[index], loop.normals[index]) for index in arcs if len(index) > 2]
 
 
 def _swept(samples: Matrix, strokes: list[Stroke], reach: float) -> Matrix:

@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Matrix, run
 from compliant_control.scenario.paths import Edge
 from compliant_control.scenario.tool import Cylinder, ToolSettings
-from compliant_control.task.coverage.cover import MOST_STROKES, NARROW, STEP, rounded
+from compliant_control.task.coverage.cover import MOST_STROKES, NARROW, SHORTEST, STEP, rounded
 from compliant_control.task.coverage.layout import Layout, Stroke
 from compliant_control.task.coverage.lines import (
     arc_lengths,
@@ -32,9 +33,8 @@ UNDER = 0.001
 """Metres under the edge at which a cylinder cuts, by default."""
 WALL = 0.65
 """The least part of a wall's normal that points away from the patch."""
-SHORTEST = 8
-"""Cells in a stroke."""
 NO_WALL = "no wall under the edge for the cylinder's side"
+HOLLOW = "an inside corner, which the tool cannot touch"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +63,14 @@ def follow_edges(
         if isinstance(tool, Cylinder):
             pieces += _on_walls(ground, facets, margin)
         elif margin > 0:
-            pieces += _beside(ground, max(margin, cell / 2))
+            pieces += _beside(ground, margin)
         else:
             pieces += _on_edges(ground, facets, settings.sharp)
     if region:
         pieces = [part for p in pieces for part in _cut(p, region.holds(p.line.points), cell)]
     if near is not None and pieces:
-        pieces = [min(pieces, key=lambda p: np.linalg.norm(p.line.points - near, axis=1).min())]
+        edges = [piece for piece in pieces if piece.why_not in (None, NARROW)] or pieces
+        pieces = [min(edges, key=lambda p: np.linalg.norm(p.line.points - near, axis=1).min())]
     if margin == 0:
         pieces = _once(pieces, cell)
     return _layout(pieces)
@@ -88,7 +89,7 @@ def _layout(pieces: list[_Piece]) -> Layout:
             f"The surface has {len(strokes)} edges, over the limit of {MOST_STROKES}. Raise "
             "path.sharp, or choose among them by path.near or path.region."
         )
-    lines = [piece.line for piece in pieces]
+    lines = [piece.line for piece in pieces if piece.why_not in (None, NARROW)]
     lengths = [np.full(len(s.points), arc_lengths(s.points)[-1] / len(s.points)) for s in lines]
     return Layout(
         ordered(strokes),
@@ -101,24 +102,23 @@ def _layout(pieces: list[_Piece]) -> Layout:
 
 def _beside(ground: Ground, margin: float) -> list[_Piece]:
     radius = max(min(margin / 3, 0.01), 2 * ground.grid.cell)
-    loops = [loop for loop in contours(ground.depth, margin) if len(loop) > SHORTEST]
+    room = ground.room(margin)
+    loops = [loop for loop in contours(room, 0) if len(loop) > SHORTEST]
     if loops:
-        return [_Piece(rounded(ground, loop, True, radius, margin)) for loop in loops]
+        return [_Piece(rounded(ground, room, loop, True, radius)) for loop in loops]
     return [_Piece(ground.stroke(loop, True, STEP), NARROW) for loop in contours(ground.depth, 0)]
 
 
 def _on_walls(ground: Ground, facets: Facets, under: float) -> list[_Piece]:
     cell = ground.grid.cell
     pieces = []
-    for outside, _, outward in _probes(ground):
+    for outside, _, outward, rises in _probes(ground):
         probes = outside - max(under, cell / 2) * ground.grid.axes[2]
         points, normals, on_rim = _nearest(facets, probes)
         normals[on_rim] = outward[on_rim]
         is_wall = np.sum(normals * outward, axis=1) > WALL
-        whole = Stroke(points, normals, True)
-        walls = _cut(_Piece(whole), is_wall, cell)
-        pieces += [_Piece(_evened(wall.line, cell)) for wall in walls]
-        pieces += _cut(_Piece(whole, NO_WALL), ~is_wall, cell)
+        is_wall &= ~rises
+        pieces += _split(Stroke(points, normals, True), is_wall, NO_WALL, cell)
     return pieces
 
 
@@ -126,7 +126,7 @@ def _on_edges(ground: Ground, facets: Facets, sharp: float) -> list[_Piece]:
     """Where the patch's tangent plane meets that of the wall, with the normal between theirs."""
     cell = ground.grid.cell
     pieces = []
-    for outside, top, outward in _probes(ground):
+    for outside, top, outward, rises in _probes(ground):
         wall, normals, on_rim = _nearest(facets, outside - cell * top)
         up = ground.grid.axes[2]
         onward = unit(outward - (np.sum(outward * top, axis=1) / (top @ up))[:, None] * up)
@@ -136,12 +136,12 @@ def _on_edges(ground: Ground, facets: Facets, sharp: float) -> list[_Piece]:
         back = np.where(folds, back.clip(0, 4 * BEYOND * cell), ~on_rim * (BEYOND - 0.5) * cell)
         points, _, _ = _nearest(facets, outside - back[:, None] * onward)
         between = unit(top + folds[:, None] * normals)
-        pieces.append(_Piece(_evened(Stroke(points, between, True), cell)))
+        pieces += _split(Stroke(points, between, True), ~rises, HOLLOW, cell)
     return pieces
 
 
-def _probes(ground: Ground) -> list[tuple[Matrix, Matrix, Matrix]]:
-    """Loops just outside the patch: their points, its normals, and the level way out of it."""
+def _probes(ground: Ground) -> list[tuple[Matrix, Matrix, Matrix, Matrix]]:
+    """Loops just outside the patch: points, its normals, the way out, and whether a wall rises."""
     grid = ground.grid
     probes = []
     for loop in contours(ground.depth, -BEYOND * grid.cell):
@@ -149,7 +149,9 @@ def _probes(ground: Ground) -> list[tuple[Matrix, Matrix, Matrix]]:
         ahead = np.roll(places[:-1], -1, axis=0) - np.roll(places[:-1], 1, axis=0)
         outward = unit(np.vstack([ahead, ahead[:1]])[:, ::-1] * [1, -1]) @ grid.axes[:2]
         top = unit(at(ground.normals, places)) @ grid.axes
-        probes.append((grid.points(places, at(ground.heights, places)), top, outward))
+        heights = at(ground.heights, places)
+        rises = ground.seen.heights[tuple(np.rint(places).astype(int).T)] > heights + grid.cell
+        probes.append((grid.points(places, heights), top, outward, rises))
     return probes
 
 
@@ -158,6 +160,13 @@ def _nearest(facets: Facets, probes: Matrix) -> tuple[Matrix, Matrix, Matrix]:
     points, normals, past_rim = np.zeros((3, *probes.shape))
     run(_drop, facets, np.ascontiguousarray(probes), points, normals, past_rim)
     return points, normals, np.linalg.norm(past_rim, axis=1) > 1e-6
+
+
+def _split(loop: Stroke, good: Matrix, why_not: str, cell: float) -> list[_Piece]:
+    """Strokes where a loop is good or has only a brief flaw, and the rest as left out."""
+    good = ndimage.median_filter(good, 2 * SHORTEST + 1, mode="wrap")
+    strokes = [_Piece(_evened(piece.line, cell)) for piece in _cut(_Piece(loop), good, cell)]
+    return strokes + _cut(_Piece(loop, why_not), ~good, cell)
 
 
 def _evened(line: Stroke, cell: float) -> Stroke:
@@ -181,7 +190,7 @@ def _once(pieces: list[_Piece], cell: float) -> list[_Piece]:
     """Without the second run along an edge that two patches share."""
     if len(pieces) < 2:
         return pieces
-    pieces = sorted(pieces, key=lambda piece: -len(piece.line.points))
+    pieces = sorted(pieces, key=lambda piece: (bool(piece.why_not), -len(piece.line.points)))
     counts = [len(piece.line.points) for piece in pieces]
     owner = np.repeat(np.arange(len(pieces)), counts)
     tree = cKDTree(np.vstack([piece.line.points for piece in pieces]))

@@ -23,7 +23,7 @@ class Layout:
     """Strokes in their order, and the place that they are to work. Shared: change no array."""
 
     strokes: list[Stroke]
-    samples: Matrix  # N × 3, spread evenly over all of that place, what is left out too.
+    samples: Matrix  # N × 3, spread evenly over all of that place, worked or not.
     sample_normals: Matrix  # N × 3.
     sample_areas: Matrix  # N, in m². Along an edge, the length in m that each stands for.
     left_out: list[tuple[str, Matrix]]  # Why, and the points.

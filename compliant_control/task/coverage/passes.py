@@ -29,16 +29,16 @@ class Pass:
     places: Matrix  # In cells, by rising x.
 
 
-def lay_passes(ground: Ground, spacing: float, margin: float) -> list[Pass]:
-    """By rising level. The patch must be deeper than the margin somewhere."""
+def lay_passes(ground: Ground, room: Matrix, spacing: float) -> list[Pass]:
+    """By rising level. They keep to where `room` is positive, as it must be somewhere."""
     across = _across(ground, spacing)
-    levels = _levels(across, ground, spacing, margin)
+    levels = _levels(across, ground.mask, room > 0, spacing)
     rows = np.arange(across.shape[1])
     lines = np.array([np.interp(levels, column, rows) for column in across]).T
     passes = []
     for level, line in enumerate(lines):
         places = np.column_stack([np.arange(len(line)), line])
-        spare = at(ground.depth, places) - margin
+        spare = at(room, places)
         for run in runs(spare > 0):
             if len(run) >= SHORTEST:
                 ends = [
@@ -68,13 +68,12 @@ def _across(ground: Ground, spacing: float) -> Matrix:
     return across
 
 
-def _levels(across: Matrix, ground: Ground, spacing: float, margin: float) -> Matrix:
+def _levels(across: Matrix, mask: Matrix, inset: Matrix, spacing: float) -> Matrix:
     """Evenly apart, with the outer two at half a gap from the border if the margin allows."""
-    inset = ground.depth > margin
     low = _outermost(across, inset, spacing)
     high = -_outermost(-across, inset, spacing)
-    start = across[ground.mask].min()
-    end = across[ground.mask].max()
+    start = across[mask].min()
+    end = across[mask].max()
     half_gap = (end - start) / max(math.ceil((end - start) / spacing), 1) / 2
     low = max(low, min(start + half_gap, high))
     high = min(high, max(end - half_gap, low))

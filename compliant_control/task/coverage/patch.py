@@ -7,7 +7,8 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from compliant_control.kernels import Matrix
-from compliant_control.scenario.tool import Disc, ToolSettings
+from compliant_control.scenario.tool import Cylinder, Disc, ToolSettings
+from compliant_control.task.coverage.clearance import PROUD, clearance
 from compliant_control.task.coverage.height_map import Grid, HeightMap
 from compliant_control.task.coverage.layout import Stroke
 from compliant_control.task.coverage.lines import resampled, unit
@@ -16,8 +17,6 @@ PAD = 9
 """Cells of a patch's window beyond the patch."""
 PINHOLE = 0.004
 """Metres: any tool runs over a smaller hole. On fine cells, it is eight of them."""
-PROUD = 0.001
-"""Metres: what stands higher in a hole is in the tool's way."""
 HEIGHT_BLUR = 0.0015
 NORMAL_BLUR = 0.004
 """Metres, as standard deviations. A disc's normals are averaged over a quarter of its radius."""
@@ -35,12 +34,27 @@ class Patch:
         """Of the window."""
         return self.seen.grid
 
+    def lengthwise(self) -> "Patch":
+        """On a grid that is turned by a right angle, if it is clearly longer along y."""
+        rows, columns = self.mask.shape
+        if columns - 2 * PAD < 1.2 * (rows - 2 * PAD):
+            return self
+        turn = np.array([[0.0, 1, 0], [-1, 0, 0], [0, 0, 1]])
+        x, y = self.grid.origin
+        origin = np.array([y, -x - (rows - 1) * self.grid.cell])
+        grid = Grid(turn @ self.grid.axes, origin, self.grid.cell)
+        normals = np.rot90(self.seen.normals, -1) @ turn.T
+        seen = HeightMap(grid, np.rot90(self.seen.heights, -1).copy(), normals)
+        return Patch(seen, np.rot90(self.mask, -1).copy())
+
 
 class Ground:
     """A patch as a tool meets it: smoothed, with small holes bridged. Places are in cells."""
 
     def __init__(self, patch: Patch, tool: ToolSettings, margin: float) -> None:
         self.grid = patch.grid
+        self.seen = patch.seen
+        self._tool = tool
         cell = self.grid.cell
         pad = tool.radius if isinstance(tool, Disc) else 0.0
         normals = patch.seen.normals * patch.mask[..., None]
@@ -52,6 +66,14 @@ class Ground:
         self.normals = unit(blurred(local * np.where(self.mask, 1, 1e-6)[..., None], blur))
         self.depth = self._depth(margin)
         """Metres from the border, negative outside. Exact to a little beyond the margin."""
+
+    def room(self, margin: float) -> Matrix:
+        """Metres by which the tool is further than it must be from the border and from walls."""
+        room = self.depth - max(margin, self.grid.cell / 2)
+        if isinstance(self._tool, Cylinder) or self._tool.radius < self.grid.cell:
+            return room
+        gaps = clearance(self.seen, self.mask, self.heights, self.normals, self._tool)
+        return ndimage.gaussian_filter(np.minimum(room, gaps), 0.7, mode="nearest")
 
     def stroke(self, places: Matrix, closed: bool, step: float) -> Stroke:
         """A line of the grid laid on the surface, with a point about every `step` metres."""

@@ -25,6 +25,8 @@ GRAIN = 0.0015
 """Metres over which normals are averaged, to tell slopes and folds from a scan's noise."""
 STEP = 0.0005
 """Metres: a lower step is no edge."""
+WRINKLE = 0.1
+"""A shorter fold, as a share of the grid, is no edge if it is mild and parts no two patches."""
 SMALLEST = 12
 """Cells in a patch."""
 
@@ -42,16 +44,18 @@ class Survey:
         self._normals = unit(area_vectors(vertices[faces]))
 
     def lengthwise(self, axes: Matrix) -> Matrix:
-        """The axes, turned about z so that what faces the tool is narrowest along y."""
+        """The axes, turned about z to the least rectangle around what faces the tool."""
         seen = self._draw(axes, math.inf, GLANCE)
         places = np.argwhere(self._faces_tool(seen, seen.normals))
         if len(places) < 3 or np.linalg.matrix_rank(places - places[0]) < 2:
             return axes
         hull = places[ConvexHull(places).vertices].astype(float)
-        ways = np.vstack([np.eye(2), unit(hull - np.roll(hull, 1, axis=0))])
+        ways = np.vstack([[1, 0], unit(hull - np.roll(hull, 1, axis=0))])
+        lengths = np.ptp(hull @ ways.T, axis=0)
         widths = np.ptp(hull @ (ways[:, ::-1] * [-1, 1]).T, axis=0)
-        widths[:2] -= [1.5, 1.0]  # The part's own axes win a tie.
-        x, y = ways[widths.argmin()]
+        widths[0] -= 2  # The part's own axes win a tie.
+        best = np.argmin(lengths * widths)
+        x, y = ways[best] if lengths[best] >= widths[best] else ways[best, ::-1] * [-1, 1]
         return np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]]) @ axes
 
     def patches(self, axes: Matrix, coarsest: float) -> list[Patch]:
@@ -60,7 +64,9 @@ class Survey:
         grain = float(np.clip(GRAIN / seen.grid.cell, 1, 4))
         averaged = unit(blurred(seen.normals * (seen.normals[..., 2:] > 0), grain))
         facing = self._faces_tool(seen, averaged)
-        edges = _edges(seen, averaged, facing, self._settings.sharp, round(2 * grain))
+        mild, hard = _edges(seen, averaged, facing, self._settings.sharp, round(2 * grain))
+        edges = mild | hard
+        edges &= hard | _long(edges, WRINKLE * max(edges.shape)) | _between(facing & ~edges)
         labels, _ = ndimage.label(facing & ~edges)
         sizes = np.bincount(labels.ravel())
         gentle = seen.normals[..., 2] >= math.cos(self._settings.steepest)
@@ -127,8 +133,11 @@ def _without_cracks(seen: HeightMap) -> HeightMap:
 
 
 def _edges(seen: HeightMap, averaged: Matrix, facing: Matrix, sharp: float, reach: int) -> Matrix:
-    """Of any two neighbours with a step or a sharp fold between them, the lower cell."""
-    edges = np.zeros_like(facing)
+    """Of any two neighbours with a step or a sharp fold between them, the lower cell.
+
+    Gives two masks: the folds of up to twice `sharp`, and the rest.
+    """
+    edges = np.zeros((2, *facing.shape), bool)
     for axis, shift in enumerate(np.eye(2, dtype=int)):
         i, j = np.nonzero(facing & np.roll(facing, -1, axis))
         if not len(i):
@@ -140,12 +149,29 @@ def _edges(seen: HeightMap, averaged: Matrix, facing: Matrix, sharp: float, reac
         rise = seen.heights[there] - seen.heights[here]
         slopes = [-seen.grid.cell * n[:, axis] / n[:, 2] for n in (near, far)]
         jump = np.abs(rise - rise.clip(np.minimum(*slopes), np.maximum(*slopes)))
-        cut = jump > max(STEP, seen.grid.cell / 2, 5 * np.quantile(jump, 0.9))
+        steps = jump > max(STEP, seen.grid.cell / 2, 5 * np.quantile(jump, 0.9))
         folds = np.flatnonzero(np.einsum("ij,ij->i", near, far) < math.cos(sharp))
-        cut[folds] |= _turn(averaged, i[folds], j[folds], reach) > 0.9 * sharp
+        turn = np.zeros(len(i))
+        turn[folds] = _turn(averaged, i[folds], j[folds], reach) / (0.9 * sharp)
+        cut = steps | (turn > 1)
         lower = np.column_stack([i[cut], j[cut]]) + (rise[cut, None] < 0) * shift
-        edges[tuple(lower.T)] = True
+        edges[(steps | (turn > 2))[cut].astype(int), lower[:, 0], lower[:, 1]] = True
     return edges
+
+
+def _long(lines: Matrix, cells: float) -> Matrix:
+    """The connected parts of a mask that span at least so many cells."""
+    labels, _ = ndimage.label(lines, np.ones((3, 3)))
+    spans = [max(side.stop - side.start for side in box) for box in ndimage.find_objects(labels)]
+    return (np.array([0, *spans]) >= cells)[labels]
+
+
+def _between(pieces: Matrix) -> Matrix:
+    """The cells that are close to two connected parts of a mask, specks apart."""
+    labels, count = ndimage.label(pieces)
+    counts = pieces & (np.bincount(labels.ravel()) >= 8 * SMALLEST)[labels]
+    least = ndimage.minimum_filter(np.where(counts, labels, count + 1), 5)
+    return ndimage.maximum_filter(labels * counts, 5) > least
 
 
 def _turn(normals: Matrix, i: Indices, j: Indices, reach: int) -> Matrix:
