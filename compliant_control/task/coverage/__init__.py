@@ -2,6 +2,7 @@
 
 from dataclasses import fields, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from compliant_control.kernels import Matrix
 from compliant_control.scenario import Scenario, task
 from compliant_control.scenario.paths import Cover, Edge, PathSettings
 from compliant_control.scenario.tool import ToolSettings
-from compliant_control.task.coverage.cover import cover, footprint
+from compliant_control.task.coverage.cover import cover_patches, footprint
 from compliant_control.task.coverage.edge import follow_edges
 from compliant_control.task.coverage.layout import Layout, Stroke
 from compliant_control.task.coverage.region import Region, axes_about
@@ -32,7 +33,8 @@ def lay_out(scenario: Scenario, settings: Cover | Edge) -> Layout:
     surface = frame.surface(scenario.surface)
     file = getattr(surface, "file", None)
     version = (file.stat().st_size, file.stat().st_mtime_ns) if file and file.exists() else None
-    shape_only = replace(settings, **{f.name: f.default for f in fields(PathSettings)})
+    motion: dict[str, Any] = {field.name: field.default for field in fields(PathSettings)}
+    shape_only = replace(settings, **motion)
     return _lay_out(frame, surface, scenario.tool_shape, shape_only, version)
 
 
@@ -54,7 +56,8 @@ def _lay_out(
             axes = _along(frame.directions(settings.direction), facing)
         else:
             axes = survey.lengthwise(axes)
-        return cover(survey.patches(axes, min(COARSEST, settings.spacing / 6)), tool, settings)
+        patches = survey.patches(axes, min(COARSEST, settings.spacing / 6))
+        return cover_patches(patches, tool, settings)
     near = frame.points(settings.near) if settings.near else None
     if isinstance(surface, task.Mesh):  # The region chooses among a mesh's edges, and adds none.
         patches = Survey(vertices, faces, None, settings).patches(axes, COARSEST / 2)

@@ -7,6 +7,7 @@ from scipy.spatial import cKDTree
 from compliant_control.kernels import Matrix
 from compliant_control.scenario.tool import Disc, ToolSettings
 from compliant_control.task.coverage.height_map import HeightMap
+from compliant_control.task.coverage.lines import Mask
 
 PROUD = 0.001
 """Metres: what stands higher above the continued surface is in the tool's way."""
@@ -15,7 +16,7 @@ BESIDE = 8
 
 
 def clearance(
-    seen: HeightMap, mask: Matrix, heights: Matrix, normals: Matrix, tool: ToolSettings
+    seen: HeightMap, mask: Mask, heights: Matrix, normals: Matrix, tool: ToolSettings
 ) -> Matrix:
     """Metres from a ball's or a disc's side to the nearest wall, at each cell; inf if it is far.
 

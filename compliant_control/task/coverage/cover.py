@@ -9,7 +9,15 @@ from compliant_control.kernels import Matrix
 from compliant_control.scenario.paths import Cover
 from compliant_control.scenario.tool import Disc, ToolSettings
 from compliant_control.task.coverage.layout import Layout, Stroke
-from compliant_control.task.coverage.lines import arc_lengths, contours, resampled, runs, smoothed, unit
+from compliant_control.task.coverage.lines import (
+    Mask,
+    arc_lengths,
+    contours,
+    resampled,
+    runs,
+    smoothed,
+    unit,
+)
 from compliant_control.task.coverage.links import joined, ordered
 from compliant_control.task.coverage.passes import lay_passes
 from compliant_control.task.coverage.patch import Ground, Patch, at, blurred
@@ -23,10 +31,10 @@ STEP = 0.0015
 """Metres between a stroke's points, unless its turns are too tight for that."""
 LINK = 0.1
 """Metres, or three spacings if that is more: the tool lifts rather than follow a longer link."""
-ENOUGH = 0.97
+ENOUGH = 0.96
 """The share of a patch that its passes must sweep. Else strokes along its borders are added."""
 SHORTEST = 8
-"""Cells in a border that is followed."""
+"""Cells in a stroke."""
 LEAST_MARGIN = 0.001
 """Metres to which a ball's default margin may shrink on a narrow patch."""
 WORTH_A_LIFT = 0.002
@@ -40,7 +48,7 @@ def footprint(tool: ToolSettings, settings: Cover) -> float:
     return tool.radius if isinstance(tool, Disc) else settings.spacing / 2
 
 
-def cover(patches: list[Patch], tool: ToolSettings, settings: Cover) -> Layout:
+def cover_patches(patches: list[Patch], tool: ToolSettings, settings: Cover) -> Layout:
     """Raises ScenarioError if there would be no stroke, or too many."""
     if settings.direction is None:
         patches = [patch.lengthwise() for patch in patches]
@@ -58,12 +66,14 @@ def cover(patches: list[Patch], tool: ToolSettings, settings: Cover) -> Layout:
         ground = Ground(patch, tool, margin)
         narrow = max(0.6 * ground.depth.max(), LEAST_MARGIN)
         room = ground.room(min(margin, narrow) if may_shrink else margin)
-        own = [
-            stroke
-            for stroke in _strokes(ground, room, points, settings.spacing, reach)
-            if arc_lengths(stroke.points)[-1] > 2 * settings.spacing
-            or areas @ _swept(points, [stroke], reach) > WORTH_A_LIFT * area
-        ]
+        own = []
+        for stroke in _strokes(ground, room, points, settings.spacing, reach):
+            length = arc_lengths(stroke.points)[-1]
+            if length > 2 * settings.spacing or (
+                length > SHORTEST * patch.grid.cell
+                and areas @ _swept(points, [stroke], reach) > WORTH_A_LIFT * area
+            ):
+                own.append(stroke)
         missed[BETWEEN if own else NARROW].append(points[~_swept(points, own, reach)])
         sampled.append((points, normals, areas))
         strokes += own
@@ -154,7 +164,7 @@ def _arcs(loop: Stroke, missed: Matrix, reach: float) -> list[Stroke]:
     return [Stroke(loop.points[index], loop.normals[index]) for index in arcs if len(index) > 2]
 
 
-def _swept(samples: Matrix, strokes: list[Stroke], reach: float) -> Matrix:
+def _swept(samples: Matrix, strokes: list[Stroke], reach: float) -> Mask:
     if not strokes or not len(samples):
         return np.zeros(len(samples), bool)
     points = np.vstack([stroke.points for stroke in strokes])

@@ -14,6 +14,7 @@ from compliant_control.scenario.tool import Cylinder, ToolSettings
 from compliant_control.task.coverage.cover import MOST_STROKES, NARROW, SHORTEST, STEP, rounded
 from compliant_control.task.coverage.layout import Layout, Stroke
 from compliant_control.task.coverage.lines import (
+    Mask,
     arc_lengths,
     contours,
     resampled,
@@ -140,7 +141,7 @@ def _on_edges(ground: Ground, facets: Facets, sharp: float) -> list[_Piece]:
     return pieces
 
 
-def _probes(ground: Ground) -> list[tuple[Matrix, Matrix, Matrix, Matrix]]:
+def _probes(ground: Ground) -> list[tuple[Matrix, Matrix, Matrix, Mask]]:
     """Loops just outside the patch: points, its normals, the way out, and whether a wall rises."""
     grid = ground.grid
     probes = []
@@ -155,14 +156,14 @@ def _probes(ground: Ground) -> list[tuple[Matrix, Matrix, Matrix, Matrix]]:
     return probes
 
 
-def _nearest(facets: Facets, probes: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+def _nearest(facets: Facets, probes: Matrix) -> tuple[Matrix, Matrix, Mask]:
     """The mesh's nearest points, their normals, and whether each probe is past an open edge."""
     points, normals, past_rim = np.zeros((3, *probes.shape))
     run(_drop, facets, np.ascontiguousarray(probes), points, normals, past_rim)
     return points, normals, np.linalg.norm(past_rim, axis=1) > 1e-6
 
 
-def _split(loop: Stroke, good: Matrix, why_not: str, cell: float) -> list[_Piece]:
+def _split(loop: Stroke, good: Mask, why_not: str, cell: float) -> list[_Piece]:
     """Strokes where a loop is good or has only a brief flaw, and the rest as left out."""
     good = ndimage.median_filter(good, 2 * SHORTEST + 1, mode="wrap")
     strokes = [_Piece(_evened(piece.line, cell)) for piece in _cut(_Piece(loop), good, cell)]
@@ -175,7 +176,7 @@ def _evened(line: Stroke, cell: float) -> Stroke:
     return Stroke(smoothed(rows[:, :3], 0.6, line.closed), normals, line.closed)
 
 
-def _cut(piece: _Piece, wanted: Matrix, cell: float) -> list[_Piece]:
+def _cut(piece: _Piece, wanted: Mask, cell: float) -> list[_Piece]:
     """The wanted stretches that are long enough to follow."""
     line = piece.line
     closed = line.closed and bool(wanted.all())

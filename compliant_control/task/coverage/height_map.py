@@ -25,7 +25,7 @@ class Grid:
     origin: Matrix  # x and y.
     cell: float
 
-    def points(self, places: Matrix, heights: Matrix) -> Matrix:
+    def points(self, places: Matrix | Indices, heights: Matrix) -> Matrix:
         """In the root frame, from places that are counted in cells."""
         return np.column_stack([self.origin + self.cell * places, heights]) @ self.axes
 

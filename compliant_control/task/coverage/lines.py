@@ -3,9 +3,12 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
-from compliant_control.kernels import Matrix
+from compliant_control.kernels import Indices, Matrix
+
+Mask = NDArray[np.bool_]
 
 
 def unit(vectors: Matrix) -> Matrix:
@@ -36,7 +39,7 @@ def smoothed(line: Matrix, sigma: float, closed: bool) -> Matrix:
     return ndimage.gaussian_filter1d(longer, sigma, axis=0)[reach:-reach]
 
 
-def runs(wanted: Matrix, closed: bool = False) -> list[Matrix]:
+def runs(wanted: Mask, closed: bool = False) -> list[Indices]:
     """The indices of each unbroken run of True. On a closed line, one may pass the seam."""
     index = np.arange(len(wanted))
     if closed and not wanted.all():

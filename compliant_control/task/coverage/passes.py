@@ -12,7 +12,7 @@ import numpy as np
 from scipy import ndimage
 
 from compliant_control.kernels import Matrix
-from compliant_control.task.coverage.lines import runs
+from compliant_control.task.coverage.lines import Mask, runs
 from compliant_control.task.coverage.patch import Ground, at
 
 STRAIGHT = 0.02
@@ -51,7 +51,7 @@ def lay_passes(ground: Ground, room: Matrix, spacing: float) -> list[Pass]:
 
 def _across(ground: Ground, spacing: float) -> Matrix:
     cell = ground.grid.cell
-    nx, ny, nz = np.moveaxis(ground.normals, 2, 0)
+    nx, ny, nz = np.moveaxis(ground.local_normals, 2, 0)
     level = np.maximum(1 - ny**2, 0.02)
     most = np.sqrt(1 + (ny / np.maximum(nz, 0.15)) ** 2)
     reach = math.ceil(max(spacing, STRAIGHT) / cell / 2)
@@ -68,7 +68,7 @@ def _across(ground: Ground, spacing: float) -> Matrix:
     return across
 
 
-def _levels(across: Matrix, mask: Matrix, inset: Matrix, spacing: float) -> Matrix:
+def _levels(across: Matrix, mask: Mask, inset: Mask, spacing: float) -> Matrix:
     """Evenly apart, with the outer two at half a gap from the border if the margin allows."""
     low = _outermost(across, inset, spacing)
     high = -_outermost(-across, inset, spacing)
@@ -83,7 +83,7 @@ def _levels(across: Matrix, mask: Matrix, inset: Matrix, spacing: float) -> Matr
     return np.linspace(low, high, math.ceil((high - low) / spacing - 1e-9) + 1)
 
 
-def _outermost(across: Matrix, inset: Matrix, spacing: float) -> float:
+def _outermost(across: Matrix, inset: Mask, spacing: float) -> float:
     """The lowest level that runs along the border, and does not merely touch its extreme."""
     lows = np.where(inset, across, np.inf).min(axis=1)
     lows = lows[lows < lows.min() + spacing / 4]

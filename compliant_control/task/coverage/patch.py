@@ -11,7 +11,7 @@ from compliant_control.scenario.tool import Cylinder, Disc, ToolSettings
 from compliant_control.task.coverage.clearance import PROUD, clearance
 from compliant_control.task.coverage.height_map import Grid, HeightMap
 from compliant_control.task.coverage.layout import Stroke
-from compliant_control.task.coverage.lines import resampled, unit
+from compliant_control.task.coverage.lines import Mask, resampled, unit
 
 PAD = 9
 """Cells of a patch's window beyond the patch."""
@@ -27,7 +27,7 @@ class Patch:
     """A window of the height map."""
 
     seen: HeightMap
-    mask: Matrix  # Whether each cell belongs to it.
+    mask: Mask  # Whether each cell belongs to it.
 
     @property
     def grid(self) -> Grid:
@@ -59,11 +59,15 @@ class Ground:
         pad = tool.radius if isinstance(tool, Disc) else 0.0
         normals = patch.seen.normals * patch.mask[..., None]
         local = unit(blurred(normals, min(NORMAL_BLUR / 2 / cell, 4)))
-        heights, local, _ = continued(patch.seen.heights, local, patch.mask, cell)
-        self.mask = _bridge(patch, heights, local, max(pad / cell, min(PINHOLE / cell, 8)))
+        heights, _, _ = continued(patch.seen.heights, local, patch.mask, cell)
+        self.mask = _bridge(patch, heights, max(pad / cell, min(PINHOLE / cell, 8)))
         self.heights = ndimage.gaussian_filter(heights, min(HEIGHT_BLUR / cell, 3), mode="nearest")
         blur = max(min(NORMAL_BLUR / cell, 10), pad / 4 / cell)
-        self.normals = unit(blurred(local * np.where(self.mask, 1, 1e-6)[..., None], blur))
+        rises = np.gradient(self.heights, cell)
+        self.local_normals = unit(np.stack([-rises[0], -rises[1], np.ones_like(heights)], axis=-1))
+        """Of the smoothed heights. `normals` averages them further, for the tool to turn by."""
+        weights = np.where(self.mask, 1, 1e-6)[..., None]
+        self.normals = unit(blurred(self.local_normals * weights, blur))
         self.depth = self._depth(margin)
         """Metres from the border, negative outside. Exact to a little beyond the margin."""
 
@@ -110,7 +114,7 @@ def blurred(field: Matrix, sigma: float) -> Matrix:
 
 
 def continued(
-    heights: Matrix, normals: Matrix, known: Matrix, cell: float
+    heights: Matrix, normals: Matrix, known: Mask, cell: float
 ) -> tuple[Matrix, Matrix, Matrix]:
     """Heights and normals of the nearest known cell's tangent plane, and the cells to it."""
     away, nearest = ndimage.distance_transform_edt(~known, return_indices=True)
@@ -120,8 +124,8 @@ def continued(
     return heights[tuple(nearest)] - cell * fall, normals, away
 
 
-def _bridge(patch: Patch, heights: Matrix, normals: Matrix, widest: float) -> Matrix:
-    """The mask with its holes of up to `widest` cells, over which it mends heights and normals."""
+def _bridge(patch: Patch, heights: Matrix, widest: float) -> Mask:
+    """The mask with its holes of up to `widest` cells, over which it mends the heights."""
     mask = patch.mask.copy()
     labels, _ = ndimage.label(~mask, np.ones((3, 3)))
     for label, box in enumerate(ndimage.find_objects(labels), 1):
@@ -132,16 +136,15 @@ def _bridge(patch: Patch, heights: Matrix, normals: Matrix, widest: float) -> Ma
         hole = labels[window] == label
         if size > PAD:
             ring = patch.mask[window] & ndimage.binary_dilation(hole, iterations=PAD)
-            _span(heights[window], normals[window], hole, ring, patch.grid.cell)
+            _span(heights[window], hole, ring)
         if np.max(patch.seen.heights[window][hole] - heights[window][hole]) < PROUD:
             mask[window] |= hole
     return mask
 
 
-def _span(heights: Matrix, normals: Matrix, hole: Matrix, ring: Matrix, cell: float) -> None:
+def _span(heights: Matrix, hole: Mask, ring: Mask) -> None:
     """Lay the quadric that fits the ring best over the hole."""
     x, y = np.indices(hole.shape) / len(hole) - 0.5
     terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
     fitted = terms @ np.linalg.lstsq(terms[ring], heights[ring], rcond=None)[0]
     heights[hole] = fitted[hole]
-    normals[hole] = unit(np.stack([*np.gradient(-fitted, cell), np.ones_like(x)], axis=-1))[hole]

@@ -7,6 +7,7 @@ import numpy as np
 
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Matrix
+from compliant_control.task.coverage.lines import Mask
 from compliant_control.task.frame import PartFrame
 
 SLACK = 1e-5
@@ -49,7 +50,7 @@ class Region:
             )
         return Region(frame, facing, corners, box)
 
-    def holds(self, points: Matrix) -> Matrix:
+    def holds(self, points: Matrix) -> Mask:
         """For each point, whether it is inside."""
         if self.box is not None:
             in_part = self.frame.points_in_part(points)

@@ -10,7 +10,7 @@ from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Indices, Matrix
 from compliant_control.scenario.paths import Planned
 from compliant_control.task.coverage.height_map import Grid, HeightMap, draw
-from compliant_control.task.coverage.lines import unit
+from compliant_control.task.coverage.lines import Mask, unit
 from compliant_control.task.coverage.patch import PAD, Patch, blurred, continued
 from compliant_control.task.coverage.region import Region
 from compliant_control.task.mesh_repair import area_vectors
@@ -99,7 +99,7 @@ class Survey:
         origin = (low + high - cell * np.array([rows - 1, columns - 1])) / 2
         return draw(self._vertices, self._faces, Grid(axes, origin, cell), (rows, columns))
 
-    def _faces_tool(self, seen: HeightMap, normals: Matrix) -> Matrix:
+    def _faces_tool(self, seen: HeightMap, normals: Matrix) -> Mask:
         facing = (normals[..., 2] >= math.cos(self._settings.steepest)) & (seen.normals[..., 2] > 0)
         if self._region:
             points = seen.grid.points(np.argwhere(facing), seen.heights[facing])
@@ -132,7 +132,7 @@ def _without_cracks(seen: HeightMap) -> HeightMap:
     return HeightMap(seen.grid, heights, np.where(cracks[..., None], normals, seen.normals))
 
 
-def _edges(seen: HeightMap, averaged: Matrix, facing: Matrix, sharp: float, reach: int) -> Matrix:
+def _edges(seen: HeightMap, averaged: Matrix, facing: Mask, sharp: float, reach: int) -> Mask:
     """Of any two neighbours with a step or a sharp fold between them, the lower cell.
 
     Gives two masks: the folds of up to twice `sharp`, and the rest.
@@ -159,14 +159,14 @@ def _edges(seen: HeightMap, averaged: Matrix, facing: Matrix, sharp: float, reac
     return edges
 
 
-def _long(lines: Matrix, cells: float) -> Matrix:
+def _long(lines: Mask, cells: float) -> Mask:
     """The connected parts of a mask that span at least so many cells."""
     labels, _ = ndimage.label(lines, np.ones((3, 3)))
     spans = [max(side.stop - side.start for side in box) for box in ndimage.find_objects(labels)]
     return (np.array([0, *spans]) >= cells)[labels]
 
 
-def _between(pieces: Matrix) -> Matrix:
+def _between(pieces: Mask) -> Mask:
     """The cells that are close to two connected parts of a mask, specks apart."""
     labels, count = ndimage.label(pieces)
     counts = pieces & (np.bincount(labels.ravel()) >= 8 * SMALLEST)[labels]

@@ -13,10 +13,10 @@ from compliant_control.task.mesh_repair import area_vectors
 
 FAR = 100.0
 """Metres from a mesh's origin to the point from which its front is told."""
-STEPS = 200
+STEPS = 160
 """Of each parameter of a formula."""
-ZOOMS = 3
-"""Times that the parameters' range is narrowed to the region."""
+ZOOMS = (40, 40, 40, 40)
+"""The steps in each round that narrows the parameters' range to the region."""
 
 Formula = Callable[[Matrix, Matrix], Matrix]
 """The points at two columns of parameters, each from -1 to 1. ∂a × ∂b points outward."""
@@ -35,22 +35,25 @@ def triangles(
         piece = workpiece(surface, far_start(surface))
         return piece.vertices, piece.faces
     formula = _formula(surface, region, facing)
-    index = np.arange((STEPS + 1) ** 2).reshape(STEPS + 1, -1)
-    quads = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], axis=-1)
-    faces = quads[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    if getattr(surface, "concave", False):
-        faces = faces[:, ::-1]
+    is_hollow = getattr(surface, "concave", False)
     window = np.array([[-1.0, -1.0], [1.0, 1.0]])
-    for _ in range(ZOOMS if region else 1):
-        a, b = np.linspace(window[0], window[1], STEPS + 1).T
+    for steps in (*ZOOMS, STEPS) if region else (STEPS,):
+        a, b = np.linspace(window[0], window[1], steps + 1).T
         grid = np.stack(np.meshgrid(a, b, indexing="ij"), axis=-1).reshape(-1, 2)
         vertices = formula(grid[:, :1], grid[:, 1:])
+        faces = _lattice(steps)[:, :: -1 if is_hollow else 1]
         front = faces[area_vectors(vertices[faces]) @ facing > 0]
         used = grid[_under(region, vertices, front).ravel()] if region else grid
         if len(used):
-            spare = 0.05 * np.ptp(used, axis=0)
+            spare = 0.1 * np.ptp(used, axis=0)
             window = np.clip([used.min(axis=0) - spare, used.max(axis=0) + spare], -1, 1)
     return vertices, front
+
+
+def _lattice(steps: int) -> Indices:
+    index = np.arange((steps + 1) ** 2).reshape(steps + 1, -1)
+    quads = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], axis=-1)
+    return quads[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
 def _under(region: Region, vertices: Matrix, faces: Indices) -> Indices:
