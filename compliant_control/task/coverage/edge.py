@@ -104,9 +104,11 @@ def _layout(pieces: list[_Piece]) -> Layout:
 def _beside(ground: Ground, margin: float) -> list[_Piece]:
     radius = max(min(margin / 3, 0.01), 2 * ground.grid.cell)
     room = ground.room(margin)
-    loops = [loop for loop in contours(room, 0) if len(loop) > SHORTEST]
+    lines = [line for line in contours(room, 0) if arc_lengths(line)[-1] > SHORTEST]
+    loops = [rounded(ground, room, line, True, radius) for line in lines]
+    loops = [loop for loop in loops if arc_lengths(loop.points)[-1] > SHORTEST * ground.grid.cell]
     if loops:
-        return [_Piece(rounded(ground, room, loop, True, radius)) for loop in loops]
+        return [_Piece(loop) for loop in loops]
     return [_Piece(ground.stroke(loop, True, STEP), NARROW) for loop in contours(ground.depth, 0)]
 
 
