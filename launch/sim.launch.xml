@@ -22,6 +22,7 @@
       <param name="driver.state_topic" value="joint_states"/>
       <param name="driver.wrench_topic" value="wrench"/>
       <param name="driver.command_topic" value="effort_commands"/>
+      <param name="driver.tool_topic" value="tool_on"/>
       <param name="driver.manager" value="controller_manager"/>
       <param name="record" value="$(var record)" type="str"/>
     </node>
@@ -30,6 +31,7 @@
       <param name="driver.state_topic" value="joint_states"/>
       <param name="driver.wrench_topic" value="wrench"/>
       <param name="driver.command_topic" value="effort_commands"/>
+      <param name="driver.tool_topic" value="tool_on"/>
       <param name="driver.manager" value="controller_manager"/>
       <param name="record" value="$(var record)" type="str"/>
       <param name="autostart" value="true"/>

@@ -16,10 +16,9 @@ from compliant_control.control.arm_signals import (
     Wrench,
 )
 from compliant_control.control.estimation.base_compensation import make_base_compensation
-from compliant_control.control.estimation.compliance import ComplianceFit
+from compliant_control.control.estimation.compliance import make_compliance_fit
 from compliant_control.control.estimation.disturbance import make_disturbance
 from compliant_control.control.estimation.estimator import ArmEstimator
-from compliant_control.control.estimation.rise_fit import RiseFit
 from compliant_control.control.estimation.sensor_check import make_sensor_check
 from compliant_control.control.estimation.surface_estimator import make_surface_estimator
 from compliant_control.control.gains import RIGID, driver_delay, make_gains, sensor_lag
@@ -156,7 +155,7 @@ def _estimation(
         disturbance=disturbance,
         check=make_sensor_check(n),
         surface=make_surface_estimator(scenario, surface, tool),
-        fit=ComplianceFit(rise=RiseFit()),
+        fit=make_compliance_fit(),
         torque=np.zeros(n),
     )
     return estimator, ArmEstimate(

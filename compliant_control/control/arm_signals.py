@@ -38,7 +38,7 @@ class Wrench(Struct):
     side_error: Vec = ZERO  # The same along the surface.
     blur: float = 0.0  # How much of `error` the model may explain.
     lag: float = 0.0  # Seconds by which it is clearly behind the joints, or 0.
-    noise: float = 0.0  # Of `force` in free space, under position commands.
+    noise: float = 0.0  # Of `force` in free space.
 
 
 class Answer(Struct):

@@ -138,7 +138,7 @@ def _save(scenario: Scenario, folder: Path) -> Path:
         urdf.write_text(scenario.description, "utf-8")
         scenario = replace(scenario, robot=replace(scenario.robot, urdf=urdf))
     data = to_dict(scenario)
-    for topic in ("state_topic", "wrench_topic", "command_topic", "speed_topic"):
+    for topic in ("state_topic", "wrench_topic", "command_topic", "speed_topic", "tool_topic"):
         if name := data["driver"][topic]:
             data["driver"][topic] = name.lstrip("/")  # Stay in the namespace.
     data["driver"].update(controller=None, holding_controller=None)  # And ask no manager.

@@ -6,9 +6,12 @@ from functools import cached_property
 from pathlib import Path as Folder
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from compliant_control.control.arm_signals import ArmMode
 from compliant_control.control.faults import OBSTACLE, UNREACHABLE
 from compliant_control.control.planning import Plan, PlanRequest
+from compliant_control.control.reference.rehearsal import RISE, STROKE
 from compliant_control.control.supervision.margin import Margin
 from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.errors import Refused
@@ -17,11 +20,24 @@ from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.obstacles import MOST_OBSTACLES, Obstacle, Obstacles
-from compliant_control.task.path import Path, fields_of
-from compliant_control.task.surface import Surface
+from compliant_control.task.dropping import drop
+from compliant_control.task.path import AXIS, NORMAL, Path, fields_of
+from compliant_control.task.surface import MESH, Surface
 
 if TYPE_CHECKING:
     from compliant_control.cspace.planner import ObstaclePlanner
+
+
+def has_headroom(scenario: Scenario, surface: Surface, path: Path) -> bool:
+    """A cutter rehearses sideways, where the far wall of a pocket may be."""
+    tool = scenario.tool_shape
+    if tool.type != "cylinder" or surface.kind != MESH:
+        return True
+    clearance = scenario.control.clearance
+    rows = path.rows[1 : 2 + round(STROKE / path.step)]
+    places = rows[:, :NORMAL] + (clearance + min(RISE, clearance)) * rows[:, NORMAL:AXIS]
+    room = np.linalg.norm(places - drop(surface.facets, places)[0], axis=1)
+    return bool(room.min() > tool.radius + clearance / 2)
 
 
 @dataclass
@@ -33,6 +49,8 @@ class Cell:
     _surface: Surface
     _supervisor: ArmSupervisor
     _mode: ArmMode
+    _has_headroom: bool
+    """Whether the part leaves room for the rehearsal before the first approach."""
     obstacles: dict[str, Obstacle] = field(default_factory=dict)
     question: PlanRequest | None = None
     """What waits for `answer`. Any thread may look."""
@@ -45,6 +63,7 @@ class Cell:
     _answer: Plan | None = None
 
     def __post_init__(self) -> None:
+        self._supervisor.sequencer.may_rehearse = self._has_headroom
         if obstacles := self._scenario.obstacles:
             self._place(obstacles, self.planner.margin(obstacles))
 
@@ -109,7 +128,7 @@ class Cell:
             self._culprit = self._culprit or self._nearest()
         self.obstacles = obstacles
         self._supervisor.monitor.margin = margin
-        self._supervisor.sequencer.may_rehearse = not obstacles
+        self._supervisor.sequencer.may_rehearse = self._has_headroom and not obstacles
 
     def _nearest(self) -> str:
         return dict(enumerate(self.obstacles)).get(self._supervisor.monitor.margin.nearest, "")

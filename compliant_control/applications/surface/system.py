@@ -9,7 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from compliant_control.applications.surface.cell import Cell
+from compliant_control.applications.surface.cell import Cell, has_headroom
 from compliant_control.applications.surface.runner import Runner
 from compliant_control.control import system
 from compliant_control.control.arm_pipeline import make_arm_pipeline
@@ -81,7 +81,8 @@ class System(system.System):
             raise Refused("A law of your own gives a force. It needs driver.interface: effort.")
         self._supervisor = cast(ArmSupervisor, pipeline.supervisor)
         self.latch = self._supervisor.latch
-        self.cell = Cell(scenario, self.arm, self.surface, self._supervisor, pipeline.mode)
+        roomy = has_headroom(scenario, self.surface, source.path)
+        self.cell = Cell(scenario, self.arm, self.surface, self._supervisor, pipeline.mode, roomy)
         self._planner = DirectPlanner.of(scenario, self.arm, self.surface)
         self.identification: Identification | None = None
         self._prepared: Identification | None = None

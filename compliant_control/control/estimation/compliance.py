@@ -8,7 +8,7 @@ from compliant_control.control.estimation.rise_fit import (
     restart,
     take_in,
 )
-from compliant_control.kernels import Struct, clip, kernel
+from compliant_control.kernels import Struct, clip, kernel, low_pass
 
 SOFTEST = 100.0
 """N/m. A softer sample is motion of the surface, and not its give."""
@@ -18,6 +18,10 @@ YIELDING = 1 / 6000
 """m/N. A softer surface may move by itself, as tissue does that breathes."""
 SUDDEN = 0.03
 """Seconds within which the force must swing on such a surface, for its give to be the cause."""
+QUIET = 14.0
+"""Standard deviations of the noise that a swing must be, or else the signals are low-passed."""
+NOISE_BANDWIDTH = 380.0
+"""1/s, up to which that noise is taken to reach."""
 FORGETTING = 3.0
 """1/s, of the fit while the force first rises."""
 
@@ -29,6 +33,12 @@ class ComplianceFit(Struct):
     mark_force: float = 0.0
     mark_age: float = 0.0
     rise: RiseFit
+    calm: Contact  # Its height and force, through one low-pass against the sensor's noise.
+
+
+def make_compliance_fit() -> ComplianceFit:
+    """One that knows nothing."""
+    return ComplianceFit(rise=RiseFit(), calm=Contact())
 
 
 @kernel
@@ -41,9 +51,11 @@ def _mark(fit: ComplianceFit, contact: Contact) -> None:
 @kernel
 def touch_down(fit: ComplianceFit, contact: Contact) -> None:
     """Begin to learn the compliance of a new contact."""
+    fit.calm.height = contact.height
+    fit.calm.force = contact.force
     _mark(fit, contact)
     restart(fit.rise)
-    contact.age = 0.0
+    contact.age = fit.calm.age = 0.0
 
 
 @kernel
@@ -57,6 +69,22 @@ def _fit_compliance(rise: RiseFit, contact: Contact, swing: float, dt: float) ->
 
 @kernel
 def estimate_compliance(
+    fit: ComplianceFit, contact: Contact, swing: float, noise: float, sliding: bool, dt: float
+) -> None:
+    """Take in a cycle of contact. Noise in the force would pass for a stiff surface."""
+    calm = fit.calm
+    kept = (swing / max(QUIET * noise, 1e-9)) ** 2  # The share of the noise's variance.
+    part = low_pass(NOISE_BANDWIDTH * kept / (1 - kept), dt) if kept < 1 else 1.0
+    calm.height += part * (contact.height - calm.height)
+    calm.force += part * (contact.force - calm.force)
+    calm.compliance = contact.compliance
+    _take_slope(fit, calm, swing, sliding, dt)
+    contact.compliance = calm.compliance
+    contact.age = calm.age
+
+
+@kernel
+def _take_slope(
     fit: ComplianceFit, contact: Contact, swing: float, sliding: bool, dt: float
 ) -> None:
     """Each time the force has changed by `swing`, take the slope of height over force.

@@ -27,7 +27,15 @@ from compliant_control.control.estimation.sensor_check import SensorCheck, compa
 from compliant_control.control.estimation.surface_estimator import SurfaceEstimator, locate
 from compliant_control.control.faults import FROZEN_JOINTS, JOINT_MISMATCH, NONE, POSITION_JUMP
 from compliant_control.control.gains import ERROR_BANDWIDTH, GEARED
-from compliant_control.control.phases import APPROACH, HOLD, PRESS, RETRACT, SLIDE, near_surface
+from compliant_control.control.phases import (
+    APPROACH,
+    HOLD,
+    MOVE,
+    PRESS,
+    RETRACT,
+    SLIDE,
+    near_surface,
+)
 from compliant_control.control.signals import JointCommand, Measurement, enters, is_open_loop
 from compliant_control.control.task_space import (
     force_at_tool,
@@ -58,6 +66,10 @@ from compliant_control.sensing.wrench import Sensor, read_wrench, tare
 
 RESIDUAL_BANDWIDTH = 40.0
 """1/s. Above it r holds the ringing of elastic joints, which is no force on the tool."""
+NOISE_TREND = 30.0
+"""1/s. Slower changes of the force in free space are the tool's weight and inertia, not noise."""
+NOISE_BANDWIDTH = 5.0
+"""1/s, over which the noise is measured."""
 SHAKEN = 3.0
 """Newtons from one reading to the next, above which a tool or a blow shakes the joints."""
 
@@ -74,6 +86,7 @@ class ArmEstimator(Struct):
     surface: SurfaceEstimator
     fit: ComplianceFit
     torque: Array  # Room for one.
+    free_force: float = 0.0  # f in free space, low-passed.
     acted: bool = False  # The last cycle came as far as the law.
     commanded: bool = False  # The observer has been told of a command.
 
@@ -159,7 +172,7 @@ class ArmEstimator(Struct):
             touch_down(self.fit, contact)
         if wrench.present and mode.phase in (PRESS, SLIDE):
             swing = max(0.15 * reference.force_goal, 0.5)
-            estimate_compliance(self.fit, contact, swing, mode.phase == SLIDE, dt)
+            estimate_compliance(self.fit, contact, swing, wrench.noise, mode.phase == SLIDE, dt)
         contact.raw_force = (
             dot(wrench.raw_force, contact.normal) if wrench.present else contact.force
         )
@@ -248,7 +261,25 @@ def _update_contact(
     contact.residual_force = residual + (1 - part) * (contact.residual_force - residual)
     f = dot(e.sensor.force if e.sensor.present else contact.residual_force, n)
     contact.force_rate = (f - contact.force) / estimate.clock.dt
+    if mode.phase == MOVE and e.sensor.present:
+        _measure_noise(e, f, estimate)
     contact.force = f
     contact.inverse_mass = contact.sliding_inverse_mass = inverse_mass_along(estimate.space, n, n)
     if e.sensor.present and mode.phase == SLIDE and f > reference.touch_force:
         contact.sliding_inverse_mass = inverse_mass_along(estimate.space, n, e.sensor.force / f)
+
+
+@kernel
+def _measure_noise(e: ArmEstimator, f: float, estimate: ArmEstimate) -> None:
+    """Or a light job would take the noise for its touchdown, far above the surface."""
+    e.free_force += low_pass(NOISE_TREND, estimate.clock.dt) * (f - e.free_force)
+    note_noise((f - e.free_force) ** 2, estimate)
+
+
+@kernel
+def note_noise(square: float, estimate: ArmEstimate) -> None:
+    """Take in a sample of the noise's variance."""
+    wrench = estimate.wrench
+    part = low_pass(NOISE_BANDWIDTH, estimate.clock.dt)
+    limited = min(square, 9 * wrench.noise**2 + 0.1)  # A tare is a step.
+    wrench.noise = math.sqrt(wrench.noise**2 + part * (limited - wrench.noise**2))

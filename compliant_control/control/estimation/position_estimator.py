@@ -3,10 +3,8 @@
 No torque is known, so there is no momentum observer, and only the sensor tells of the contact.
 """
 
-import math
-
 from compliant_control.control.arm_signals import Reference
-from compliant_control.control.estimation.estimator import read_sensor
+from compliant_control.control.estimation.estimator import note_noise, read_sensor
 from compliant_control.control.estimation.first_touch import (
     FirstTouch,
     learn_compliance,
@@ -49,8 +47,6 @@ LIVE = 0.2
 """Seconds for which a sensor must keep changing, to count as noisy."""
 SLOW_BANDWIDTH = 30.0
 """1/s, of the force by which the end of `press` is judged."""
-NOISE_BANDWIDTH = 5.0
-"""1/s, over which its noise is measured."""
 SILENT = 0.035
 """Seconds for which a noisy one may then stand: over three samples at 100 Hz."""
 
@@ -106,7 +102,7 @@ class PositionEstimator(Struct):
         _follow_task(self.task_lag, mode, reference, demand, estimate)
         f = dot(estimate.wrench.force, contact.normal)
         if mode.phase == MOVE:
-            _measure_noise(f - contact.force, estimate)
+            note_noise((f - contact.force) ** 2 / 2, estimate)  # The tool's weight hardly enters.
         contact.correction = demand.correction
         contact.cancelling = demand.cancelling
         contact.force_rate = (f - contact.force) / estimate.clock.dt
@@ -179,12 +175,3 @@ def _follow_task(
     estimate.trailing = load(lag.value, 0) - reference.position
     estimate.contact.height = lag.value[HEIGHT]
     estimate.force_due = lag.value[FORCE]
-
-
-@kernel
-def _measure_noise(change: float, estimate: PositionEstimate) -> None:
-    """From the force's change in a cycle, which the tool's weight hardly enters."""
-    wrench = estimate.wrench
-    part = low_pass(NOISE_BANDWIDTH, estimate.clock.dt)
-    limited = min(change**2 / 2, 9 * wrench.noise**2 + 0.1)  # A tare is a step.
-    wrench.noise = math.sqrt(wrench.noise**2 + part * (limited - wrench.noise**2))

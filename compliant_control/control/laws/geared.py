@@ -68,6 +68,8 @@ INTEGRAL = 7.0
 """kᵢ on a hard surface, 1/s."""
 SOFT_BANDWIDTH = 14.0
 """1/s. A surface of stiffness k adds this times b / k to kₚ."""
+TISSUE = 1 / 3000
+"""m/N, from which on that is doubled: so soft a contact leaves the arm's modes alone."""
 SOFT_INTEGRAL = 3.0
 """1/s. It adds this times as much to kᵢ."""
 SIDE_BANDWIDTH = 11.0
@@ -76,6 +78,11 @@ RISING_BANDWIDTH = 5.0
 """1/s, at which the tool's speed along n is taken for the surface's."""
 LEAST_RISING = 0.002
 """m/s of it that are taken for the force loop's own corrections."""
+MENDING = 1.5
+"""The speed that would mend the force counts so many times toward the friction's direction,"""
+HARD = 1 / 25_000
+SOFTEST = 1 / 700
+"""from this compliance on, in m/N, and no more beyond that much more."""
 SLIPPING = 0.003
 """m/s over which the expected friction builds up."""
 POSTURE_BANDWIDTH = 1.0
@@ -86,7 +93,7 @@ PUSH_RATIO = 2.0
 """The most that the push may be, over the force that answers it."""
 REBOUND = 3.0
 """The speed at which a tool that has lifted is brought back, over its low-passed rising."""
-MOST_SOFTNESS = 3.0
+MOST_SOFTNESS = 8.0
 """The most that a soft surface adds to kₚ."""
 FRICTION_LEAD = 0.8
 """The share of the loop's delay by which a joint's friction is reversed ahead of the joint."""
@@ -225,7 +232,7 @@ def _pressing_force(
     target = reference.force
     dt = estimate.clock.dt
     gain = mode.gains.normal / mode.servo.defaults.normal * mode.servo.pace
-    softness = min(SOFT_BANDWIDTH * b * contact.compliance, MOST_SOFTNESS)
+    softness = min(_soft_bandwidth(contact.compliance) * b * contact.compliance, MOST_SOFTNESS)
     error = clip(law.error, -MOST_ERROR * target, MOST_ERROR * target)
     wanted = target + reference.learnt + LATE_GAIN * error - gain * softness * law.error
     most = most_push(law, b, estimate, reference)
@@ -242,14 +249,25 @@ def _pressing_force(
 def _rising(
     law: GearedLaw, v_ref: float, mode: ArmMode, estimate: ArmEstimate, reference: Reference
 ) -> float:
-    """The speed along n whose friction is fed forward: in contact, that of the surface."""
+    """The speed along n whose friction is fed forward: in contact, that of the surface.
+
+    On a soft one the speed that would mend the force is added, or a joint would stick at each turn
+    of a breath until the error had grown to its friction.
+    """
     speed = dot(estimate.dynamics.velocity - reference.velocity, estimate.contact.normal)
     law.rising += low_pass(RISING_BANDWIDTH, estimate.clock.dt) * (speed - law.rising)
     if is_flying(mode):
         return v_ref
     if mode.phase != RETRACT and estimate.contact.slow_force < reference.touch_force / 2:
         return -inward_speed(estimate.contact, reference)  # Or stiction stalls the search.
-    return law.rising - clip(law.rising, -LEAST_RISING, LEAST_RISING)
+    give = clip(estimate.contact.compliance - HARD, 0.0, SOFTEST)
+    mending = MENDING * mode.servo.pace * _soft_bandwidth(give) * give * law.error
+    return law.rising - clip(law.rising, -LEAST_RISING, LEAST_RISING) + mending
+
+
+@kernel
+def _soft_bandwidth(compliance: float) -> float:
+    return SOFT_BANDWIDTH * clip(2 * compliance / TISSUE, 1.0, 2.0)
 
 
 @kernel

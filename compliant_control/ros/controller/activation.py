@@ -22,6 +22,7 @@ from compliant_control.ros.controller.telemetry import telemetry_topics
 from compliant_control.ros.driver.joint_order import JointOrder
 from compliant_control.ros.driver.link import DriverLink
 from compliant_control.ros.driver.manager import SWITCH_PATIENCE
+from compliant_control.ros.driver.tool_switch import ToolSwitch
 from compliant_control.ros.guard.heartbeat import HeartbeatMonitor
 from compliant_control.ros.loop.cycle import LockstepLoop, Loop, RealTimeLoop
 from compliant_control.ros.loop.replay import ReplayLoop
@@ -113,6 +114,8 @@ class Activation:
             self._attempt(self._hand_back)
             return self.outcome
         finally:
+            if self.loop.tool and self.loop.tool.on:
+                self.loop.tool.send(False)
             self.loop.mailbox.close()
             self.finished.set()
 
@@ -128,6 +131,7 @@ class Activation:
         order = JointOrder(self._process.node, scenario, self.controller.joint_names)
         loop.also_lacking = lambda: order.lacking() or custody.lacking()
         loop.lags = custody.lags
+        loop.tool = ToolSwitch(self._process.node, scenario.driver)
         if options.autostart and scenario.check:
             loop.before_first = self._check_autostart
         if options.autostart and custody.manager:

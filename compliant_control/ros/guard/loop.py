@@ -14,6 +14,7 @@ from compliant_control.messages.cdr import CommandEncoder
 from compliant_control.ros.driver.commands import CommandFormat
 from compliant_control.ros.driver.interlock import Interlock
 from compliant_control.ros.driver.link import DriverLink
+from compliant_control.ros.driver.tool_switch import FLEETING, ToolSwitch
 from compliant_control.ros.guard.protocol import (
     GuardVoice,
     report_topic,
@@ -45,6 +46,7 @@ class GuardLoop:
         self._reports = RawPublisher(
             node, Float64MultiArray, report_topic(scenario.driver), sensor_qos(1)
         )
+        self._tool = ToolSwitch(node, scenario.driver, FLEETING)
         controller.stand_by()
         self.link = link = DriverLink(node, scenario, names)
         assert link.commands is not None
@@ -154,6 +156,7 @@ class GuardLoop:
         self.engaged = self._involved = True
         self.takeovers += 1
         self._voice.announce(True)
+        self._tool.send(False)
         self.controller.take_over()
         log.warning(
             "No command came for %d joint states. The guard brings the arm to rest and holds it. "

@@ -14,6 +14,7 @@ from compliant_control.controller import Controller
 from compliant_control.kernels import Array
 from compliant_control.ros.driver.interlock import Interlock
 from compliant_control.ros.driver.link import STATE_DEPTH, DriverLink
+from compliant_control.ros.driver.tool_switch import ToolSwitch
 from compliant_control.ros.guard.protocol import GuardWatch
 from compliant_control.ros.guard.turns import in_same_turn
 from compliant_control.ros.loop.mailbox import Mailbox
@@ -42,6 +43,7 @@ class Loop(ABC):
         self.rate = RateCheck(scenario.control.rate, trusted=scenario.driver.lockstep)
         self.mailbox = Mailbox(controller)
         self.guard: GuardWatch | None = None
+        self.tool: ToolSwitch | None = None
         self.before_first: Callable[[], None] | None = None
         """A slow job, done once when the driver is all there and nothing has been commanded."""
         self.also_lacking: Callable[[], str | None] = lambda: None
@@ -63,6 +65,7 @@ class Loop(ABC):
         self._positions: Array | None = None
         """Those of the last step, if the commands are positions."""
         self._command = b""
+        self._phase = ""
         self._first_stamp_ns = self._woke_ns = 0
         self._wrench_time = 0.0
 
@@ -199,6 +202,10 @@ class Loop(ABC):
         self._interlock.note_state()
         if (sent := command.positions if self._positional else command.torque) is not None:
             self._command = link.encode(sent)
+        if command.phase is not self._phase:
+            self._phase = command.phase
+            if self.tool and self.tool.on != self.controller.tool_on:
+                self.tool.send(self.controller.tool_on)
         self._publish()
         return (monotonic_ns() - woke_ns) * 1e-9
 

@@ -8,7 +8,7 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import Matrix, run
+from compliant_control.kernels import Matrix
 from compliant_control.scenario.paths import Edge
 from compliant_control.scenario.tool import Cylinder, ToolSettings
 from compliant_control.task.coverage.cover import MOST_STROKES, NARROW, SHORTEST, STEP, rounded
@@ -25,7 +25,7 @@ from compliant_control.task.coverage.lines import (
 from compliant_control.task.coverage.links import ordered
 from compliant_control.task.coverage.patch import Ground, Patch, at
 from compliant_control.task.coverage.region import Region
-from compliant_control.task.dropping import _drop
+from compliant_control.task.dropping import drop
 from compliant_control.task.facets import Facets
 
 BEYOND = 2.5
@@ -160,8 +160,7 @@ def _probes(ground: Ground) -> list[tuple[Matrix, Matrix, Matrix, Mask]]:
 
 def _nearest(facets: Facets, probes: Matrix) -> tuple[Matrix, Matrix, Mask]:
     """The mesh's nearest points, their normals, and whether each probe is past an open edge."""
-    points, normals, past_rim = np.zeros((3, *probes.shape))
-    run(_drop, facets, np.ascontiguousarray(probes), points, normals, past_rim)
+    points, normals, past_rim = drop(facets, probes)
     return points, normals, np.linalg.norm(past_rim, axis=1) > 1e-6
 
 
