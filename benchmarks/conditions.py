@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 from support import campaign
 from support.arms import ARMS, MissingArm, build_scenario
 from support.geared import CLASSES, SANDER, SIDES, geared, score, told
+from support.jobs import by_stroke, degrees, shipped, sliding_truth
 from support.loop import Loop, rough
 from support.mishaps import Cell, Mishap
 from support.position import ROWS, WAVES, derivatives, lap_errors, positioned
@@ -36,7 +37,9 @@ __all__ = [
     "Mishap",
     "MissingArm",
     "build_scenario",
+    "by_stroke",
     "campaign",
+    "degrees",
     "derivatives",
     "geared",
     "lap_errors",
@@ -44,6 +47,8 @@ __all__ = [
     "positioned",
     "rough",
     "score",
+    "shipped",
+    "sliding_truth",
     "take_over",
     "told",
 ]

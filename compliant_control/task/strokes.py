@@ -34,7 +34,7 @@ def drafts_in(scenario: Scenario, step: int) -> list[Draft]:
     """Those of one step."""
     settings = scenario.steps[step].path
     frame = PartFrame(scenario.part)
-    if isinstance(settings, paths.Planned):
+    if isinstance(settings, (paths.Cover, paths.Edge)):
         from compliant_control.task.coverage import lay_out  # It is slow to import.
 
         laid = lay_out(scenario, settings).strokes

@@ -27,7 +27,7 @@ def geared(arm_class, side="motor", overrides=None, draw=0):
     scenario = build_scenario(name, "sphere", settings, sphere_radius=0.35, circle_radius=0.07)
     if draw:
         seed = [list(CLASSES).index(arm_class), SIDES.index(side), draw]
-        scenario = changed(scenario, _drawn(scenario, np.random.default_rng(seed)))
+        scenario = changed(scenario, drawn(scenario, np.random.default_rng(seed)))
     return changed(scenario, overrides or {})
 
 
@@ -55,7 +55,7 @@ def score(run):
     return figures | {"peak": figures["peak_force"] / run.scenario.force.peak}
 
 
-def _drawn(scenario, random):
+def drawn(scenario, random):
     arm = Arm(scenario)
     hardware = Hardware(scenario)
 
