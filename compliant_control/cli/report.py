@@ -50,9 +50,10 @@ def reported(run: "Run", folder: Path) -> Outcome:
     """Write the run's report. It succeeds if the run did not fault."""
     from compliant_control.applications import part
     from compliant_control.report.headline import verdict
-    from compliant_control.report.metrics import summarize
+    from compliant_control.report.metrics import summarize, tallied
     from compliant_control.report.page import notes, write_report
 
+    run = tallied(run)
     summary = summarize(run)
     figures = part(run.scenario, "report").headline(run, summary)
     page = write_report(run, folder)

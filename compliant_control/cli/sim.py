@@ -38,7 +38,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def simulate(arguments: Namespace) -> Outcome:
-    """Check the task, run it and report. It succeeds if the task was completed."""
+    """Check the task, run it and report.
+
+    It succeeds if the task was completed, within any tolerance that the scenario itself states.
+    """
     scenario = chosen_scenario(arguments)
     if arguments.port is not None and not arguments.view:
         raise CompliantControlError("--port is that of the 3D view. Add --view, or leave it out.")
@@ -52,7 +55,9 @@ def simulate(arguments: Namespace) -> Outcome:
         view = None
         if arguments.view:
             view = stack.enter_context(View(scenario, source.name, arguments.port))
-        run = _run(scenario, arguments.offline, view, recording)
+        from compliant_control.report.metrics import breaks_stated_tolerance, tallied
+
+        run = tallied(_run(scenario, arguments.offline, view, recording))
         outcome = reported(run, folder)
         if not recording and (file := _save_fault(run, scenario, folder)):
             outcome = _with_path(outcome, "fault_cycles", "Cycles before the fault", file)
@@ -61,7 +66,8 @@ def simulate(arguments: Namespace) -> Outcome:
             view.play(run, at_once=True)
     if recording:
         outcome = _with_path(outcome, "recording", "Recording", recording)
-    return replace(outcome, succeeded=outcome.succeeded and run.completed)
+    accepted = run.completed and not breaks_stated_tolerance(run)
+    return replace(outcome, succeeded=outcome.succeeded and accepted)
 
 
 def _with_path(outcome: Outcome, key: str, label: str, path: Path) -> Outcome:
@@ -98,7 +104,8 @@ def _refusal(scenario: "Scenario", folder: Path) -> Outcome | None:
         return None
     message = " ".join(problem["message"] for problem in outcome.data["problems"])
     data = {"completed": False, "fault": INFEASIBLE, "fault_message": message}
-    data |= dict.fromkeys(("force_rms_error", "path_rms_error", "overshoot"))
+    data |= dict.fromkeys(("force_rms_error", "path_rms_error", "overshoot", "coverage"))
+    data |= {"passed": False, "strokes": []}
     text = f"{outcome.text}\nNothing was run. To run it anyway, add --set check=false."
     return Outcome(False, {**data, "cycles": 0, "missed_cycles": 0, **outcome.data}, text)
 

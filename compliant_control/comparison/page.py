@@ -7,7 +7,8 @@ import numpy as np
 
 from compliant_control.kernels import Array
 from compliant_control.plant.run import Run
-from compliant_control.recording.tally import IMPACT_WINDOW, force_error, path_error
+from compliant_control.recording.cycles import force_error, path_error
+from compliant_control.recording.tally import IMPACT_WINDOW
 from compliant_control.report import charts, frame
 from compliant_control.report.frame import Html
 from compliant_control.report.measured import COLOURS

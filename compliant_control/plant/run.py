@@ -1,13 +1,34 @@
 """The record of one run, wherever it came from."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from compliant_control.kernels import Array, Matrix
 from compliant_control.scenario import Scenario
 
 TIMING_DTYPE = np.dtype([("period", float), ("latency", float)])
+
+
+@dataclass(frozen=True)
+class PartMap:
+    """What some steps did to samples of the described surface, which are in the root frame."""
+
+    steps: tuple[int, ...]
+    kind: str
+    """`cover` for such a step's region, `area` for what a disc sweeps, or `line`."""
+    points: Matrix
+    normals: Matrix
+    coverage: float
+    """The share that was worked."""
+    force: Array
+    """The tool's mean force while it worked a sample, in N. NaN if it never did."""
+    removal: Array
+    """By Preston's law, over its mean. NaN likewise."""
+    left_out: tuple[tuple[str, Matrix], ...]
+    """Why the plan leaves some places out, and which."""
 
 
 @dataclass(frozen=True)
@@ -16,10 +37,15 @@ class Totals:
 
     figures: dict[str, Any]
     """The errors and counts of the summary."""
-    top_speed: float
-    """The reference's highest speed while sliding, in m/s."""
+    top_speeds: dict[int, float]
+    """The reference's highest speed while sliding in each step, in m/s."""
     timing: dict[str, tuple[float, ...]]
     """Of `period` and `latency`: the median, the 99th percentile and the longest, in seconds."""
+    maps: tuple[PartMap, ...] = ()
+    pass_steps: tuple[int, ...] = ()
+    """The step of each of the summary's `pass_errors`."""
+    streamed_from: float = math.inf
+    """The time from which the tool followed a streamed path, and no longer the job."""
 
 
 @dataclass
@@ -49,4 +75,4 @@ class Run:
     replayed: bool = False
     """Whether the controller ran over a bag, and so moved no arm."""
     totals: Totals | None = None
-    """Set where the arrays hold only some of the cycles."""
+    """Always set where the arrays hold only some of the cycles."""

@@ -97,7 +97,8 @@ class Recording:
         names = [str(name) for name in data["joint_names"]]
         settings["robot"].update(urdf=None, xacro_args=None)  # A bag may name no file of ours.
         settings["control"]["learn_file"] = None
-        for part in (settings["surface"], settings["path"], settings["plant"].get("surface")):
+        paths = [step["path"] for step in (settings, *(settings.get("job") or ()))]
+        for part in (settings["surface"], *paths, settings["plant"].get("surface")):
             if part and "file" in part:
                 part.update(file=None)
         scenario = scenario_from_dict(settings, str(data["name"]), str(data["urdf"]))

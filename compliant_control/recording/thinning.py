@@ -7,7 +7,8 @@ import numpy as np
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.kernels import Array, Indices
 from compliant_control.plant.run import Run
-from compliant_control.recording.tally import Tally, force_error, path_error
+from compliant_control.recording.cycles import force_error, path_error
+from compliant_control.recording.tally import Tally
 from compliant_control.scenario import Scenario
 
 MOST_ROWS = 40_000
@@ -43,6 +44,11 @@ class Thinner:
         self._chunks: list[dict[str, Any]] = []
         self._cycles = self._held = 0
         self._stretch = EVEN_ROWS
+
+    def note_request(self, row: int, name: str) -> None:
+        """The controller accepted a request before that row of the next chunk."""
+        if name == "path":
+            self._tally.replace_job(row)
 
     def add(self, rows: Any, truth: Any | None = None, timing: Any | None = None) -> None:
         """Structured arrays of one length, which are copied. Give the same ones every time."""

@@ -15,6 +15,7 @@ from compliant_control.model.shape_files import find_mesh, numbers, origin_of
 from compliant_control.model.urdf import Tree
 from compliant_control.report.scene import Colour, Shape, shape_of
 from compliant_control.scenario import Scenario
+from compliant_control.scenario.tool import Cylinder, Disc, ToolSettings
 
 GREY = (184, 191, 204)
 BLUE = (41, 97, 173)
@@ -48,8 +49,8 @@ def arm_shapes(arm: Arm, scenario: Scenario) -> tuple[list[Shape], int]:
     for body in range(arm.size + 1):
         if str(body) not in drawn:
             shapes += _stick(arm, body)
-    tip = _ball(max(arm.tool_radius, 0.003), arm.tool_in_joint.translation)
-    return [*shapes, _shape(tip, DARK, arm.size)], len(missing)
+    tool = _tool(arm.tool).apply_transform(arm.tool_in_joint.homogeneous)
+    return [*shapes, _shape(tool, DARK, arm.size)], len(missing)
 
 
 def body_poses(model: Any, q: Array) -> dict[str, Matrix]:
@@ -64,6 +65,16 @@ def _shape(mesh: Any, colour: Colour, body: int) -> Shape:
         raise ValueError("no shape")
     mesh = trimesh.graph.smooth_shade(mesh, CREASE, facet_minarea=None)
     return shape_of(mesh, colour, str(body))
+
+
+def _tool(shape: ToolSettings) -> Any:
+    """At its real size, in the tool's frame. Only a ball too small to see is drawn larger."""
+    if isinstance(shape, Disc):
+        pad = trimesh.creation.cylinder(shape.radius, shape.thickness, SIDES)
+        return pad.apply_translation([0, 0, -shape.thickness / 2])
+    if isinstance(shape, Cylinder):
+        return trimesh.creation.cylinder(shape.radius, shape.length, SIDES)
+    return _ball(max(shape.radius, 0.003), np.zeros(3))
 
 
 def _geometry(visual: ET.Element, urdf: Path | None) -> Any:

@@ -1,24 +1,24 @@
 """The report of a run: one HTML page that works offline, and its figures as JSON."""
 
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from compliant_control.applications import part
 from compliant_control.control.faults import OSCILLATION_FIX
 from compliant_control.control.supervision.oscillation import NOTED_BACKOFF
 from compliant_control.plant.run import Run
+from compliant_control.recording.plan import plan_of
 from compliant_control.report import frame
 from compliant_control.report.files import write_new
 from compliant_control.report.frame import Html
 from compliant_control.report.headline import is_foreign, title, verdict
-from compliant_control.report.metrics import summarize
+from compliant_control.report.metrics import summarize, tallied
 from compliant_control.report.sections import timing_section
+from compliant_control.report.settings_text import settings_text
 from compliant_control.report.timeline import Timeline
-from compliant_control.scenario import to_dict
 
 MOST_FAULTS = 100
 """The most would-be faults that the page lists."""
@@ -34,6 +34,7 @@ def write_report(run: Run, folder: Path, extra: Sequence[Html] = ()) -> Path:
 
     `extra` sections come before the plots.
     """
+    run = tallied(run)
     summary = summarize(run)
     texts = {
         "report.html": _page(run, summary, extra),
@@ -47,7 +48,24 @@ def notes(run: Run) -> list[str]:
     told = run.scenario is not None or any("--scenario" in note for note in run.notes)
     in_joints = run.scenario is not None and run.scenario.robot.coordinates == "joints"
     general = [*([] if told else [NO_SCENARIO]), *([JOINT_SPACE] if in_joints else [])]
-    return [*run.notes, *general, *_oscillation_note(run)]
+    return [*run.notes, *general, *_oscillation_note(run), *_job_notes(run)]
+
+
+def _job_notes(run: Run) -> list[str]:
+    plan = plan_of(run.scenario)
+    if plan is None:
+        return []
+    steps = plan.scenario.steps
+    told = [
+        f"Step {number}: " * (len(steps) > 1) + sentence
+        for number, step in enumerate(steps, 1)
+        for sentence in getattr(step.path, "unused", ())
+    ]
+    if not plan.job.strokes:
+        told.append(f"The job cannot be planned, and so is not shown. {plan.why_none}")
+    if run.totals is not None and math.isfinite(run.totals.streamed_from):
+        told.append("A streamed path replaced the job. The maps show only the job's own strokes.")
+    return told
 
 
 def _oscillation_note(run: Run) -> list[str]:
@@ -65,7 +83,9 @@ def _oscillation_note(run: Run) -> list[str]:
 def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
     scenario = run.scenario
     report = part(scenario, "report")
-    outcome = frame.banner(verdict(run), good=run.completed and run.fault is None)
+    has_strokes = plan_of(scenario) is not None
+    good = summary["passed"] if has_strokes else run.completed and run.fault is None
+    outcome = frame.banner(verdict(run), good=good)
     blocks = [
         *([] if (is_foreign(run) or run.replayed) and not run.fault else [outcome]),
         *([frame.note(" ".join(notes(run)))] if notes(run) else []),
@@ -76,11 +96,7 @@ def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
     ]
     if scenario is None:
         return frame.document(title(run), f"{len(run.joint_names)} joints, as recorded.", *blocks)
-    data = to_dict(scenario)
-    for surface in (data["surface"], data["plant"]["surface"]):
-        if surface and surface.pop("data", None):
-            surface["file"] = "name the mesh's file here"
-    settings = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    settings = settings_text(scenario)
     blocks.append(frame.folded("Every setting of this run, as a scenario file", settings))
     return frame.document(title(run), report.description(scenario), *blocks)
 

@@ -5,6 +5,7 @@ import numpy as np
 from compliant_control.errors import ScenarioError
 from compliant_control.learning.file import load
 from compliant_control.plant.run import Run
+from compliant_control.recording.plan import Plan
 from compliant_control.report import charts, frame, metrics
 from compliant_control.report.frame import Html
 from compliant_control.scenario import Scenario
@@ -13,18 +14,17 @@ LISTED = 12
 """Passes in the table. Of more, the first and the last are listed."""
 
 
-def passes_section(run: Run, scenario: Scenario) -> list[Html]:
+def passes_section(run: Run, plan: Plan) -> list[Html]:
     """Nothing, unless the scenario learns."""
+    scenario = plan.scenario
     if not scenario.control.learn:
         return []
-    errors = metrics.totals(run).figures.get("pass_errors") or []
+    totals = metrics.totals(run)
+    errors = totals.figures.get("pass_errors") or []
     source = "measured" if run.truth is None else "simulation's true"
     blocks = []
     if errors:
-        rows = [
-            (str(number), f"{error:.3f}", f"{100 * error / max(errors[0], 1e-12):.0f}")
-            for number, error in enumerate(errors, 1)
-        ]
+        rows = _rows(errors, totals.pass_steps, plan)
         listed = rows[: LISTED // 2] + rows[LISTED // 2 :][-LISTED // 2 :]
         blocks += [
             _plot("passes", errors, "This run"),
@@ -42,6 +42,18 @@ def passes_section(run: Run, scenario: Scenario) -> list[Html]:
     if run.truth is not None:
         lead += " It includes the sensor's drift, which learning cannot see."
     return [frame.section("Learning", lead if errors else "The tool never slid.", *blocks)]
+
+
+def _rows(errors: list[float], steps: tuple[int, ...], plan: Plan) -> list[tuple[str, str, str]]:
+    """Each pass is compared with the first of its own step."""
+    firsts: dict[int, float] = {}
+    several = len(set(steps)) > 1
+    rows = []
+    for number, (error, step) in enumerate(zip(errors, steps, strict=True), 1):
+        share = error / max(firsts.setdefault(step, error), 1e-12)
+        name = f"{number}: {plan.name(step)}" if several else str(number)
+        rows.append((name, f"{error:.3f}", f"{100 * share:.0f}"))
+    return rows
 
 
 def _stored_errors(scenario: Scenario) -> list[float]:

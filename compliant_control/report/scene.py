@@ -60,6 +60,7 @@ class Frame:
     """A 4 × 4 transform for each body. One that is left out stays where it was."""
     arrows: list[Arrow] = field(default_factory=list)
     trail: Matrix | None = None
+    """A line through points, which a row of NaN breaks."""
     readouts: dict[str, str] = field(default_factory=dict)
 
 

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from compliant_control.control.phases import SLIDE
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
-from compliant_control.recording.tally import force_error
+from compliant_control.recording.acceptance import stated_tolerance, tolerance
+from compliant_control.recording.cycles import force_error
 from compliant_control.report import frame, metrics
 from compliant_control.report.charts import (
     BLUE,
@@ -12,7 +14,9 @@ from compliant_control.report.charts import (
     INK,
     ORANGE,
     POINTS,
+    RED,
     SKY,
+    Spec,
     axis,
     extent,
 )
@@ -31,11 +35,12 @@ def force_section(timeline: Timeline) -> Html:
     if run.truth is not None:
         forces.append(timeline.line("true", run.truth["force"], BLUE))
     forces.append(timeline.line("target", run.telemetry["force_target"], INK, dash="dash", width=1))
+    forces += _tolerance_lines(timeline)
     source = "measured" if run.truth is None else "simulation's true"
     scored = (
         "is in contact, against the scenario's target"
         if is_foreign(run)
-        else "slides at full speed"
+        else "slides at its step's full speed, or presses a point"
     )
     return frame.section(
         "Force",
@@ -46,6 +51,25 @@ def force_section(timeline: Timeline) -> Html:
             timeline, "force-error", force_error(run.telemetry, run.truth), "Force error (N)"
         ),
     )
+
+
+def _tolerance_lines(timeline: Timeline) -> list[Spec]:
+    rows = timeline.run.telemetry
+    scenario = timeline.run.scenario
+    sliding = rows["phase"] == SLIDE
+    if scenario is None or not sliding.any():
+        return []
+    target = np.where(sliding, rows["force_target"], np.nan)
+    allowed = np.zeros(len(rows))
+    steps = metrics.steps_of(timeline.run)
+    for step in np.unique(steps).tolist():
+        own = steps == step
+        allowed[own] = tolerance(stated_tolerance(scenario, step + 1), target[own])
+    return [
+        timeline.line("tolerance", target + side * allowed, RED, dash="dot", width=1)
+        | {"legendgroup": "tolerance", "showlegend": side > 0}
+        for side in (1, -1)
+    ]
 
 
 def error_plot(timeline: Timeline, name: str, error: Array, title: str) -> Html:

@@ -12,6 +12,7 @@ from compliant_control.plant.run import Run
 from compliant_control.report import charts, frame
 from compliant_control.report.charts import POINTS, RED, Spec
 from compliant_control.report.frame import Html
+from compliant_control.scenario import Scenario
 
 SHADES = {
     "approach": "#fff7e3",
@@ -43,6 +44,12 @@ def elapsed(run: Run) -> Array:
 def actual_rows(run: Run) -> Any:
     """The simulation's truth if the run has it, or else the controller's telemetry."""
     return run.telemetry if run.truth is None else run.truth
+
+
+def tips(scenario: Scenario, actual: Any) -> Any:
+    """For a row or rows, where a ball or a cylinder touches, or the middle of a disc's face."""
+    shape = scenario.tool_shape
+    return actual["position"] - (shape.type != "disc") * shape.radius * actual["normal"]
 
 
 def phase_name(code: float) -> str:

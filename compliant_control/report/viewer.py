@@ -106,8 +106,10 @@ class Viewer(AbstractContextManager["Viewer"]):
                 opacity=shape.opacity if shape.opacity < 1 else None,
                 side="double",
             )
-        for number, points in enumerate(scene.paths):
-            self._line(f"/path{number}", points, PATH, 0.002)
+        if scene.paths:
+            gap = np.full((1, 3), np.nan)
+            points = np.vstack([part for line in scene.paths for part in (line, gap)])
+            self._line("/paths", points, PATH, 0.002)
 
     def _line(self, name: str, points: Matrix, colour: Colour, thickness: float) -> Any:
         add = self.server.scene.add_line_segments
@@ -129,7 +131,8 @@ class Viewer(AbstractContextManager["Viewer"]):
 
 
 def _segments(points: Matrix) -> Any:
-    return np.stack([points[:-1], points[1:]], axis=1).astype(np.float32)
+    pairs = np.stack([points[:-1], points[1:]], axis=1).astype(np.float32)
+    return pairs[np.isfinite(pairs).all(axis=(1, 2))]
 
 
 def _wxyz(pose: Matrix) -> Any:

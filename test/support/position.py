@@ -4,7 +4,7 @@ import numpy as np
 from support.geared import geared
 
 from compliant_control.model.arm import Arm
-from compliant_control.recording.tally import force_error
+from compliant_control.recording.cycles import force_error
 from compliant_control.report.metrics import at_full_speed
 from compliant_control.scenario import changed
 

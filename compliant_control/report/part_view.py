@@ -1,0 +1,101 @@
+"""Plots in space, in the part's frame, that open with all of their content in view."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from compliant_control.kernels import Array, Matrix
+from compliant_control.recording.plan import Plan
+from compliant_control.report.charts import Spec, chart_3d, numbers, xyz
+from compliant_control.task.frame import PartFrame
+
+DISTANCE = 1.4
+"""From the camera to the middle of the plot's box, in its diagonals. The lens takes in 45°."""
+THINNEST = 0.12
+"""The least side of that box, as a share of its longest."""
+
+
+class PartView:
+    """Makes traces of what is given in the root frame."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._frame = PartFrame(plan.scenario.part)
+
+    def xyz(self, points: Matrix) -> Spec:
+        """The coordinates of a trace."""
+        return xyz(self._frame.points_in_part(points))
+
+    def workpiece(self, opacity: float) -> list[Spec]:
+        """The described surface, if there is one."""
+        if self._plan.scenario.surface.type == "unknown":
+            return []
+        vertices, triangles = self._plan.mesh
+        mesh = {
+            "type": "mesh3d",
+            **self.xyz(vertices),
+            **dict(zip("ijk", triangles.T.tolist(), strict=True)),
+            "color": "#c3cfdc",
+            "lighting": {"ambient": 0.75, "diffuse": 0.45, "specular": 0.05},
+            "flatshading": True,
+            "opacity": opacity,
+            "hoverinfo": "skip",
+        }
+        return [mesh]
+
+    def lines(self, name: str, lines: Sequence[Matrix], colour: str) -> Spec:
+        """Several lines under one name."""
+        gap = np.full((1, 3), np.nan)
+        points = np.vstack([gap, *(part for line in lines for part in (line, gap))])[1:-1]
+        style = {"mode": "lines", "line": {"color": colour, "width": 2}, "hoverinfo": "skip"}
+        return {"type": "scatter3d", "name": name, **self.xyz(points), **style}
+
+    def dots(self, name: str, points: Matrix, colour: str, size: float, **marker: str) -> Spec:
+        """Points in one colour. `marker` is plotly's, such as a symbol."""
+        hover = "%{fullData.name}<br>%{x:.4f}, %{y:.4f}, %{z:.4f} m<extra></extra>"
+        style = {"marker": {"size": size, "color": colour, **marker}, "hovertemplate": hover}
+        return {"type": "scatter3d", "name": name, "mode": "markers", **self.xyz(points), **style}
+
+    def coloured(
+        self, points: Matrix, values: Array, title: str, least_span: float, size: float
+    ) -> Spec:
+        """Points with a colour bar. Its `least_span` keeps a steady value from showing as noise."""
+        middle = (values.min() + values.max()) / 2
+        half = max(np.ptp(values), least_span * abs(middle), 1e-3) / 2
+        marker = {
+            "size": size,
+            "color": numbers(values, 3),
+            "colorscale": "Viridis",
+            "cmin": float(middle - half),
+            "cmax": float(middle + half),
+            "colorbar": {"title": {"text": title}, "thickness": 14, "len": 0.7},
+        }
+        hover = (
+            f"{title}: %{{marker.color:.2f}}<br>%{{x:.4f}}, %{{y:.4f}}, %{{z:.4f}} m<extra></extra>"
+        )
+        style = {"mode": "markers", "marker": marker, "hovertemplate": hover, "showlegend": False}
+        return {"type": "scatter3d", **self.xyz(points), **style}
+
+    def chart(self, traces: Sequence[Spec], normals: Matrix, height: int) -> Spec:
+        """To scale, from the side that the normals face, and a little askew."""
+        points = np.vstack([np.array([t[name] for name in "xyz"], float).T for t in traces])
+        low = np.nanmin(points, axis=0)
+        high = np.nanmax(points, axis=0)
+        sides = 1.06 * np.maximum(high - low, THINNEST * max((high - low).max(), 0.01))
+        ratios = sides / np.linalg.norm(sides) * np.sqrt(3)
+        outward = np.nan_to_num(normals).mean(axis=0) @ self._frame.rotation
+        askew = np.array([-0.35, -0.7, 0.6])
+        eye = outward + askew - outward * (askew @ outward)
+        eye *= DISTANCE * np.sqrt(3) / np.linalg.norm(eye)
+        spec = chart_3d(traces, height, {"eye": _by_axis(eye)}, hovermode="closest")
+        spec["layout"]["legend"]["itemsizing"] = "constant"
+        scene = spec["layout"]["scene"]
+        scene.update(aspectmode="manual", aspectratio=_by_axis(ratios))
+        for name, middle, side in zip("xyz", (low + high) / 2, sides, strict=True):
+            ticks = 2 + int(4 * side / sides.max())
+            scene[f"{name}axis"].update(range=[middle - side / 2, middle + side / 2], nticks=ticks)
+        return spec
+
+
+def _by_axis(vector: Array) -> Spec:
+    return dict(zip("xyz", vector.tolist(), strict=True))
