@@ -97,12 +97,13 @@ class _Stroke:
         sliding = phase == SLIDE
         self._lifted |= bool((phase == RETRACT).any())
         self._faulted |= bool((phase == FAULT).any())
+        force = force_error(rows, truth)[sliding]
         path = path_error(rows, truth)[sliding]
         self._means["target"].add(rows["force_target"][sliding])
-        self._means["force"].add(force_error(rows, truth)[sliding] ** 2)
+        self._means["force"].add(force**2)
         self._means["path"].add(path**2)
         self._means["speed"].add(rows["speed"][sliding])
-        self._raise("force", np.abs(cycles.judged_error[part][sliding]))
+        self._raise("force", np.abs(force))
         self._raise("path", path)
         self._raise("peak", cycles.peak[part][near])
         times = cycles.elapsed[part][sliding]

@@ -73,11 +73,14 @@ def _ribbon(view: PartView, rows: Any, tip: Matrix, slides: Any) -> Spec | None:
     half = extent * min(WIDTH, CROWDED * extent / (length or 1.0)) * across
     edges = np.stack([tip - half, tip + half], axis=1).reshape(-1, 3)
     first = np.flatnonzero(joined.repeat(2))
+    up = rows["normal"].mean(axis=0)
+    if np.linalg.norm(up) < 0.5:  # The tool went round the part.
+        up = np.array([0, 0, 1.0])
     return {
         "type": "mesh3d",
         **view.xyz(edges),
         **{name: (first + i).tolist() for i, name in enumerate("ijk")},
-        "intensity": numbers(1e3 * (edges - tip.mean(axis=0)) @ rows["normal"].mean(axis=0), 2),
+        "intensity": numbers(1e3 * (edges - tip.mean(axis=0)) @ up / np.linalg.norm(up), 2),
         "colorscale": "Viridis",
         "colorbar": {"title": {"text": "Height (mm)"}, "thickness": 14, "len": 0.7},
         "lighting": {"ambient": 1.0, "diffuse": 0.0, "specular": 0.0},

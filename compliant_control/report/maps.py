@@ -6,9 +6,9 @@ from compliant_control.kernels import Array, Matrix
 from compliant_control.plant.run import PartMap, Run
 from compliant_control.recording.plan import Plan
 from compliant_control.report import frame, metrics
-from compliant_control.report.charts import GREEN, INK, ORANGE, RED, Spec, label
+from compliant_control.report.charts import GREEN, ORANGE, RED, Spec, label
 from compliant_control.report.frame import Html
-from compliant_control.report.part_view import PartView
+from compliant_control.report.part_view import PartView, colour_span
 from compliant_control.report.thinning import keep_peaks
 from compliant_control.task.frame import PartFrame
 
@@ -42,22 +42,25 @@ def _section(run: Run, plan: Plan, part: PartMap, number: int, dots: int) -> Htm
         spec = view.chart([*view.workpiece(0.35), *traces], part.normals, HEIGHT)
         return frame.plot(f"{name}-{number}", spec, caption)
 
-    def coloured(values: Array, title: str, least_span: float) -> Spec:
+    def coloured(values: Array, title: str, span: tuple[float, float]) -> Spec:
         known = np.flatnonzero(np.isfinite(values))
         kept = known[keep_peaks(values[known], dots)]
-        return view.coloured(part.points[kept], values[kept], title, least_span, size)
+        return view.coloured(part.points[kept], values[kept], title, span, size)
 
-    plots = []
+    blocks = []
     if part.kind == "cover" or part.left_out or not worked.all():
-        plots.append(plot("coverage", _coverage(view, part, size, dots), "Coverage"))
+        blocks.append(plot("coverage", _coverage(view, part, size, dots), "Coverage"))
+    plots = []
     if worked.any():
-        force = [coloured(part.force, "N", 0.1), *_failures(run, plan, view, part)]
+        span = colour_span(part.force[worked], 0.1)
+        force = [coloured(part.force, "N", span), *_failures(run, plan, view, part)]
         plots.append(plot("force-map", force, "Mean force, while the tool was there"))
     if np.isfinite(part.removal).any():
-        removal = coloured(part.removal, "× mean", 0.2)
+        span = colour_span(np.nanpercentile(part.removal, [0, 97]), 0.2)  # A dwell would fill it.
+        removal = coloured(part.removal, "× mean", span)
         plots.append(plot("removal", [removal], "Relative removal"))
     title = f"On the part: {_names(plan, part)}"
-    return frame.section(title, _lead(plan, part), frame.columns(*plots))
+    return frame.section(title, _lead(plan, part), *blocks, frame.columns(*plots))
 
 
 def _coverage(view: PartView, part: PartMap, size: float, dots: int) -> list[Spec]:
@@ -95,7 +98,9 @@ def _failures(run: Run, plan: Plan, view: PartView, part: PartMap) -> list[Spec]
     if not points:
         return []
     in_root = PartFrame(plan.scenario.part).points(points)
-    return [view.dots("the worst place of a failed stroke", in_root, INK, 4.0, symbol="x")]
+    return [
+        view.dots("the worst place of a failed stroke", in_root, RED, 16.0, symbol="circle-open")
+    ]
 
 
 def _names(plan: Plan, part: PartMap) -> str:
@@ -120,6 +125,7 @@ def _lead(plan: Plan, part: PartMap) -> str:
         )
         lead += (
             f" Removal is pressure × sliding speed × time (Preston's law), {spin}. Nine tenths "
-            f"of what was worked lose {low:.2f} to {high:.2f} times the mean."
+            f"of what was worked lose {low:.2f} to {high:.2f} times the mean, and the deepest place "
+            f"{np.nanmax(part.removal):.2f} times."
         )
     return lead

@@ -8,7 +8,7 @@ from compliant_control.recording.plan import Plan
 from compliant_control.report import frame, metrics
 from compliant_control.report.charts import GREY, ORANGE
 from compliant_control.report.frame import Html
-from compliant_control.report.part_view import PartView
+from compliant_control.report.part_view import PartView, colour_span
 from compliant_control.report.sections import error_plot
 from compliant_control.report.thinning import keep_peaks
 from compliant_control.report.timeline import Timeline, actual_rows, tips
@@ -39,7 +39,8 @@ def path_section(timeline: Timeline, plan: Plan) -> Html:
     if len(measured := np.flatnonzero(shown & np.isfinite(actual["force"]))):
         kept = measured[keep_peaks(actual["force"][measured], MARKERS)]
         force = actual["force"][kept]
-        traces.append(view.coloured(tip[kept], force, "Force (N)", LEAST_COLOUR_RANGE, 3.5))
+        span = colour_span(force, LEAST_COLOUR_RANGE)
+        traces.append(view.coloured(tip[kept], force, "Force (N)", span, 3.5))
     return frame.section(
         "Path",
         "The tip of the tool on the described surface, in the part's frame. Drag to turn it.",

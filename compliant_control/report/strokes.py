@@ -41,7 +41,7 @@ def strokes_section(run: Run) -> list[Html]:
     if plant or (run.telemetry["vibration"] > 0).any():
         lead += (
             f" The tool vibrates, so the force is judged by its mean over {1e3 * MEAN_TIME:g} ms. "
-            "The RMS error and the peak are raw."
+            "The errors and the peak in the table are raw."
         )
     if len(strokes) > LISTED:
         lead += f" These are {LISTED} of {len(strokes)}, those that failed first."

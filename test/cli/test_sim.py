@@ -29,6 +29,7 @@ def test_json_has_the_contracts_keys(capfd):
     out, err = capfd.readouterr()
     result = json.loads(out)
     assert (result["completed"], result["fault"], result["missed_cycles"]) == (True, None, 0)
+    assert result["passed"] and len(result["strokes"]) == 1
     assert result["force_rms_error"] < 0.3 and result["path_rms_error"] < 1e-3
     assert result["overshoot"] < 0.5 and result["cycles"] > 1000
     assert result["peak_force"] == pytest.approx(12, rel=0.3)
@@ -36,6 +37,20 @@ def test_json_has_the_contracts_keys(capfd):
     (page,) = Path.cwd().glob("runs/default-*/report.html")
     assert result.pop("report") == str(page)
     assert json.loads(page.with_name("summary.json").read_text()) == result
+
+
+def test_only_a_stated_tolerance_decides_the_exit_status(capfd):
+    assert main([*SHORT, "--json", "--set", "force.tolerance=0.001"]) == 1
+    result = json.loads(capfd.readouterr().out)
+    assert (result["completed"], result["passed"], result["coverage"]) == (True, False, None)
+    assert [stroke["tolerance"] for stroke in result["strokes"]] == [0.001]
+
+
+def test_a_refused_task_has_the_keys_too(capfd):
+    assert main([*SHORT, "--json", "--set", "limits.torque=[0.1, 0.1, 0.1]"]) == 1
+    result = json.loads(capfd.readouterr().out)
+    assert (result["cycles"], result["passed"]) == (0, False)
+    assert (result["coverage"], result["strokes"]) == (None, [])
 
 
 def test_earlier_results_are_kept(capfd):

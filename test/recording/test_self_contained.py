@@ -4,7 +4,9 @@ import pytest
 from support.meshes import ball, on_mesh
 
 from compliant_control.errors import ScenarioError
-from compliant_control.recording.format import Manifest
+from compliant_control.recording.encoding import text_message
+from compliant_control.recording.format import MANIFEST, Manifest
+from compliant_control.recording.reader import Recording
 from compliant_control.scenario import changed, scenario_from_dict
 from compliant_control.task.described import make_surface
 
@@ -19,3 +21,13 @@ def test_a_manifest_carries_its_mesh_and_its_waypoints(tmp_path):
     assert (make_surface(carried).field.values == field.values).all()
     with pytest.raises(ScenarioError, match="damaged"):
         make_surface(changed(carried, {"surface.data": carried.surface.data[9:]}))
+
+
+def test_a_recorded_job_holds_its_program_and_opens_no_file(tmp_path):
+    (tmp_path / "cut.nc").write_text("G21 G0 X780 Y0 Z500\nG1 X820 F1200\n")
+    step = {"path": {"type": "polyline", "file": str(tmp_path / "cut.nc")}, "force": {"target": 9}}
+    scenario = on_mesh(tmp_path / "ball.stl", ball(), {"job": [step, step]})
+    data = json.loads(Manifest(scenario, ["a"]).to_json())
+    data["scenario"]["job"][1]["path"]["file"] = str(tmp_path / "gone.nc")
+    recording = Recording([(MANIFEST, text_message(json.dumps(data)))], "bag")
+    assert recording.manifest.scenario.job == scenario.job
