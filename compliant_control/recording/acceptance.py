@@ -119,6 +119,7 @@ class _Stroke:
         means = {name: mean.value for name, mean in self._means.items()}
         duration = self._ended - self._began
         whole = self._means["force"].count > 0 and (self._lifted or not self._faulted)
+        withdrawn = self._lifted and math.isnan(duration)  # Stopped before it slid.
         return {
             **self._names,
             "duration": number(duration),
@@ -133,7 +134,7 @@ class _Stroke:
             "heading_max_error": number(self._highest["heading"]),
             "tolerance": self._worst and self._worst["tolerance"],
             "worst": self._worst,
-            "passed": bool(whole and self._excess <= 0),
+            "passed": bool((whole or withdrawn) and self._excess <= 0),
         }
 
     def _raise(self, name: str, values: Array) -> None:

@@ -18,7 +18,7 @@ from compliant_control.task.tool import make_tool
 PRESSING = 0.5
 """The share of its target from which the force works the surface."""
 BLOCK = 64
-"""Poses of a disc whose footprints are worked out together, which bounds the memory."""
+"""Poses whose footprints on an area are worked out together, which bounds the memory."""
 MEAN_RADIUS = 2 / 3
 """Of a spinning pad that a ball stands for, over its radius."""
 
@@ -45,8 +45,8 @@ class Maps:
         pressing = (force >= PRESSING * cycles.goal[at]) & np.isfinite(force)
         pressing &= (np.abs(np.hstack([poses.origins, poses.normals])) < 1e6).all(axis=1)
         untold = np.isnan(cycles.rows["phase"][at])
-        block = BLOCK if self._plan.scenario.tool_shape.type == "disc" else 16 * BLOCK
         for sums in self._sums:
+            block = 8 * BLOCK if sums.places.kind == "line" else BLOCK
             own = np.flatnonzero(pressing & (untold | np.isin(cycles.steps[at], sums.places.steps)))
             for start in range(0, len(own), block):
                 sums.add(cycles, poses, own[start : start + block])

@@ -125,7 +125,7 @@ def _lead(plan: Plan, part: PartMap) -> str:
         )
         lead += (
             f" Removal is pressure × sliding speed × time (Preston's law), {spin}. Nine tenths "
-            f"of what was worked lose {low:.2f} to {high:.2f} times the mean, and the deepest place "
-            f"{np.nanmax(part.removal):.2f} times."
+            f"of what was worked lose {low:.2f} to {high:.2f} times the mean, and the "
+            f"deepest place {np.nanmax(part.removal):.2f} times."
         )
     return lead

@@ -126,6 +126,12 @@ def test_a_stroke_that_a_fault_cuts_short_does_not_pass(run):
     assert column(run, "passed") == [True, True, False]
 
 
+def test_an_approach_that_is_withdrawn_does_not_fail_the_run(run):
+    run.telemetry["phase"][cycles(run, 0)] = RETRACT
+    assert column(run, "duration")[0] is None
+    assert summarize(run)["passed"]
+
+
 def test_a_live_change_of_force_moves_the_target(run):
     slide = cycles(run, 0)
     run.telemetry["force_target"][slide] = np.linspace(30, 45, len(slide))
