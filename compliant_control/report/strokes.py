@@ -13,7 +13,6 @@ LISTED = 200
 """Strokes in the table. Of more, those that failed come first."""
 COLUMNS = (
     ("Target (N)", "target", 1.0, 1),
-    ("Tolerance (N)", "tolerance", 1.0, 2),
     ("RMS error (N)", "force_rms_error", 1.0, 2),
     ("Largest error (N)", "force_max_error", 1.0, 2),
     ("Peak (N)", "peak_force", 1.0, 1),
@@ -22,6 +21,8 @@ COLUMNS = (
     ("Heading error (°)", "heading_max_error", math.degrees(1), 2),
     ("Time (s)", "duration", 1.0, 1),
     ("Length (mm)", "length", 1e3, 0),
+    ("Judged error (N)", "judged_error", 1.0, 2),
+    ("Tolerance (N)", "tolerance", 1.0, 2),
 )
 """A heading, a stroke's key, the scale and the decimals."""
 WHEN = {"slide": "", "retract": " at lift-off"}
@@ -41,11 +42,12 @@ def strokes_section(run: Run) -> list[Html]:
     if plant or (run.telemetry["vibration"] > 0).any():
         lead += (
             f" The tool vibrates, so the force is judged by its mean over {1e3 * MEAN_TIME:g} ms. "
-            "The errors and the peak in the table are raw."
+            "The other errors and the peak are raw."
         )
     if len(strokes) > LISTED:
         lead += f" These are {LISTED} of {len(strokes)}, those that failed first."
         strokes = sorted(strokes, key=lambda stroke: stroke["passed"])[:LISTED]
+    strokes = [s | {"judged_error": s["worst"] and s["worst"]["error"]} for s in strokes]
     columns = [column for column in COLUMNS if any(s[column[1]] is not None for s in strokes)]
     rows = [
         (
