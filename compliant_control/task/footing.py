@@ -1,9 +1,12 @@
 """Finds where a job's strokes lie on a mesh, which is where its smooth field is finest."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from compliant_control.kernels import Array, Matrix, as_vec
-from compliant_control.scenario import Scenario, task
+from compliant_control.scenario import Scenario, paths, task
 from compliant_control.scenario.tool import Cylinder, Disc
 from compliant_control.task.curves import marked
 from compliant_control.task.dropping import drop
@@ -32,6 +35,8 @@ RIM_SHARE = 0.35
 WALL = 0.7
 """The largest part of a wall's normal along the axis of a cutter."""
 
+Seats = tuple[Matrix, Matrix, Matrix]
+
 
 def footing_of(scenario: Scenario, mesh: Workpiece) -> Footing:
     """Raises ScenarioError unless the mesh is under all of the job."""
@@ -43,12 +48,13 @@ def footing_of(scenario: Scenario, mesh: Workpiece) -> Footing:
         if isinstance(tool, Disc):
             return _under_pad(scenario, mesh, drafts, tool)
         points = np.vstack([draft.curve.points(_distances(draft, step, 100)) for draft in drafts])
+        planned = all(isinstance(draft.settings, paths.Planned) for draft in drafts)
         if isinstance(tool, Cylinder):
             axis = as_vec(cutter_axis(PartFrame(scenario.part), drafts[0]))
             walls = _walls(mesh, np.array(axis))
-            found, normals = _lay(walls, points, tool.length)
+            found, normals = _lay(walls, points, np.inf if planned else tool.length)
             return Footing(found, normals, tool.radius, walls=walls, axis=axis)
-        overhang = max(OVERHANG * tool.radius, LEAST_OVERHANG)
+        overhang = np.inf if planned else max(OVERHANG * tool.radius, LEAST_OVERHANG)
         return Footing(*_lay(mesh.facets, points, overhang), tool.radius)
 
 
@@ -60,7 +66,7 @@ def _under_pad(scenario: Scenario, mesh: Workpiece, drafts: list[Draft], pad: Di
     from scipy.ndimage import uniform_filter1d
 
     up = PartFrame(scenario.part).directions(getattr(scenario.surface, "facing", None) or task.UP)
-    seats = []
+    seats: list[Seats] = []
     for draft in drafts:
         radius = pad.radius * (RIM_SHARE if is_leaning(draft.settings) else 1.0)
         distances = _distances(draft, radius / SEATS_PER_RADIUS, 3)
@@ -72,9 +78,26 @@ def _under_pad(scenario: Scenario, mesh: Workpiece, drafts: list[Draft], pad: Di
             around = uniform_filter1d(normals, 4 * SEATS_PER_RADIUS, axis=0, mode="nearest")
             sides = normalized(around + _side_within(mesh.facets, points, around, up, radius))
             points = points - np.sum((points - found) * sides, axis=1, keepdims=True) * sides
-        seats.append(seat(mesh.facets, points, normalized(sides), radius, pad.give))
+        seating = partial(seat, mesh.facets, radius=radius, give=pad.give)
+        if isinstance(draft.settings, paths.Planned):
+            seats += _where_seated(seating, points, normalized(sides))
+        else:
+            seats.append(seating(points, normalized(sides)))
+    if not seats:
+        raise ValueError("has no place on the strokes that is wide enough. Use a smaller pad.")
     points, normals, bends = (np.concatenate(parts) for parts in zip(*seats, strict=True))
     return Footing(points, normals, pad.radius, bends=bends)
+
+
+def _where_seated(seating: Callable[..., Seats], points: Matrix, sides: Matrix) -> list[Seats]:
+    """A planned stroke is later cut where the pad has no seat, so those points are passed over."""
+    try:
+        return [seating(points, sides)]
+    except ValueError:
+        if len(points) == 1:
+            return []
+    halves = zip(np.array_split(points, 2), np.array_split(sides, 2), strict=True)
+    return [seats for half in halves for seats in _where_seated(seating, *half)]
 
 
 def _side_within(

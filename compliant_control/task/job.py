@@ -1,6 +1,6 @@
 """A job as the controller runs it: strokes, each with its path, speed, force and dwell."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,12 +9,19 @@ from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, Matrix
 from compliant_control.scenario import Scenario, paths
 from compliant_control.scenario.job import Step
-from compliant_control.task.laying import lay
+from compliant_control.task.curves import Curve
+from compliant_control.task.laying import PLANNED_STEP, Misfit, lay
 from compliant_control.task.path import Path, duration
 from compliant_control.task.strokes import Draft, drafts_in, named
 from compliant_control.task.surface import Surface
 
 MOST_STROKES = 10_000
+SHORTEST = 0.01
+"""Metres. A shorter remnant of a planned stroke is not worth a touchdown."""
+BERTH = 0.003
+"""Metres by which a planned stroke ends before a place where it cannot be laid."""
+NO_PROFILE = np.zeros((0, 2))
+NO_FIT = "where the tool does not fit"
 
 
 @dataclass(frozen=True)
@@ -57,8 +64,8 @@ class Job:
     left_out: list[LeftOut] = field(default_factory=list)
 
 
-Screen = Callable[[int, Path], tuple[list[Path], list[LeftOut]]]
-"""Cuts the path of a planned stroke, in a step, down to the parts that can be run."""
+Screen = Callable[[int, list[Path], list[LeftOut]], list[Path]]
+"""Cuts the paths of a planned step down to the parts that can be run, and lists the rest."""
 
 
 def make_job(scenario: Scenario, surface: Surface, screen: Screen | None = None) -> Job:
@@ -68,14 +75,14 @@ def make_job(scenario: Scenario, surface: Surface, screen: Screen | None = None)
         drafts = drafts_in(scenario, index)
         planned = isinstance(step.path, paths.Planned)
         rounds = _rounds(scenario, index) if planned or len(drafts) > 1 else 0
-        strokes = []
-        for draft in drafts:
-            once = replace(draft, settings=replace(draft.settings, laps=1.0)) if rounds else draft
-            path, distances = lay(scenario, surface, once)
-            kept, left_out = screen(index, path) if screen and planned else ([path], [])
-            job.left_out.extend(left_out)
-            profile = _own_profile(once, distances, path)
-            strokes += [Stroke(part, index, step.top_speed, profile, step.dwell) for part in kept]
+        if rounds:
+            drafts = [replace(one, settings=replace(one.settings, laps=1.0)) for one in drafts]
+        if planned:
+            kept = _planned_paths(scenario, surface, drafts, screen, job.left_out)
+            laid = [(path, NO_PROFILE) for path in kept]
+        else:
+            laid = [_with_own_profile(scenario, surface, one) for one in drafts]
+        strokes = [Stroke(path, index, step.top_speed, own, step.dwell) for path, own in laid]
         if len(job.strokes) + len(strokes) * max(rounds, 1) > MOST_STROKES:
             raise ScenarioError(
                 f"{scenario.source}: has over {MOST_STROKES} strokes. Split the job."
@@ -89,6 +96,52 @@ def one_stroke(path: Path, step: Step) -> Job:
     return Job([Stroke(path, 0, step.path.speed, np.array(step.force.rows), step.dwell)])
 
 
+def _planned_paths(
+    scenario: Scenario,
+    surface: Surface,
+    drafts: list[Draft],
+    screen: Screen | None,
+    left_out: list[LeftOut],
+) -> list[Path]:
+    step = drafts[0].step
+    misfits: list[Misfit] = []
+    kept = [path for one in drafts for path in _laid_around(scenario, surface, one, misfits)]
+    if not kept:
+        raise misfits[0]
+    if misfits:
+        points = [misfit.draft.curve.points(_cut(misfit)[1]) for misfit in misfits]
+        left_out.append(LeftOut(step, NO_FIT, np.vstack(points)))
+    return screen(step, kept, left_out) if screen else kept
+
+
+def _laid_around(
+    scenario: Scenario, surface: Surface, draft: Draft, misfits: list[Misfit]
+) -> Iterator[Path]:
+    """The parts of a stroke between the places where it cannot be laid."""
+    try:
+        yield lay(scenario, surface, draft)[0]
+    except Misfit as misfit:
+        misfits.append(misfit)
+        for start, end in _cut(misfit)[0]:
+            yield from _laid_around(scenario, surface, _part(draft, start, end), misfits)
+
+
+def _cut(misfit: Misfit) -> tuple[Matrix, Array]:
+    """The start and end of each span of its curve that is kept, and distances along the rest."""
+    length = misfit.draft.curve.length
+    starts = np.append(0, misfit.distances + BERTH)
+    ends = np.append(misfit.distances - BERTH, length)
+    spans = np.column_stack([starts, ends])[ends - starts >= SHORTEST]
+    along = np.union1d(np.arange(0, length, PLANNED_STEP), misfit.distances[:1])
+    return spans, along[np.searchsorted(spans.ravel(), along, side="right") % 2 == 0]
+
+
+def _part(draft: Draft, start: float, end: float) -> Draft:
+    whole = draft.curve
+    marks = whole.marks | {"distances": whole.marks["distances"] - start}
+    return replace(draft, curve=Curve(lambda at: whole.points(start + at), end - start, False, marks))
+
+
 def _rounds(scenario: Scenario, step: int) -> int:
     laps = scenario.steps[step].path.laps
     if laps != int(laps):
@@ -99,11 +152,12 @@ def _rounds(scenario: Scenario, step: int) -> int:
     return int(laps)
 
 
-def _own_profile(draft: Draft, distances: Array, path: Path) -> Matrix:
-    """That of the waypoints' forces, through all laps. It has no rows if they give none."""
+def _with_own_profile(scenario: Scenario, surface: Surface, draft: Draft) -> tuple[Path, Matrix]:
+    """Its path, and its waypoints' forces through all laps: no rows, if they give none."""
+    path, distances = lay(scenario, surface, draft)
     marks = draft.curve.marks
     if "forces" not in marks:
-        return np.zeros((0, 2))
+        return path, NO_PROFILE
     shares = np.interp(marks["distances"], distances, np.linspace(0, 1, len(distances)))
     laps = path.length / path.lap_length
     rows = []
@@ -112,7 +166,7 @@ def _own_profile(draft: Draft, distances: Array, path: Path) -> Matrix:
         places = lap + (1 - shares[::-1] if back else shares)
         rows.append(np.column_stack([places / laps, marks["forces"][:: -1 if back else 1]]))
     profile = np.vstack(rows)
-    return profile[np.unique(profile[:, 0], return_index=True)[1]]
+    return path, profile[np.unique(profile[:, 0], return_index=True)[1]]
 
 
 def _with_forces(strokes: list[Stroke], step: Step) -> list[Stroke]:

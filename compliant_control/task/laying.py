@@ -42,6 +42,22 @@ BALANCE_STEP = 0.1
 """Of a pad's radius: how often along a stroke its centre of pressure is worked out."""
 
 
+class Misfit(ScenarioError):
+    """The tool cannot follow a curve at some `distances` along it."""
+
+    def __init__(self, draft: Draft, distances: Array, what: str, mend: str) -> None:
+        self.draft = draft
+        self.distances = distances
+        self.what = what
+        self.mend = mend
+        self.source = ""
+        """The file and the step, which `lay` fills in."""
+
+    def __str__(self) -> str:
+        point = self.draft.curve.points(self.distances[:1])[0].round(3).tolist()
+        return f"{self.source}: {self.what}, at {point}. {self.mend}"
+
+
 def make_path(scenario: Scenario, surface: Surface) -> Path:
     """The job's first stroke. Raises ScenarioError if it cannot be laid on the surface."""
     return lay(scenario, surface, drafts_in(scenario, 0)[0])[0]
@@ -63,7 +79,11 @@ def lay(scenario: Scenario, surface: Surface, draft: Draft) -> tuple[Path, Array
         headings = orientation.headings(points, axes)
         rows = np.hstack([points, normals, axes])
         run(_place_tool, tool, rows)
-        _check_tool_fits(scenario, rows, draft.curve.points(distances) if level else points)
+        contacts = draft.curve.points(distances) if level else points
+        _check_tool_fits(scenario, draft, distances, rows, contacts)
+    except Misfit as misfit:
+        misfit.source = named(scenario, draft.step)
+        raise
     except ValueError as error:
         raise ScenarioError(f"{named(scenario, draft.step)}: {error}") from None
     pad = scenario.tool_shape
@@ -157,33 +177,38 @@ def _at_equal_steps(draft: Draft, surface: Surface, level: float) -> tuple[Array
     points = _projected(surface, curve.points(fine), level)[0]
     chords = np.linalg.norm(np.diff(points, axis=0), axis=1)
     if chords.max() > 50 * fine[1]:
+        if level or isinstance(draft.settings, paths.Planned):
+            what = "path jumps across the surface, in a corner that is too tight for the tool"
+            mend = "Use a smaller tool.radius, or put the points on or near the surface."
+            raise Misfit(draft, fine[1:][chords > 50 * fine[1]], what, mend)
         raise ValueError(
             f"path jumps across the surface near {points[chords.argmax()].round(3).tolist()}, "
             "as it passes the surface's centre or axis. Put its points on or near the surface."
         )
     s = np.append(0, np.cumsum(chords))
+    if s[-1] < 1e-4 and isinstance(draft.settings, paths.Planned):
+        raise Misfit(draft, fine, "the tool is stuck in a hollow", "Use a smaller tool.")
     if s[-1] < 1e-4:
         raise ValueError("path has no length on the surface. Let it run along it, not into it.")
     steps = int(np.clip(math.ceil(s[-1] / step), LEAST_STEPS, MAX_ROWS))
     return np.interp(np.linspace(0, s[-1], steps + 1), s, fine), s[-1] / steps
 
 
-def _check_tool_fits(scenario: Scenario, rows: Matrix, points: Matrix) -> None:
+def _check_tool_fits(
+    scenario: Scenario, draft: Draft, distances: Array, rows: Matrix, points: Matrix
+) -> None:
     """In a hollow tighter than a ball or a cylinder, its centre would have to run backwards."""
     shape = scenario.tool_shape.type
     end_on = np.abs(np.sum(rows[:, NORMAL:AXIS] * rows[:, AXIS:], axis=1)) > SIDE_ON
     if shape == "cylinder" and end_on.any():
-        raise ValueError(
-            f"a cylinder cuts with its side, but at {points[end_on][0].round(3).tolist()} its end "
-            "faces the surface. Put the path on a wall, or give a path.axis along the surface."
-        )
+        what = "a cylinder cuts with its side, but its end faces the surface"
+        mend = "Put the path on a wall, or give a path.axis along the surface."
+        raise Misfit(draft, distances[end_on], what, mend)
     backward = np.sum(np.diff(rows[:, :3], axis=0) * np.diff(points, axis=0), axis=1) < 0
     if shape != "disc" and backward.any():
-        raise ValueError(
-            f"{radius_key(scenario)} is larger than a hollow that the path runs through, at "
-            f"{points[1:][backward][0].round(3).tolist()}. Use a smaller tool, or check the "
-            "surface's size."
-        )
+        what = f"{radius_key(scenario)} is larger than a hollow that the path runs through"
+        mend = "Use a smaller tool, or check the surface's size."
+        raise Misfit(draft, distances[1:][backward], what, mend)
 
 
 def _projected(surface: Surface, points: Matrix, level: float) -> tuple[Matrix, Matrix]:
