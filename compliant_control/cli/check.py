@@ -52,7 +52,12 @@ def checked(check: "Check", folder: Path, *, page_if_feasible: bool = True) -> O
 
 def _plain(found: "Finding") -> dict[str, Any]:
     place = found.place
-    where = {"distance": place and float(place.s), "point": place and list(map(float, place.point))}
+    where: dict[str, Any] = {
+        "distance": place and float(place.s),
+        "point": place and list(map(float, place.point)),
+    }
+    stroke = None if place is None or place.stroke is None else place.stroke + 1
+    where |= {"step": place and place.step + 1, "stroke": stroke}
     return {"kind": found.kind, "message": found.message, **where}
 
 

@@ -38,22 +38,22 @@ def best_branch(arm: Arm, surface: Surface, waypoints: list[Waypoint]) -> list[A
     best: list[Array] = []
     best_merit = -np.inf
     for batch in candidates(arm, waypoints[0]):
-        rated = [(_merit(arm, surface, q), q) for q in batch]
+        rated = [(merit(arm, surface, q), q) for q in batch]
         for first_merit, first in sorted(rated, key=lambda pair: -pair[0]):
             if first_merit <= best_merit + 0.01:
                 break
             poses = _follow(arm, first, waypoints)
             if len(poses) < len(waypoints):
                 best = max(best, poses, key=len)
-            elif (merit := min(_merit(arm, surface, q) for q in poses[::2])) > best_merit:
+            elif (worst := min(merit(arm, surface, q) for q in poses[::2])) > best_merit:
                 best = poses
-                best_merit = merit
+                best_merit = worst
         if len(best) == len(waypoints):
             break
     return best
 
 
-def task_rows(arm: Arm, rotation: Matrix, jacobian: Matrix) -> Matrix:
+def _task_rows(arm: Arm, rotation: Matrix, jacobian: Matrix) -> Matrix:
     """The rows of J that the task fixes: the tool's position, and its axis if that is aligned."""
     if not arm.aligns_tool:
         return jacobian[:3]
@@ -119,7 +119,7 @@ def move(arm: Arm, origin: Array, waypoint: Waypoint) -> Array | None:
     return q if q is not None and np.abs(q - origin).max() < LARGEST_JUMP else None
 
 
-def _merit(arm: Arm, surface: Surface, q: Array) -> float:
+def merit(arm: Arm, surface: Surface, q: Array) -> float:
     """High if the joints are clear of the workpiece, of singularities and of their limits."""
     pose, jacobian = arm.tool_pose_and_jacobian(q)
     reach = arm.reach
@@ -128,7 +128,7 @@ def _merit(arm: Arm, surface: Surface, q: Array) -> float:
     clearance = np.minimum(offsets @ tuple(normal), 0.25).sum()
     elbow_up = -(offsets @ arm.model.gravity.linear).sum() / 9.81
 
-    rows = task_rows(arm, pose.rotation, jacobian)
+    rows = _task_rows(arm, pose.rotation, jacobian)
     manipulability = min(np.linalg.svd(rows, compute_uv=False)[-1] / (0.1 * reach), 1.0)
     room = np.minimum(q - arm.lower, arm.upper - q) / np.minimum(arm.upper - arm.lower, 4.0)
     return float(4 * clearance + elbow_up + 2 * manipulability + min(6 * room.min(), 1.0))

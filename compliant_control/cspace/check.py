@@ -1,34 +1,39 @@
 """Whether an arm can do a task, found before it moves."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
 
-from compliant_control.cspace import rules
-from compliant_control.cspace.branches import best_branch, candidates, waypoints_of
-from compliant_control.cspace.collision import WORKPIECE, Collision
-from compliant_control.cspace.course import Course, Tracer
-from compliant_control.cspace.demands import Demands, demands_of
-from compliant_control.cspace.findings import Finding, Place, finding, listed
-from compliant_control.cspace.stopping import room_to_stop
-from compliant_control.errors import ScenarioError
+from compliant_control.cspace import caveats, rules
+from compliant_control.cspace.branches import candidates
+from compliant_control.cspace.collision import WORKPIECE
+from compliant_control.cspace.course import Course, joined
+from compliant_control.cspace.demands import Demands, demands_of, directions
+from compliant_control.cspace.direct import DirectPlanner
+from compliant_control.cspace.findings import Finding, Place, capitalized, finding, listed
+from compliant_control.cspace.itinerary import Itinerary
+from compliant_control.cspace.job import NothingLeft, plan_job
+from compliant_control.cspace.site import Site, step_name, strokes_named
+from compliant_control.cspace.start import Start
+from compliant_control.cspace.survey import REASONS
 from compliant_control.kernels import Array, as_vec
 from compliant_control.model.arm import Arm
-from compliant_control.scenario import Scenario, task
+from compliant_control.scenario import Scenario, paths
 from compliant_control.task.described import make_surface
-from compliant_control.task.laying import make_path
-from compliant_control.task.outline import path_points
-from compliant_control.task.path import Path
-from compliant_control.task.strokes import path_start
-from compliant_control.task.tool import RoundTool
+from compliant_control.task.frame import PartFrame
+from compliant_control.task.job import Job
+from compliant_control.task.laying import Misfit
+from compliant_control.task.orientation import cutter_axis
+from compliant_control.task.path import waypoint_at
+from compliant_control.task.surface import probe
 
 INFEASIBLE = "infeasible"
 """The fault of a run that the check has refused."""
 OTHER_BRANCHES = 4
 """Branches of the inverse kinematics that are tried for a start that passes."""
-CURVATURE_SAMPLES = 400
-"""The most points of a lap at which the tool is fitted to the surface."""
 
 
 @dataclass
@@ -37,7 +42,7 @@ class Verdict:
 
     problems: list[Finding] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)
-    course: Course = field(default_factory=Course)
+    course: Course | None = None
     demands: Demands | None = None
 
     @property
@@ -53,38 +58,38 @@ class Verdict:
 
 
 class Check:
-    """The check of one task. Joint positions are in chain order."""
+    """The check of one job. Joint positions are in chain order."""
 
     def __init__(self, scenario: Scenario, arm: Arm | None = None) -> None:
-        self._unknown = isinstance(scenario.surface, task.Unknown)
-        self.scenario = scenario = _as_expected(scenario)
+        self.scenario = scenario
         self.arm = arm = Arm(scenario) if arm is None else arm
-        self._surface = surface = make_surface(scenario)
-        fits = True
+        self._told = make_surface(scenario)
+        self.site = Site(scenario, arm, self._told)
+        self.collision = self.site.collision
+        self.job = Job([])
+        """It has no strokes if one could not be laid, or if nothing is left of a step."""
+        self._warnings = [*caveats.stand_ins(scenario, self.collision.unread)]
+        self._warnings += caveats.unused(scenario)
         try:
-            self._path = make_path(scenario, surface)
-        except ScenarioError:  # If a sharp tool can follow the path, the ball is to blame.
-            sharp = replace(scenario, robot=replace(scenario.robot, tool_radius=0.0))
-            self._path = make_path(sharp, surface)
-            fits = False
-        places = _places(self._path, arm.tool_radius if fits else 0.0)
-        self._misfits = rules.curvature(scenario, surface, places)
-        if not (fits or self._misfits):
-            what = "the tool is larger than a hollow that the path runs through from here"
-            self._misfits = [finding("curvature", places[0], what, "Lower robot.tool_radius.")]
-        self.collision = Collision(scenario, arm, surface, self._path)
-        self._tracer = Tracer(arm, self._path, scenario.control.clearance)
+            self.job = plan_job(scenario, arm, self._told)
+        except Misfit as misfit:
+            self._misfits = [self._not_laid(misfit)]
+        except NothingLeft as nothing:
+            self.job = Job([], nothing.left_out)
+            self._misfits = [self._nothing_left(nothing)]
+        else:
+            self._misfits = list(self._tool_misfits())
+            self._warnings += caveats.left_out(scenario, self.job)
 
     def verdict(self, start: Array | None = None) -> Verdict:
         """For an arm that sets off from `start`, or by default as the simulated one does."""
         if self._misfits:
-            return Verdict(list(self._misfits))
+            return Verdict(list(self._misfits), list(self._warnings))
         if start is None and self.scenario.plant.start is not None:
             start = self.arm.per_joint(self.scenario.plant.start, "plant.start")
         if start is None:
-            poses = best_branch(self.arm, self._surface, waypoints_of(self._path))
-            return self._judge(self._tracer.trace(poses[0] if poses else None))
-        verdict = self._judge(self._tracer.trace(start))
+            return self._judge(self._usual_start)
+        verdict = self._judge(start)
         verdict.problems += self._stuck(start)
         return verdict
 
@@ -92,34 +97,72 @@ class Check:
         """A pose from which the task passes, if one of a few branches of the arm has one."""
         if self._misfits:
             return None
-        batches = islice(candidates(self.arm, waypoints_of(self._path)[0]), 2)
+        batches = islice(candidates(self.arm, waypoint_at(self.job.strokes[0].path, 0.0)), 2)
         for start in islice(chain.from_iterable(batches), OTHER_BRANCHES):
-            if (verdict := self._judge(self._tracer.trace(start))).feasible:
-                return verdict.course.stations[0].q
+            if (verdict := self._judge(start)).feasible and verdict.course:
+                return verdict.course.q[0]
         return None
 
-    def _judge(self, course: Course) -> Verdict:
-        verdict = Verdict(course=course, warnings=self._caveats())
-        problems = verdict.problems
-        if course.obstruction:
-            problems.append(course.obstruction)
-        if not course.stations:
-            return verdict
-        # An arm that runs out of reach is singular and fast just before, which is no news.
-        ends_stretched = course.obstruction is not None and course.obstruction.kind != "joint_limit"
-        if "reach" not in [problem.kind for problem in problems]:
-            problems += rules.singularities(course.stations)
-        if all(problem.kind not in ("singularity", "reach") for problem in problems):
-            verdict.warnings += rules.ill_conditioning(course.stations)
-        if len(sliding := course.sliding) > 1 and not ends_stretched:
-            verdict.demands = demands = demands_of(self.scenario, self.arm, self._path, sliding)
-            if not course.obstruction:
-                problems += rules.joint_limits(self.arm, self._path, demands)
-            problems += rules.speeds(self.scenario, self.arm, demands)
-            problems += rules.torques(self.arm, demands)
-        hits = list(rules.collisions(self.collision, course.stations))
-        problems += hits or room_to_stop(self.scenario, self.arm, course.stations, verdict.demands)
+    @cached_property
+    def _planner(self) -> DirectPlanner:
+        return DirectPlanner.of(self.scenario, self.arm, self._told)
+
+    @cached_property
+    def _usual_start(self) -> Array:
+        start = Start(self.scenario, self.arm, self._told, self.job)
+        poses = start.beside(), start.first, self.arm.posture, self.arm.middle
+        return next(q for q in poses if q is not None)
+
+    def _judge(self, start: Array) -> Verdict:
+        trip = Itinerary(self.site, self._planner, self.job, start)
+        verdict = Verdict(warnings=list(self._warnings))
+        demands = []
+        for step in range(len(self.scenario.steps)):
+            courses = [course for course in trip.courses if course.which[0].step == step]
+            obstruction = trip.obstruction(step)
+            problems = [obstruction] if obstruction else []
+            if courses:
+                demands += self._judge_step(courses, problems, verdict.warnings)
+            blocked = trip.blocked_move(step)
+            if blocked and all(problem.kind != "collision" for problem in problems):
+                problems.append(blocked)
+            verdict.problems += problems
+        verdict.course = joined(trip.courses) if trip.courses else None
+        verdict.demands = joined(demands) if demands else None
         return verdict
+
+    def _judge_step(
+        self, courses: list[Course], problems: list[Finding], warnings: list[Finding]
+    ) -> list[Demands]:
+        """Add to the findings. `problems` holds the step's obstruction, if it has one."""
+        scenario = self.scenario
+        arm = self.arm
+        course = joined(courses)
+        obstructions = [problem.kind for problem in problems]
+        # An arm that runs out of reach is singular and fast just before, which is no news.
+        if "reach" not in obstructions:
+            problems += rules.singularities(course)
+        if all(problem.kind not in ("singularity", "reach") for problem in problems):
+            warnings += rules.ill_conditioning(course)
+        slides = [(self.job.strokes[one.which[0].stroke], one.sliding) for one in courses]
+        slides = [
+            pair for pair in slides if len(pair[1]) > 1 and {*obstructions} <= {"joint_limit"}
+        ]
+        each = [demands_of(arm, *pair, scenario.margins.friction) for pair in slides]
+        if each:
+            demands = joined(each)
+            if not obstructions:
+                problems += rules.braking(arm, demands)
+                problems += rules.winding(arm, slides[0][0].path, slides[0][1])
+            problems += rules.speeds(arm, demands, slides[0][0].speed, scenario.limits.speed)
+            problems += rules.torques(arm, demands)
+        hits = list(rules.collisions(self.collision, course))
+        if stopping := self.site.stopping:
+            for way in directions(slides[0][0].path) if each else ():
+                hits = hits or stopping.findings(demands.stations, way * demands.velocities)
+            hits = hits or stopping.findings(course)
+        problems += hits
+        return each
 
     def _stuck(self, start: Array) -> list[Finding]:
         """An arm may set off from the workpiece, but not from inside an obstacle."""
@@ -130,35 +173,35 @@ class Check:
                 return [Finding("collision", f"{where}: {rules.too_near(near)}. {mend}")]
         return []
 
-    def _caveats(self) -> list[Finding]:
-        caveats = []
-        if unread := self.collision.unread:
-            message = (
-                f"The meshes of {', '.join(unread)} cannot be read, so capsules stand in for "
-                "them. Source the workspace that holds them, and name the file in robot.urdf."
-            )
-            caveats.append(Finding("collision", message))
-        if self._unknown:
-            message = (
-                "The surface is unknown, so a plane through the path's first point stands in for "
-                "it. Leave the arm room for its real height and slopes."
-            )
-            caveats.append(Finding("curvature", message))
-        return caveats
+    def _tool_misfits(self) -> Iterator[Finding]:
+        """The first of each step. A planned step has none left."""
+        steps = self.scenario.steps
+        done = {i for i, step in enumerate(steps) if isinstance(step.path, paths.Planned)}
+        for stroke, which in zip(
+            self.job.strokes, strokes_named(self.scenario, self.job), strict=True
+        ):
+            if stroke.step not in done:
+                for found in self.site.fit.findings(self.site.lowered(stroke.path), which):
+                    done.add(stroke.step)
+                    yield found
 
+    def _not_laid(self, misfit: Misfit) -> Finding:
+        draft = misfit.draft
+        tool = self.arm.tool
+        point = as_vec(draft.curve.points(misfit.distances[:1])[0])
+        height, normal = probe(self.site.surface, point)
+        point -= height * normal
+        origin = point + tool.radius * (tool.type != "disc") * normal
+        cutter = tool.type == "cylinder"
+        axis = cutter_axis(PartFrame(self.scenario.part), draft) if cutter else -np.array(normal)
+        name = capitalized(step_name(self.scenario, draft.step))
+        s = float(misfit.distances[0])
+        place = Place(s, tuple(point), 0.0, tuple(origin), tuple(axis), draft.step, None, name)
+        return finding("curvature", place, misfit.what, misfit.mend)
 
-def _as_expected(scenario: Scenario) -> Scenario:
-    """An unknown surface as the plane where it is expected, approached from above its range."""
-    if not isinstance(unknown := scenario.surface, task.Unknown):
-        return scenario
-    plane = task.Plane(point=path_start(scenario), normal=-as_vec(unknown.approach))
-    control = replace(scenario.control, clearance=scenario.control.clearance + unknown.range)
-    return replace(scenario, surface=plane, control=control)
-
-
-def _places(path: Path, tool_radius: float) -> list[Place]:
-    """Contact points along as much of a lap as is run."""
-    rows = round(min(path.lap_length, path.length) / path.step) + 1
-    points = path_points(path, RoundTool(radius=tool_radius), len(path.rows))
-    chosen = np.linspace(0, rows - 1, min(rows, CURVATURE_SAMPLES)).round().astype(int)
-    return [Place(i * path.step, tuple(points[i].tolist())) for i in chosen.tolist()]
+    def _nothing_left(self, nothing: NothingLeft) -> Finding:
+        most = nothing.left_out[0]
+        kind = next(kind for kind, reason in REASONS if reason == most.reason)
+        message = f"{capitalized(nothing.what)}. {nothing.MEND}"
+        place = Place(0.0, tuple(most.points[len(most.points) // 2]), step=most.step, stroke=None)
+        return Finding(kind, caveats.in_step(self.scenario, most.step, message), place)

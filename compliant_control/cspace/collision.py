@@ -9,38 +9,28 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import pinocchio as pin
 
 from compliant_control.control.gains import latency
-from compliant_control.cspace.solids import (
-    Solid,
-    arm_solids,
-    ball,
-    coal,
-    obstacle_solid,
-    triangle_solid,
-)
-from compliant_control.kernels import Array
+from compliant_control.cspace.chain import Chain
+from compliant_control.cspace.links import Links, watched
+from compliant_control.cspace.solids import Solid, arm_solids, ball, distance, obstacle_solid
+from compliant_control.cspace.workpiece import is_whole_ball, workpiece_facets
+from compliant_control.kernels import Array, Matrix
 from compliant_control.model.arm import Arm
-from compliant_control.scenario import Scenario, task
+from compliant_control.scenario import Scenario
 from compliant_control.scenario.obstacles import Obstacle
-from compliant_control.task.outline import surface_mesh
 from compliant_control.task.path import Path
 from compliant_control.task.surface import Surface
 
 WORKPIECE = "the workpiece"
 FAR = 0.25
 """Metres of clearance beyond which it is not measured."""
-TIP = 0.01
-"""Metres around the tool's ball. A shape of the last link that reaches in is part of the tip."""
-MOUNT = 0.15
-"""The radius, over the arm's reach, of the room that its base and shoulder take."""
 TRIAL_POSES = 9
 """Random poses, whose median distance shows which solids are near by design."""
-CELLS = 20
-"""Along each side of the mesh that stands for the workpiece."""
-
-Pose = getattr(coal, "Transform3s", None) or coal.Transform3f
+BATCH = 1000
+"""Poses that are measured at once."""
+SKIN = Solid(WORKPIECE, None, np.eye(4))
+"""It stands for the workpiece's triangles, which coal does not hold."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +61,9 @@ def total_margin(scenario: Scenario) -> float:
 
 
 class Collision:
-    """Joint positions are in chain order. One thread at a time may ask.
+    """Joint positions are in chain order.
 
+    A formula's workpiece lies around the scenario's strokes, and `path` if that is another.
     `obstacles` stands in for the scenario's. In joint coordinates there is no workpiece.
     """
 
@@ -81,20 +72,20 @@ class Collision:
         scenario: Scenario,
         arm: Arm,
         surface: Surface,
-        path: Path,
+        path: Path | None = None,
         obstacles: Mapping[str, Obstacle] | None = None,
     ) -> None:
         self.margin = total_margin(scenario)
         self._arm = arm
-        self._data = arm.model.createData()
-        self._request = coal.DistanceRequest()
-        self._result = coal.DistanceResult()
+        self._chain = Chain(arm)
         self.parts, self.unread = arm_solids(arm, scenario.robot.urdf)
         """The arm's shapes, and the links for whose meshes capsules stand in."""
+        self.facets = workpiece_facets(scenario, arm, surface, [path] if path else [])
         listed = (scenario.obstacles or {}) if obstacles is None else obstacles
         still = [obstacle_solid(name, obstacle) for name, obstacle in listed.items()]
-        if not arm.in_joint_space:
-            still.append(self._workpiece(scenario, surface, path))
+        self._watched = {} if arm.in_joint_space else watched(arm, self.parts, self.margin)
+        if whole := is_whole_ball(arm, surface):
+            still.append(ball(WORKPIECE, np.array(surface.center), surface.radius))
         self._solids = solids = self.parts + still
         for solid in solids:
             solid.shape.computeLocalAABB()
@@ -106,7 +97,17 @@ class Collision:
         self._radii = np.linalg.norm(self._halves, axis=1)
         pairs = list(self._watched_pairs())
         self._pairs = np.array([pair[:2] for pair in pairs], int).reshape(-1, 2)
-        self._margins = np.array([pair[2] for pair in pairs])
+        near = {} if whole else self._watched
+        self._links = Links([solids[i] for i in near], self.facets)
+        self._names = [(solids[i], solids[j]) for i, j, _ in pairs]
+        self._names += [(solids[i], SKIN) for i in near]
+        self.margins = np.array([*(pair[2] for pair in pairs), *near.values()])
+        """That of each pair."""
+        trials = self._links.distances(self._chain.frames(self._trials()), 2 * self.margin)
+        usual = np.median(trials, axis=0)
+        for k, i in enumerate(near):
+            if solids[i].body == 1:
+                self.margins[len(pairs) + k] = np.clip(usual[k] / 2, 0, self.margin)
 
     def clearance(self, q: Array, within: float = FAR) -> float:
         """The least distance less its margin, up to `within`. Negative where q is not free."""
@@ -119,89 +120,88 @@ class Collision:
 
     def nearest(self, q: Array, within: float = FAR) -> Proximity | None:
         """The pair with the least clearance, if that is below `within`."""
-        best = None
-        poses, bounds = self._place(q)
-        for pair in np.argsort(bounds).tolist():
-            if bounds[pair] >= within:
-                break
-            if (found := self._measure(pair, poses)).clearance < within:
-                best = found
-                within = found.clearance
-        return best
+        return min(self.too_near(q, within), key=lambda near: near.clearance, default=None)
 
-    def too_near(self, q: Array) -> Iterator[Proximity]:
-        """Each pair that is within its margin."""
-        poses, bounds = self._place(q)
-        measured = (self._measure(pair, poses) for pair in np.flatnonzero(bounds < 0).tolist())
-        return (found for found in measured if found.clearance < 0)
+    def too_near(self, q: Array, within: float = 0.0) -> Iterator[Proximity]:
+        """Each pair whose clearance is below `within`."""
+        clearances = self.along(np.array([q], float), within)[0]
+        return (self.proximity(k, clearances[k]) for k in np.flatnonzero(clearances < within))
+
+    def proximity(self, pair: int, clearance: float) -> Proximity:
+        """For a column of `along`."""
+        margin = float(self.margins[pair])
+        return Proximity(*self._names[pair], float(clearance) + margin, margin)
+
+    def along(self, poses: Matrix, within: Array | float = 0.0) -> Matrix:
+        """Each pair's clearance in each of a run of poses. Above `within` it is a lower bound."""
+        limits = self.margins + within
+        count = len(self._pairs)
+        batches = []
+        for first in range(0, len(poses), BATCH):
+            frames = self._chain.frames(poses[first : first + BATCH])
+            placed = frames[:, self._bodies] @ self._placements
+            distances = self._bounds(placed)
+            for pair in np.flatnonzero((distances < limits[:count]).any(axis=0)).tolist():
+                self._refine(pair, placed, distances[:, pair], limits[pair])
+            on_skin = self._links.distances(frames, limits[count:] + 2e-4)
+            batches.append(np.hstack([distances, on_skin]))
+        return np.vstack(batches) - self.margins
 
     def _poses(self, q: Array) -> Array:
-        pin.forwardKinematics(self._arm.model, self._data, q)
-        joints = np.array([joint.homogeneous for joint in self._data.oMi])
-        return joints[self._bodies] @ self._placements
+        return self._chain.frames(q[None])[0, self._bodies] @ self._placements
 
-    def _place(self, q: Array) -> tuple[Array, Array]:
-        """Each solid's pose, and a lower bound on each pair's clearance: a ball against a box."""
-        poses = self._poses(q)
-        centers = np.einsum("sij,sj->si", poses[:, :3], self._centers)
-        bounds = np.full(len(self._pairs), -np.inf)
+    def _bounds(self, placed: Array) -> Matrix:
+        """A lower bound on each pair's distance: a ball against a box."""
+        centers = (placed[..., :3, :] @ self._centers[..., None])[..., 0]
+        bounds = np.full((len(placed), len(self._pairs)), -np.inf)
         for one, other in (self._pairs.T, self._pairs.T[::-1]):
-            offsets = np.einsum("pij,pi->pj", poses[other, :3, :3], centers[one] - centers[other])
-            outside = np.linalg.norm(np.maximum(np.abs(offsets) - self._halves[other], 0), axis=1)
+            apart = centers[:, one] - centers[:, other]
+            offsets = np.einsum("npij,npi->npj", placed[:, other, :3, :3], apart)
+            outside = np.linalg.norm(np.maximum(np.abs(offsets) - self._halves[other], 0), axis=2)
             bounds = np.maximum(bounds, np.where(outside > 0, outside - self._radii[one], -np.inf))
-        return poses, bounds - self._margins
+        return bounds
 
-    def _measure(self, pair: int, poses: Array) -> Proximity:
-        i, j = self._pairs[pair]
-        distance = self._distance(self._solids[i], poses[i], self._solids[j], poses[j])
-        return Proximity(self._solids[i], self._solids[j], distance, float(self._margins[pair]))
+    def _refine(self, pair: int, placed: Array, bounds: Array, limit: float) -> None:
+        """Measure where a bound is too low. A distance holds until the two have moved by it."""
+        i, j = sorted(self._pairs[pair], key=lambda k: self._radii[k])
+        doubtful = np.flatnonzero(bounds < limit)
+        small = placed[doubtful, i]
+        large = placed[doubtful, j]
+        moved = np.zeros(len(doubtful))
+        if len(doubtful) > 1:
+            back = large[:, :3, :3].swapaxes(1, 2)
+            centers = back @ ((small @ self._centers[i])[:, :3] - large[:, :3, 3])[..., None]
+            turns = np.linalg.norm(np.diff(back @ small[:, :3, :3], axis=0), axis=(1, 2))
+            shifts = np.linalg.norm(np.diff(centers, axis=0), axis=(1, 2))
+            moved[1:] = np.cumsum(shifts + self._radii[i] * turns / np.sqrt(2))
+        at = 0
+        while at < len(doubtful):
+            found = distance(self._solids[i], small[at], self._solids[j], large[at])
+            until = max(int(np.searchsorted(moved, moved[at] + found - limit)), at + 1)
+            bounds[doubtful[at:until]] = found - (moved[at:until] - moved[at])
+            at = until
 
-    def _distance(self, a: Solid, at_a: Array, b: Solid, at_b: Array) -> float:
-        self._result.clear()
-        first, second = (Pose(at[:3, :3].copy(), at[:3, 3].copy()) for at in (at_a, at_b))
-        distance = coal.distance(a.shape, first, b.shape, second, self._request, self._result)
-        return distance if distance > 1e-9 else min(max(distance, -1.0), -1e-9)
-
-    def _workpiece(self, scenario: Scenario, surface: Surface, path: Path) -> Solid:
-        """The surface around the path, or all of a ball that stands off the arm.
-
-        A formula's surface runs on through the arm's mount, where no real workpiece can be.
-        """
-        settings = scenario.surface
-        room = MOUNT * self._arm.reach
-        foot, shoulder = self._arm.joint_origins(self._arm.middle)[:2]
-        mount = np.vstack([np.linspace(0 * foot, foot, 8), np.linspace(foot, shoulder, 8)])
-        if isinstance(settings, task.Sphere) and not settings.concave:
-            center = np.array(settings.center)
-            if np.linalg.norm(mount - center, axis=1).min() > settings.radius + room:
-                return ball(WORKPIECE, center, settings.radius)
-        vertices, triangles = surface_mesh(surface, [path], CELLS)
-        if settings.type != "mesh":
-            off = np.linalg.norm(vertices[:, None] - mount, axis=2).min(axis=1) > room
-            kept = off[triangles].all(axis=1)
-            triangles = triangles[kept] if kept.any() else triangles
-        return triangle_solid(WORKPIECE, vertices, triangles)
-
-    def _watched_pairs(self) -> Iterator[tuple[int, int, float]]:
-        """Two solids and their margin, which shrinks for those that are near by design."""
+    def _trials(self) -> Matrix:
         arm = self._arm
         half_range = np.minimum((arm.upper - arm.lower) / 2, np.pi)
         draws = np.random.default_rng(0).uniform(-0.7, 0.7, (TRIAL_POSES, arm.size))
-        trials = [self._poses(arm.middle + half_range * draw) for draw in draws]
-        tip = ball("", np.array(arm.tool_in_joint.translation), arm.tool_radius + TIP)
+        return np.array(arm.middle + half_range * draws)
+
+    def _watched_pairs(self) -> Iterator[tuple[int, int, float]]:
+        """Two solids and their margin, which shrinks for those that are near by design."""
+        trials = [self._poses(q) for q in self._trials()]
 
         def usual(i: int, j: int) -> float:
-            gaps = (self._distance(self._solids[i], at[i], self._solids[j], at[j]) for at in trials)
+            gaps = (distance(self._solids[i], at[i], self._solids[j], at[j]) for at in trials)
             return sorted(gaps)[TRIAL_POSES // 2]
 
         for (i, a), (j, b) in combinations(enumerate(self._solids), 2):
             if j < len(self.parts):
                 if abs(a.body - b.body) > 1 and (gap := usual(i, j)) > 0:
                     yield i, j, min(self.margin, gap / 2)
-            elif a.body == arm.size and b.name == WORKPIECE:
-                if (gap := self._distance(a, a.placement, tip, tip.placement)) > 0:
-                    yield i, j, min(self.margin, (gap + TIP) / 2)
+            elif b.name == WORKPIECE and i not in self._watched:
+                continue
             elif a.body == 1:
                 yield i, j, float(np.clip(usual(i, j) / 2, 0, self.margin))
             elif a.body > 1:
-                yield i, j, self.margin
+                yield i, j, self._watched[i] if b.name == WORKPIECE else self.margin

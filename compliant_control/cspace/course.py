@@ -1,191 +1,149 @@
-"""The task as a curve in configuration space: down to the surface, one lap, and up again."""
+"""A stroke as a curve in configuration space: down to the surface, along it, and up again."""
 
-from copy import copy
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
-from compliant_control.cspace.branches import candidates, task_rows
-from compliant_control.cspace.findings import Finding, Place, finding
-from compliant_control.kernels import Array, Matrix, as_vec, norm
+from compliant_control.cspace.chain import Chain
+from compliant_control.cspace.findings import Place, Which
+from compliant_control.cspace.walk import AXIS, JOINTS, ORIGIN, OUTWARD, advance, make_walk
+from compliant_control.kernels import Array, Matrix, bind
 from compliant_control.model.arm import Arm
-from compliant_control.model.inverse_kinematics import (
-    Waypoint,
-    finish,
-    seeds,
-    solve_at,
-    usable_range,
-)
-from compliant_control.model.urdf import UNBOUNDED
-from compliant_control.task.path import NORMAL, Path, derivatives, waypoint_at
+from compliant_control.model.inverse_kinematics import Work
+from compliant_control.task.path import Path
 
 SPACING = 0.008
 """Metres between stations."""
-FINEST = 0.0002
-"""Metres, the least that the spacing is refined to."""
-MOST_STATIONS = 2000
-"""A long path has its stations further apart, to bound the time of the check."""
-SMOOTH = 0.08
-"""Radians between stations above which another is put between them."""
-JUMP = 0.6
-"""Radians between the finest stations at which the branch has ended."""
-POSTURE_STEP = 0.02
-"""Radians of null-space motion toward the posture, from one station to the next."""
-SEEDS = 12
-"""Guesses for the pose above the start: as many as the controller makes."""
-ELSEWHERE = "Move or turn the workpiece"
+LEAST_STATIONS = 24
+MOST_STATIONS = 50_000
+"""A longer stroke has its stations further apart, to bound the time of the check."""
+MOST_LAPS = 3
+USUAL_SPEED = 0.08
+"""m/s at which the null space keeps time, where a stroke's own speed must not matter."""
+BATCH = 512
+"""Stations that are found at once,"""
+SMALL_BATCH = 8
+"""and in a cycle of the controller."""
 
 
 @dataclass(frozen=True)
-class Station:
-    """The arm's pose at one place of the task."""
-
-    place: Place
-    q: Array
-    jacobian: Matrix
-    """The rows that the task fixes, the tool's position first."""
-    normal: Array
-
-
-@dataclass
 class Course:
-    """The stations in the order of the task, as far as the arm gets."""
+    """A row for each station, in the order of the job."""
 
-    stations: list[Station] = field(default_factory=list)
-    obstruction: Finding | None = None
-    """Why the stations end before the task does."""
+    which: Any
+    """The `Which` of its stroke."""
+    s: Array
+    height: Array
+    """Metres above the path, in the approach and the retreat."""
+    origins: Matrix
+    """Of the tool."""
+    axes: Matrix
+    normals: Matrix
+    q: Matrix
+    jacobians: Array
+    """Of the tool's position."""
+    conditions: Array
+    """κ(J) = σ_max / σ_min, of the rows that the task fixes."""
+    crossings: Any
+    """Whether the arm has passed a singular pose since the last station."""
+
+    def __len__(self) -> int:
+        return len(self.s)
+
+    def __getitem__(self, rows: Any) -> "Course":
+        return Course(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @property
-    def sliding(self) -> list[Station]:
+    def sliding(self) -> "Course":
         """The stations at which the tool is on the surface."""
-        return [station for station in self.stations if station.place.height == 0]
+        return self[self.height == 0]
+
+    def place(self, i: int) -> Place:
+        """That of one station."""
+        pose = self.origins[i], self.axes[i], self.normals[i]
+        return self.which[i].place(float(self.s[i]), *pose, float(self.height[i]))
+
+
+def joined(parts: Sequence[Any]) -> Any:
+    """Dataclasses of arrays, one after the other."""
+    columns = ([getattr(part, field.name) for part in parts] for field in fields(parts[0]))
+    merged = (joined(c) if isinstance(c[0], Course) else np.concatenate(c) for c in columns)
+    return type(parts[0])(*merged)
+
+
+def traced_length(path: Path) -> float:
+    """Of many laps, pairs are passed over, so that the stroke still ends where it does."""
+    pairs = math.ceil((path.length / path.lap_length - MOST_LAPS) / 2 - 1e-9)
+    return path.length - 2 * max(pairs, 0) * path.lap_length
 
 
 class Tracer:
-    """Follows the path as the law does, with the null space drawn to the posture.
+    """Follows paths as the law does. One thread at a time may ask."""
 
-    `travel` runs from −clearance, above the start, to the path's length plus the clearance.
-    """
+    def __init__(self, arm: Arm, clearance: float) -> None:
+        self.clearance = clearance
+        self._chain = Chain(arm)
+        self._walk = make_walk(arm, self._chain.table, BATCH)
+        self._advance = bind(advance, self._walk)
 
-    def __init__(self, arm: Arm, path: Path, clearance: float) -> None:
-        self._arm = arm
-        self._path = path
-        self._clearance = clearance
-        self._length = min(path.lap_length, path.length)
-        self._unbounded = copy(arm)
-        self._unbounded.lower = np.full(arm.size, -UNBOUNDED)
-        self._unbounded.upper = np.full(arm.size, UNBOUNDED)
+    @property
+    def blocked_at(self) -> float | None:
+        """The travel that the last course could not get to. None if it was whole."""
+        return self._walk.travel if self._walk.blocked else None
 
-    def trace(self, start: Array | None) -> Course:
-        """The course of an arm that sets off from `start`. None: no pose is known on the path."""
-        first = None if start is None else self._hover(start)
-        if first is None:
-            return Course([], self._why_no_start(start))
-        posture = first if self._arm.posture is None else self._arm.posture
-        at = -self._clearance
-        pending = self._travels()[:0:-1]
-        course = Course([self._station(at, first)])
-        while pending:
-            last = course.stations[-1]
-            goal = pending[-1]
-            q = self._solve(self._arm, goal, self._toward(last, posture, goal - at))
-            step = np.inf if q is None else np.abs(q - last.q).max()
-            if step > SMOOTH and goal - at > FINEST:
-                pending.append((at + goal) / 2)
-            elif q is None or step > JUMP:
-                course.obstruction = self._why_not(goal, last.q)
-                break
-            else:
-                at = pending.pop()
-                course.stations.append(self._station(at, q))
-        return course
-
-    def place(self, travel: float) -> tuple[Place, Waypoint, Array]:
-        """The place, the tool's waypoint and the outward normal."""
-        s = min(max(travel, 0.0), self._length)
-        position, axis, heading = waypoint_at(self._path, s)
-        normal = derivatives(self._path, s, NORMAL)[0]
-        normal /= norm(normal)
-        height = abs(travel - s)
-        point = position - self._arm.tool_radius * normal
-        waypoint = Waypoint(position + height * normal, axis, heading)
-        return Place(s, tuple(point), height), waypoint, np.array(normal)
-
-    def _travels(self) -> list[float]:
-        count = int(np.clip(self._length / SPACING + 2, 24, MOST_STATIONS))
-        heights = np.linspace(0, self._clearance, int(self._clearance / SPACING) + 2)[1:]
-        along = np.linspace(0, self._length, count)
-        return [*(-heights[::-1]).tolist(), *along.tolist(), *(self._length + heights).tolist()]
-
-    def _hover(self, start: Array) -> Array | None:
-        """As the controller chooses it: the pose that `start` leads to, or else the nearest."""
-        found = []
-        for seed in seeds(self._arm, start, SEEDS):
-            if (q := self._solve(self._arm, -self._clearance, seed, 60)) is not None:
-                if seed is start:
-                    return q
-                found.append(q)
-        return min(found, key=lambda q: float(np.linalg.norm(q - start)), default=None)
-
-    def _solve(self, arm: Arm, travel: float, seed: Array, iterations: int = 25) -> Array | None:
-        return finish(solve_at(arm, self.place(travel)[1], seed, iterations))
-
-    def _toward(self, last: Station, posture: Array, distance: float) -> Array:
-        """The last pose, moved a little in the null space toward the posture."""
-        pull = posture - last.q
-        if len(last.jacobian) == len(pull):
-            return last.q
-        null_motion = pull - np.linalg.lstsq(last.jacobian, last.jacobian @ pull, rcond=None)[0]
-        most = POSTURE_STEP * min(distance / SPACING, 1.0)
-        return last.q + null_motion * most / max(np.abs(null_motion).max(), most)
-
-    def _station(self, travel: float, q: Array) -> Station:
-        pose, jacobian = self._arm.tool_pose_and_jacobian(q)
-        place, _, normal = self.place(travel)
-        return Station(place, q, task_rows(self._arm, pose.rotation, jacobian), normal)
-
-    def _why_no_start(self, start: Array | None) -> Finding:
-        travel = 0.0 if start is None else -self._clearance
-        found = self._anyhow(travel, self._arm.middle if start is None else start)
-        if not found:
-            return self._out_of_reach(travel)
-        return self._past_limit(travel, min(found, key=lambda q: self._excess(q).sum()))
-
-    def _why_not(self, travel: float, last: Array) -> Finding:
-        q = self._solve(self._unbounded, travel, last, 60)
-        if q is not None and self._excess(q).any():
-            return self._past_limit(travel, q)
-        if q is None and not self._anyhow(travel, last):
-            return self._out_of_reach(travel)
-        what = "the arm meets a singular pose, and its joints would have to jump to go on"
-        return finding("singularity", self.place(travel)[0], what, f"{ELSEWHERE}.")
-
-    def _anyhow(self, travel: float, near: Array) -> list[Array]:
-        """Poses that would get there, if the joints had no limits."""
-        free = copy(self._unbounded)
-        free.posture = near
-        return next(filter(None, candidates(free, self.place(travel)[1])), [])
-
-    def _excess(self, q: Array) -> Array:
-        return np.abs(q - np.clip(q, *usable_range(self._arm)))
-
-    def _past_limit(self, travel: float, q: Array) -> Finding:
-        i = int(self._excess(q).argmax())
-        what = (
-            f"{self._arm.chain[i]} would stand at {q[i]:.2f}, at or past an end of its range from "
-            f"{self._arm.lower[i]:.2f} to {self._arm.upper[i]:.2f}"
+    def trace(
+        self,
+        path: Path,
+        which: Which,
+        guess: Array,
+        span: tuple[float, float] | None = None,
+        speed: float = USUAL_SPEED,
+    ) -> Course | None:
+        """As far as the arm gets, or None. By default `span` is all travel, from hover to hover."""
+        rows = np.vstack(list(self._stations(path, guess, span, speed, BATCH)))
+        if not len(rows):
+            return None
+        s = rows[:, 0].clip(0, self._walk.length)
+        q = rows[:, JOINTS:]
+        jacobians = self._chain.jacobians(q, path.holds_heading)
+        squares = np.linalg.eigvalsh(jacobians @ jacobians.swapaxes(1, 2))
+        turns = np.linalg.det(jacobians[:-1] @ jacobians[1:].swapaxes(1, 2))
+        return Course(
+            np.full(len(s), which, object),
+            s,
+            np.abs(rows[:, 0] - s),
+            *(rows[:, column : column + 3] for column in (ORIGIN, AXIS, OUTWARD)),
+            q=q,
+            jacobians=jacobians[:, :3],
+            conditions=np.sqrt(squares[:, -1] / np.maximum(squares[:, 0], 1e-24)),
+            crossings=np.append(False, turns < 0),
         )
-        mend = f"{ELSEWHERE}, or start from another pose."
-        return finding("joint_limit", self.place(travel)[0], what, mend)
 
-    def _out_of_reach(self, travel: float) -> Finding:
-        place, (position, *_), _ = self.place(travel)
-        away = norm(position - as_vec(self._arm.joint_origins(self._arm.middle)[0]))
-        what = f"the tool cannot get there, {away:.2f} m from the first joint"
-        mend = "Move the surface and the path into reach (metres, in the URDF's root frame)"
-        if self._arm.aligns_tool:
-            what += ", with its axis as asked"
-            mend += ", or change path.tilt"
-        if place.height > 0:
-            mend += ", or lower control.clearance"
-        return finding("reach", place, what, f"{mend}.")
+    def follows(self, path: Path, hover: Array) -> Work[bool]:
+        """Whether the arm can follow all of a path from a pose above its start."""
+        for _ in self._stations(path, hover, None, USUAL_SPEED, SMALL_BATCH):
+            yield
+        return not self._walk.blocked
+
+    def _stations(
+        self, path: Path, guess: Array, span: tuple[float, float] | None, speed: float, most: int
+    ) -> Iterator[Matrix]:
+        walk = self._walk
+        walk.path = path
+        walk.space.holds_heading = path.holds_heading
+        walk.length = length = traced_length(path)
+        walk.travel, walk.end = span or (-self.clearance, length + self.clearance)
+        finest = min(path.lap_length, length) / LEAST_STATIONS
+        walk.spacing = max(min(SPACING, max(finest, 0.001)), length / MOST_STATIONS)
+        walk.speed = speed
+        walk.stride = 0.0
+        walk.blocked = False
+        walk.most = most
+        walk.q[:] = guess
+        count = most
+        while count == most:
+            count = self._advance()
+            yield walk.stations[:count].copy()

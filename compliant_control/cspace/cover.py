@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,16 @@ import pinocchio as pin
 
 from compliant_control.control.gains import latency
 from compliant_control.control.supervision.margin import BOX, CYLINDER, SPHERE, WIDTH, Margin
-from compliant_control.cspace.collision import Pose, total_margin
-from compliant_control.cspace.solids import Solid, arm_solids, coal, obstacle_solid
+from compliant_control.cspace.collision import total_margin
+from compliant_control.cspace.solids import (
+    TOOL,
+    Pose,
+    Solid,
+    arm_solids,
+    coal,
+    corners,
+    obstacle_solid,
+)
 from compliant_control.kernels import Array, Matrix
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
@@ -39,7 +47,7 @@ class Cover:
         links: list[list[Array]] = [[] for _ in range(arm.size + 1)]
         for solid in arm_solids(arm, scenario.robot.urdf)[0]:
             pose = data.oMi[solid.body].homogeneous @ solid.placement
-            for local, radius in balls_around(solid.shape):
+            for local, radius in balls_around(solid.shape, flat=solid.name == TOOL):
                 center = pose[:3, :3] @ local + pose[:3, 3]
                 # A ball on the first axis goes nowhere, and may dip into what the arm stands on.
                 if solid.body > 1 or np.linalg.norm(linear + np.cross(axis, center)) > radius / 4:
@@ -84,28 +92,38 @@ def _distance(point: Array, solid: Solid) -> float:
     return max(coal.distance(*shapes, coal.DistanceRequest(), coal.DistanceResult()), 0.0)
 
 
-def balls_around(shape: Any) -> Iterator[tuple[Array, float]]:
-    """Centres and radii. A shape is cut into slices, and each gets a ball."""
+def balls_around(shape: Any, flat: bool = False) -> Iterator[tuple[Array, float]]:
+    """Centres and radii. A shape is cut into slices, and each gets a ball.
+
+    With `flat`, a thin disc gets several side by side, as one would bulge far out of its face.
+    """
     if isinstance(shape, coal.Sphere):
         yield np.zeros(3), shape.radius
+    elif isinstance(shape, coal.Cylinder) and flat and shape.halfLength < shape.radius / 2:
+        yield from _balls_around_disc(shape.radius, shape.halfLength)
     elif isinstance(shape, coal.Cylinder | coal.Capsule):
         cuts = _cuts(-shape.halfLength, shape.halfLength, shape.radius)
         heights = cuts if isinstance(shape, coal.Capsule) else (cuts[1:] + cuts[:-1]) / 2
         for height in heights:
             yield np.array([0, 0, height]), math.hypot(shape.radius, (cuts[1] - cuts[0]) / 2)
     else:
-        yield from _balls_around_hull(_corners(shape))
+        yield from _balls_around_hull(corners(shape))
+
+
+def _balls_around_disc(radius: float, half: float) -> Iterator[tuple[Array, float]]:
+    """One in the middle, and two rings. Each holds its sector, out to the farthest corner."""
+    yield np.zeros(3), math.hypot(radius / 4, half)
+    for inner, outer, count in ((radius / 4, 0.65 * radius, 8), (0.65 * radius, radius, 14)):
+        ring = (inner + outer) / 2
+        corner = outer * np.exp(1j * math.pi / count)
+        for angle in np.arange(count) * 2 * math.pi / count:
+            center = ring * np.array([math.cos(angle), math.sin(angle), 0.0])
+            yield center, math.hypot(abs(corner - ring), half)
 
 
 def _cuts(low: float, high: float, radius: float) -> Array:
     count = math.ceil((high - low) / max(0.7 * radius, THINNEST_SLICE))
     return np.linspace(low, high, min(max(count, 1), MOST_SLICES) + 1)
-
-
-def _corners(shape: Any) -> Matrix:
-    if isinstance(shape, coal.Box):
-        return np.array(list(product((-1.0, 1.0), repeat=3))) * shape.halfSide
-    return np.array(shape.points() if hasattr(shape, "points") else shape.vertices())
 
 
 def _balls_around_hull(points: Matrix) -> Iterator[tuple[Array, float]]:
@@ -123,10 +141,10 @@ def _balls_around_hull(points: Matrix) -> Iterator[tuple[Array, float]]:
     for low, high in pairwise(_cuts(a.min(), a.max(), half_width)):
         within = (np.maximum(a, b) >= low) & (np.minimum(a, b) <= high)
         fractions = [np.clip((cut - a) / rise, 0, 1)[:, None] for cut in (low, high)]
-        corners = np.vstack([(starts + t * (ends - starts))[within] for t in fractions])
-        turned = corners @ axes
+        held = np.vstack([(starts + t * (ends - starts))[within] for t in fractions])
+        turned = held @ axes
         center = axes @ (turned.min(axis=0) + turned.max(axis=0)) / 2
-        yield center, float(np.linalg.norm(corners - center, axis=1).max())
+        yield center, float(np.linalg.norm(held - center, axis=1).max())
 
 
 def _row(obstacle: Obstacle) -> list[float]:

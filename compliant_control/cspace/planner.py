@@ -10,7 +10,8 @@ from compliant_control.control.supervision.margin import Margin
 from compliant_control.cspace.branches import distinct
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.cover import Cover
-from compliant_control.cspace.direct import DirectPlanner, hover_point
+from compliant_control.cspace.direct import DirectPlanner
+from compliant_control.cspace.hover import hover_point
 from compliant_control.cspace.room import Room
 from compliant_control.cspace.search import search
 from compliant_control.kernels import Array
@@ -57,7 +58,7 @@ class ObstaclePlanner:
             room.aim_at(trajectory.waypoints[-1])
             if not room.hindrance_at(trajectory.waypoints[-1]) and room.lets_pass(trajectory):
                 return trajectory
-        lead = finish(self._direct.leave(start))
+        lead = finish(self._direct.router.leave(start))
         goals = self._goals(start, path)
         if lead is None or not goals:
             return "It is out of the arm's reach."
@@ -69,21 +70,30 @@ class ObstaclePlanner:
             return "The direct way is blocked, and a way around takes OMPL: pip install ompl."
 
     def _goals(self, start: Array, path: Path) -> list[Array]:
-        """Distinct poses above the start of the path, the nearest first."""
+        """Distinct poses above the start of the path: the screened one, and then the nearest."""
         point = hover_point(path, self._direct.clearance)
         guesses = seeds(self._arm, start, GOAL_SEEDS)
         solved = (finish(solve_at(self._arm, point, guess)) for guess in guesses)
         found = distinct(q for q in solved if q is not None)
-        return sorted(found, key=lambda q: float(np.linalg.norm(q - start)))
+        found.sort(key=lambda q: float(np.linalg.norm(q - start)))
+        hovers = self._direct.hovers
+        lasting = [finish(hovers.lasting(path, q)) for q in found]
+        return (
+            distinct(q for q in [hovers.expected(start, path), *lasting] if q is not None) or found
+        )
 
     def _go_around(
         self, room: Room, lead: list[Array], goals: list[Array]
     ) -> JointTrajectory | None:
+        emerge = self._direct.router.emerge
+        lead = lead[:-1] + finish(emerge(lead[-1]))
         for attempt in range(SEARCHES):
             goal = goals[attempt // 2 % len(goals)]
             room.aim_at(goal)
-            rest = search(lead[-1], goal, self._bounds(lead[-1], goal), room.is_roomy, attempt + 1)
-            if rest and (trajectory := self._timed(room, lead + rest[1:])):
+            tail = finish(emerge(goal))[::-1]
+            ends = lead[-1], tail[0]
+            rest = search(*ends, self._bounds(*ends), room.is_roomy, attempt + 1)
+            if rest and (trajectory := self._timed(room, lead + rest[1:] + tail[1:])):
                 return _rounded(room, trajectory)
         return None
 

@@ -6,15 +6,12 @@ from compliant_control.control.planning import JointTrajectory, PlanRequest
 from compliant_control.control.supervision.margin import Margin, smallest_gap, stopping_time
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.direct import DirectPlanner
+from compliant_control.cspace.stopping import BUFFER, TRACKING
 from compliant_control.kernels import Array, bind, minimum_jerk
 from compliant_control.model.dynamics import make_dynamics
 
-BUFFER = 0.03
-"""Metres beyond the margin that a search keeps from obstacles, to stop in and round corners in."""
 WIDENING = 0.05
 """m/rad by which the buffer grows, away from a start or a goal that has less room."""
-TRACKING = 0.003
-"""Metres that are allowed for the arm to stray from its trajectory."""
 LEAVING = 0.3
 """rad from a start that is too near the workpiece or itself, within which the arm may stay so."""
 HEAVIEST = 0.7
@@ -38,11 +35,14 @@ class Room:
         ahead = stopping_time(margin, request.bandwidth)
         self._gap = bind(smallest_gap, margin, self._state, ahead)
         self._start_clearance = min(collision.clearance(self._start, 0.0), 0.0)
-        self._lowest = min(0.3 * direct.clearance, direct.gap(self._start) - 0.001)
         self.aim_at(self._start)
 
     def aim_at(self, goal: Array) -> None:
         """Ask for no more room at the ends of the trajectory than there is."""
+        self._lowest = min(0.3 * self._direct.clearance, self._tool_gap(self._start) - 0.001)
+        if not self._direct.router.is_plain:
+            cramped = min(self._tool_gap(self._start), self._tool_gap(goal))
+            self._lowest = min(self._lowest, 0.4 * cramped) if cramped > 0 else -np.inf
         self._ends = []
         self._heaviest = HEAVIEST
         for q in (self._start, goal):
@@ -64,7 +64,7 @@ class Room:
         return bool(
             self._slack(q) >= min(BUFFER, *wanted)
             and self._load() <= self._heaviest
-            and self._direct.gap(q) >= 0.45 * self._direct.clearance
+            and self._tool_gap(q) >= self._direct.router.roomy
             and self._touches_nothing(q)
         )
 
@@ -81,11 +81,14 @@ class Room:
             q = trajectory.waypoints[0] + parts @ spans
             if (
                 self._slack(q, rates @ spans) < least
-                or self._direct.gap(q) < self._lowest
+                or self._tool_gap(q) < self._lowest
                 or not self._touches_nothing(q)
             ):
                 return False
         return True
+
+    def _tool_gap(self, q: Array) -> float:
+        return self._direct.router.gap(q, 0.0)
 
     def _slack(self, q: Array, v: Array | float = 0.0) -> float:
         self._state.q[:] = q

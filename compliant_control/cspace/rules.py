@@ -1,21 +1,19 @@
 """The rules that a course must keep. Each names the place where it is broken worst."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from compliant_control.control.supervision.monitor import LIMIT_AHEAD
 from compliant_control.cspace.collision import WORKPIECE, Collision, Proximity
-from compliant_control.cspace.course import ELSEWHERE, Station
+from compliant_control.cspace.course import Course, traced_length
 from compliant_control.cspace.demands import Demands
-from compliant_control.cspace.findings import Finding, Place, finding
-from compliant_control.kernels import Array, as_vec
+from compliant_control.cspace.findings import ELSEWHERE, Finding, finding, mm
+from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
-from compliant_control.scenario import Scenario
-from compliant_control.task.hollows import hollowness
 from compliant_control.task.path import Path
-from compliant_control.task.surface import Surface, probe
 
 USABLE = 0.95
 """The fraction of a speed or torque limit that the task may take. The rest is for feedback."""
@@ -25,18 +23,18 @@ SINGULAR = 1000.0
 """That above which the task is refused."""
 
 
-def speeds(scenario: Scenario, arm: Arm, demands: Demands) -> Iterator[Finding]:
+def speeds(arm: Arm, demands: Demands, cruise: float, tool_limit: float) -> Iterator[Finding]:
     """The joints, and the tool, that would move too fast."""
     names = [*arm.chain, "the tool"]
     units = [*np.where(arm.revolute, "rad/s", "m/s"), "m/s"]
-    limits = np.append(arm.speed_limit, scenario.limits.speed)
+    limits = np.append(arm.speed_limit, tool_limit)
     needed = np.column_stack([np.abs(demands.velocities), demands.tool_speeds])
     for i, at in _beyond(needed, limits):
         what = f"{names[i]} moves at {_of(needed[at, i], limits[i], units[i])}"
-        slower = 0.9 * scenario.path.speed * (limits / needed.max(axis=0).clip(1e-9)).min()
+        slower = 0.9 * cruise * (limits / needed.max(axis=0).clip(1e-9)).min()
         key = "limits.joint_speed" if i < arm.size else "limits.speed"
         mend = f"Lower path.speed to {slower:.2g} m/s or less, or raise {key}."
-        yield finding("speed", demands.stations[at].place, what, mend)
+        yield finding("speed", demands.stations.place(at), what, mend)
 
 
 def torques(arm: Arm, demands: Demands) -> Iterator[Finding]:
@@ -50,93 +48,84 @@ def torques(arm: Arm, demands: Demands) -> Iterator[Finding]:
                 "The arm's weight alone is too much. Bring the work closer, or check "
                 "limits.torque and robot.payload_mass."
             )
-        yield finding("torque", demands.stations[at].place, what, mend)
+        yield finding("torque", demands.stations.place(at), what, mend)
 
 
-def joint_limits(arm: Arm, path: Path, demands: Demands) -> Iterator[Finding]:
-    """Joints that come too fast at a limit to brake, or that wind further with every lap."""
-    q = np.array([station.q for station in demands.stations])
-    ahead = q + LIMIT_AHEAD * demands.velocities
+def braking(arm: Arm, demands: Demands) -> Iterator[Finding]:
+    """Joints that come too fast at a limit to brake."""
+    ahead = demands.stations.q + LIMIT_AHEAD * demands.velocities
     for i, at in _beyond(USABLE * np.abs(ahead - arm.middle), (arm.upper - arm.lower) / 2):
         what = f"{arm.chain[i]} nears the end of its range too fast to brake"
         mend = f"{ELSEWHERE}, or lower path.speed."
-        yield finding("joint_limit", demands.stations[at].place, what, mend)
-    first = demands.stations[0].place
-    last = demands.stations[-1].place
-    if last.s < path.lap_length or not np.allclose(first.point, last.point, atol=1e-4):
+        yield finding("joint_limit", demands.stations.place(at), what, mend)
+
+
+def winding(arm: Arm, path: Path, sliding: Course) -> Iterator[Finding]:
+    """Joints that wind further with every lap, and run out in one that was not traced."""
+    lap = sliding[sliding.s <= path.lap_length]
+    turns_back = len(path.rows) - 3 > 1.5 * path.lap_length / path.step
+    if traced_length(path) == path.length or turns_back:
         return
+    q = lap.q
     for i in np.flatnonzero(arm.revolute & (np.abs(q[-1] - q[0]) > 1.5 * np.pi)).tolist():
         left = arm.upper[i] - q[:, i].max() if q[-1, i] > q[0, i] else q[:, i].min() - arm.lower[i]
         if (laps := 1 + USABLE * left / (2 * np.pi)) < path.length / path.lap_length:
             what = f"{arm.chain[i]} turns once more with every lap, and runs out of range"
-            place = Place(laps * path.lap_length, last.point)
+            place = replace(lap.place(-1), s=laps * path.lap_length)
             yield finding("joint_limit", place, what, f"Lower path.laps to {int(laps)}.")
 
 
-def conditions(stations: list[Station]) -> Array:
-    """κ(J) = σ_max / σ_min at each station."""
-    values = np.linalg.svd([station.jacobian for station in stations], compute_uv=False)
-    return values[:, 0] / np.maximum(values[:, -1], 1e-12)
-
-
-def singularities(stations: list[Station]) -> list[Finding]:
+def unallowable(course: Course) -> Any:
     """The constraint is allowable where the joints can move the tool across it: nᵀJ ≠ 0."""
+    across = np.linalg.norm(np.einsum("ni,nij->nj", course.normals, course.jacobians), axis=1)
+    return SINGULAR * across < np.linalg.norm(course.jacobians, axis=(1, 2))
+
+
+def singularities(course: Course) -> list[Finding]:
+    """Where the arm is singular, or passes a singular pose."""
     mend = f"{ELSEWHERE}, away from where the arm is stretched or two of its axes line up."
-    for station in stations:
-        rows = station.jacobian[:3]
-        if SINGULAR * np.linalg.norm(station.normal @ rows) < np.linalg.norm(rows):
-            what = "the constraint is not allowable, as no joint moves the tool along the normal"
-            return [finding("singularity", station.place, what, mend)]
-    kappa = conditions(stations)
-    if kappa.max() > SINGULAR:
+    kappa = course.conditions
+    if (stuck := unallowable(course)).any():
+        at = stuck.argmax()
+        what = "the constraint is not allowable, as no joint moves the tool along the normal"
+    elif kappa.max() > SINGULAR:
+        at = kappa.argmax()
         what = f"the arm is singular, with a condition number of {kappa.max():.3g}"
-        return [finding("singularity", stations[kappa.argmax()].place, what, mend)]
-    for before, after in pairwise(stations):
-        if np.linalg.det(before.jacobian @ after.jacobian.T) < 0:
-            return [finding("singularity", after.place, "the arm passes a singular pose", mend)]
-    return []
+    elif course.crossings.any():
+        at = course.crossings.argmax()
+        what = "the arm passes a singular pose"
+    else:
+        return []
+    return [finding("singularity", course.place(at), what, mend)]
 
 
-def ill_conditioning(stations: list[Station]) -> Iterator[Finding]:
+def ill_conditioning(course: Course) -> Iterator[Finding]:
     """A warning, if the arm comes near a singular pose."""
-    kappa = conditions(stations)
+    kappa = course.conditions
     if kappa.max() > ILL_CONDITIONED:
         what = f"the Jacobian's condition number is {kappa.max():.0f}, over {ILL_CONDITIONED:.0f}"
         mend = f"{ELSEWHERE} to track better there."
-        yield finding("singularity", stations[kappa.argmax()].place, what, mend)
+        yield finding("singularity", course.place(int(kappa.argmax())), what, mend)
 
 
-def curvature(scenario: Scenario, surface: Surface, places: list[Place]) -> list[Finding]:
-    """The ball must fit every hollow, and have room to hover over both ends of the path."""
-    radius = scenario.robot.tool_radius
-    clearance = scenario.control.clearance
-    hollows = hollowness(surface, np.array([place.point for place in places]))
-    if radius * max(hollows) >= 1:
-        tightest = 1 / max(hollows)
-        what = f"the tool's radius of {_mm(radius)} does not fit a hollow of {_mm(tightest)}"
-        mend = f"Use a robot.tool_radius below {tightest:.2g} m, or lead the path around it."
-        return [finding("curvature", places[int(np.argmax(hollows))], what, mend)]
-    for place in (places[0], places[-1]):
-        point = as_vec(place.point)
-        above = point + (radius + clearance) * probe(surface, point)[1]
-        if probe(surface, above)[0] - radius < clearance / 2:
-            what = f"the hollow leaves the tool no room to hover {_mm(clearance)} above it"
-            return [finding("curvature", place, what, "Lower control.clearance.")]
-    return []
-
-
-def collisions(collision: Collision, stations: list[Station]) -> Iterator[Finding]:
+def collisions(collision: Collision, course: Course) -> Iterator[Finding]:
     """One finding for each thing that is hit, where that begins."""
-    hits: dict[str, list[tuple[Place, Proximity]]] = {}
-    for station in stations:
-        for near in collision.too_near(station.q):
-            thing = "" if near.other.body else near.other.name
-            hits.setdefault(thing, []).append((station.place, near))
+    clearances = collision.along(course.q)
+    hits: dict[str, list[tuple[int, Proximity]]] = {}
+    for pair in np.flatnonzero((clearances < 0).any(axis=0)).tolist():
+        near = collision.proximity(pair, clearances[:, pair].min())
+        hits.setdefault("" if near.other.body else near.other.name, []).append((pair, near))
     for found in hits.values():
         deepest = min((near for _, near in found), key=lambda near: near.clearance)
-        places = [place for place, near in found if near.part.name == deepest.part.name]
-        until = f", until {places[-1].s:.3f} m along" if places[-1].s > places[0].s else ""
-        yield finding("collision", places[0], too_near(deepest) + until, _make_room(deepest))
+        pairs = [pair for pair, near in found if near.part.name == deepest.part.name]
+        rows = np.flatnonzero((clearances[:, pairs] < 0).any(axis=1))
+        first = course.place(rows[0])
+        strokes = np.array([which.stroke for which in course.which[rows]])
+        end = course.s[rows[strokes == first.stroke][-1]]
+        until = f", until {end:.3f} m along" if end > first.s else ""
+        if more := len(set(strokes.tolist())) - 1:
+            until += f", and in {more} more stroke{'s' * (more > 1)}"
+        yield finding("collision", first, too_near(deepest) + until, make_room(deepest))
 
 
 def too_near(near: Proximity) -> str:
@@ -144,12 +133,13 @@ def too_near(near: Proximity) -> str:
     if near.distance <= 0:
         return f"{near.part.name} hits {near.other.name}"
     return (
-        f"{near.part.name} comes within {_mm(near.distance)} of {near.other.name}, inside the "
-        f"margin of {_mm(near.margin)}"
+        f"{near.part.name} comes within {mm(near.distance)} of {near.other.name}, inside the "
+        f"margin of {mm(near.margin)}"
     )
 
 
-def _make_room(near: Proximity) -> str:
+def make_room(near: Proximity) -> str:
+    """What would part them."""
     if near.other.body or near.other.name == WORKPIECE:
         mend = f"{ELSEWHERE}, or use a longer tool or another robot.posture"
     else:
@@ -165,7 +155,3 @@ def _beyond(needed: Array, limits: Array) -> Iterator[tuple[int, int]]:
 
 def _of(needed: float, limit: float, unit: str) -> str:
     return f"{needed:.3g} {unit}, {needed / limit:.0%} of its limit of {limit:.3g}"
-
-
-def _mm(metres: float) -> str:
-    return f"{1e3 * metres:.3g} mm"

@@ -35,5 +35,5 @@ def cut(collision: Collision, arm: Arm, poses: Matrix, at: Array, joints: tuple[
     x, y = (np.union1d(np.linspace(low[i], high[i], CELLS), at[i]) for i in joints)
     grid = np.tile(at, (len(y), len(x), 1))
     grid[..., joints[0]], grid[..., joints[1]] = np.meshgrid(x, y)
-    clearance = [[collision.clearance(q, WITHIN) for q in row] for row in grid]
-    return Slice(joints, x, y, np.array(clearance))
+    clearance = collision.along(grid.reshape(-1, arm.size), WITHIN).min(axis=1, initial=WITHIN)
+    return Slice(joints, x, y, clearance.reshape(len(y), len(x)))

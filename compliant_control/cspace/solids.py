@@ -4,13 +4,15 @@ import xml.etree.ElementTree as ET
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from pathlib import Path as File
 from typing import Any
 
 import numpy as np
 import pinocchio as pin
 
-from compliant_control.kernels import Array, Indices, Matrix
+from compliant_control.cspace.tool_gap import tool_convex
+from compliant_control.kernels import Array, Matrix
 from compliant_control.model.arm import Arm, joint_of
 from compliant_control.model.shape_files import find_mesh, numbers, origin_of
 from compliant_control.model.urdf import Tree
@@ -21,8 +23,21 @@ try:
 except ImportError:  # Its name before version 3.
     import hppfcl as coal
 
-__all__ = ["Solid", "arm_solids", "ball", "coal", "obstacle_solid", "triangle_solid"]
+__all__ = [
+    "TOOL",
+    "Pose",
+    "Solid",
+    "arm_solids",
+    "ball",
+    "coal",
+    "corners",
+    "distance",
+    "obstacle_solid",
+]
 
+Pose = getattr(coal, "Transform3s", None) or coal.Transform3f
+
+TOOL = "the tool"
 LINK_RADIUS = 0.025
 """Of the capsule that stands in for a link with no shape, over the arm's reach."""
 STEM_RADIUS = 0.003
@@ -42,7 +57,7 @@ class Solid:
 
 
 def arm_solids(arm: Arm, urdf: File | None) -> tuple[list[Solid], list[str]]:
-    """The URDF's collision shapes, else its visuals, else capsules between the joints.
+    """The URDF's collision shapes, else its visuals, else capsules; and last the tool.
 
     Also the links whose meshes could not be read. `urdf` is the file that names those.
     """
@@ -57,14 +72,11 @@ def arm_solids(arm: Arm, urdf: File | None) -> tuple[list[Solid], list[str]]:
         for shape, origin in found or ():
             solids.append(Solid(name, shape, frame.placement.homogeneous @ origin, body))
     shaped = {solid.body for solid in solids} - set(unread.values())
-    tip = np.array(arm.tool_in_joint.translation)
     for body in sorted(set(range(1, arm.size)) - shaped):
         end = np.array(arm.model.jointPlacements[body + 1].translation)
         name = f"the link after {arm.chain[body - 1]}"
         solids.append(_capsule(name, end, LINK_RADIUS * arm.reach, body))
-    solids.append(_capsule("the tool", tip, STEM_RADIUS, arm.size))
-    solids.append(ball("the tool", tip, max(arm.tool_radius, STEM_RADIUS), arm.size))
-    return solids, list(unread)
+    return solids + _tool_solids(arm), list(unread)
 
 
 def obstacle_solid(name: str, obstacle: obstacles.Obstacle) -> Solid:
@@ -87,14 +99,32 @@ def ball(name: str, center: Array, radius: float, body: int = 0) -> Solid:
     return Solid(name, coal.Sphere(radius), _along(np.zeros(3), center), body)
 
 
-def triangle_solid(name: str, vertices: Matrix, triangles: Indices) -> Solid:
-    """A mesh in the root frame. It is only a skin: nothing inside it collides."""
-    mesh = coal.BVHModelOBBRSS()
-    mesh.beginModel(len(triangles), len(vertices))
-    mesh.addVertices(np.array(vertices, float))
-    mesh.addTriangles(np.array(triangles, np.int64))
-    mesh.endModel()
-    return Solid(name, mesh, np.eye(4))
+def distance(a: Solid, at_a: Matrix, b: Solid, at_b: Matrix) -> float:
+    """Between two solids at 4 × 4 poses. Negative where they overlap."""
+    first, second = (Pose(at[:3, :3].copy(), at[:3, 3].copy()) for at in (at_a, at_b))
+    query = coal.DistanceRequest(), coal.DistanceResult()
+    found = coal.distance(a.shape, first, b.shape, second, *query)
+    return found if found > 1e-9 else min(max(found, -1.0), -1e-9)
+
+
+def corners(shape: Any) -> Matrix:
+    """Those of a box or a mesh."""
+    if isinstance(shape, coal.Box):
+        return np.array(list(product((-1.0, 1.0), repeat=3))) * shape.halfSide
+    return np.array(shape.points() if hasattr(shape, "points") else shape.vertices())
+
+
+def _tool_solids(arm: Arm) -> list[Solid]:
+    """A stem from the last joint, and the tool's own shape."""
+    frame = np.array(arm.tool_in_joint.homogeneous)
+    axis, tip = frame[:3, 2:].T
+    if arm.tool.type == "ball":
+        head = ball(TOOL, tip, max(arm.tool_radius, STEM_RADIUS), arm.size)
+        return [_capsule(TOOL, tip, STEM_RADIUS, arm.size), head]
+    size = tool_convex(arm.tool)
+    shape = coal.Cylinder(size.radius, size.high - size.low)
+    head = Solid(TOOL, shape, _along(axis, tip + (size.low + size.high) / 2 * axis), arm.size)
+    return [_capsule(TOOL, tip + size.low * axis, min(STEM_RADIUS, size.radius), arm.size), head]
 
 
 def _link_shapes(link: ET.Element, urdf: File | None) -> list[tuple[Any, Matrix]] | None:

@@ -9,7 +9,7 @@ import numpy as np
 from compliant_control.control.gains import make_gains
 from compliant_control.control.supervision.margin import Margin, smallest_gap, stopping_time
 from compliant_control.cspace.collision import WORKPIECE, Collision
-from compliant_control.cspace.direct import DirectPlanner
+from compliant_control.cspace.route import Router
 from compliant_control.errors import Refused
 from compliant_control.kernels import Array, Matrix, bind
 from compliant_control.model.arm import Arm
@@ -70,7 +70,7 @@ class Room:
         self.unit = np.where(arm.revolute, 1.0, LEVER)
         """What counts as a radian, for each joint."""
         self._arm = arm
-        self._planner = DirectPlanner.of(scenario, arm, surface)
+        self._router = Router(scenario, arm, surface)
         self._collision = Collision(scenario, arm, surface, path, {})
         self._margin = margin
         self._state, self._evaluate = make_dynamics(arm)
@@ -127,7 +127,7 @@ class Room:
             apart = self._gap() - self._margin.least
         tilt = np.linalg.norm(self._arm.tool_pose(q).rotation.T @ self._down - self._hanging)
         links = self._collision.clearance(q, 2 * BUFFER)
-        gaps = [self._planner.gap(q), links, apart, LEVER * (self._most_tilt - tilt)]
+        gaps = [self._router.gap(q), links, apart, LEVER * (self._most_tilt - tilt)]
         return np.array(gaps - self._least)
 
     def _lack(self, q: Array) -> float:

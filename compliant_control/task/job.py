@@ -139,7 +139,9 @@ def _cut(misfit: Misfit) -> tuple[Matrix, Array]:
 def _part(draft: Draft, start: float, end: float) -> Draft:
     whole = draft.curve
     marks = whole.marks | {"distances": whole.marks["distances"] - start}
-    return replace(draft, curve=Curve(lambda at: whole.points(start + at), end - start, False, marks))
+    return replace(
+        draft, curve=Curve(lambda at: whole.points(start + at), end - start, False, marks)
+    )
 
 
 def _rounds(scenario: Scenario, step: int) -> int:

@@ -15,7 +15,7 @@ from compliant_control.control.supervision.margin import smallest_gap
 from compliant_control.cspace.check import Check
 from compliant_control.cspace.collision import Collision
 from compliant_control.cspace.cover import balls_around
-from compliant_control.cspace.solids import coal
+from compliant_control.cspace.solids import coal, distance
 from compliant_control.model.dynamics import make_dynamics
 
 pytest.importorskip("ompl")
@@ -159,7 +159,7 @@ def test_the_watched_gap_is_at_most_the_true_one_and_close_to_it(obstacle):
         evaluate()
         poses = judge._poses(q)
         parts = [(part, at) for part, at in zip(judge.parts, poses, strict=False) if part.body > 1]
-        true = min(judge._distance(part, at, it, it.placement) for part, at in parts)
+        true = min(distance(part, at, it, it.placement) for part, at in parts)
         if true > 0:
             assert (
                 true - 0.08

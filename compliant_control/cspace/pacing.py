@@ -1,0 +1,34 @@
+"""Slows a planned stroke where the joints could not keep up with it."""
+
+import numpy as np
+
+from compliant_control.control.supervision.monitor import LIMIT_AHEAD
+from compliant_control.cspace.course import Course
+from compliant_control.model.arm import Arm
+from compliant_control.task.path import LEVER, Path, fields_of
+from compliant_control.task.speed_limit import speed_limits
+
+SHARE = 0.5
+"""Of a limit on speed, or of the room to brake in, that a planned stroke may take."""
+
+
+def paced(arm: Arm, path: Path, sliding: Course, tool_speed: float) -> Path:
+    """The path of one pass, with a lower speed limit where its course needs that."""
+    from scipy.ndimage import maximum_filter1d
+
+    slopes = np.gradient(sliding.q, sliding.s, axis=0)
+    room = np.minimum(sliding.q - arm.lower, arm.upper - sliding.q)
+    joints = np.abs(slopes) / np.minimum(arm.speed_limit, room / LIMIT_AHEAD)
+    tool = np.linalg.norm(np.einsum("nij,nj->ni", sliding.jacobians, slopes), axis=1) / tool_speed
+    bends = LEVER * np.abs(np.gradient(slopes, sliding.s, axis=0)).max(axis=1)
+    s = path.step * np.arange(len(path.speed_limit))
+    slowness, bend = (
+        np.interp(s, sliding.s, maximum_filter1d(values, 3))
+        for values in (np.maximum(joints.max(axis=1), tool), bends)
+    )
+    limits = speed_limits(
+        bend, SHARE / np.maximum(slowness, 1e-9), path.step, path.acceleration, False
+    )
+    fields = fields_of(path)
+    fields["speed_limit"] = np.minimum(limits, path.speed_limit)
+    return Path(**fields)
