@@ -96,7 +96,7 @@ class ArmScreen:
         span = there.length, there.length + site.tracer.clearance
         course = site.tracer.trace(there, self._survey.which, rows.poses[row], span)
         if course is None or site.tracer.blocked_at is not None:
-            return survey.REACH
+            return self._survey.lost(there, site.tracer.blocked_at or span[0], rows.poses[row])
         return int(self._survey.judge(course).max())
 
     def _part(self, path: Path, low: Path, rows: Rows, first: int, last: int) -> Path | None:
@@ -113,7 +113,9 @@ class ArmScreen:
         margin = max(round(TRIM / low.step), 1)
         if course is None or site.tracer.blocked_at is not None:
             at = round(course.s[-1] / low.step) if course else 0
-            verdicts[max(at - margin, 0) : at + margin] = survey.RANGE
+            near = course.q[-1] if course else rows.poses[first]
+            why = self._survey.lost(low, site.tracer.blocked_at or 0.0, near)
+            verdicts[max(at - margin, 0) : at + margin] = why
             return None
         judged = self._survey.judge(course)
         if judged.any():

@@ -14,7 +14,7 @@ from compliant_control.cspace.obstruction import without_limits
 from compliant_control.cspace.site import Site
 from compliant_control.cspace.stopping import BUFFER
 from compliant_control.kernels import Array, Matrix
-from compliant_control.model.inverse_kinematics import seeds
+from compliant_control.model.inverse_kinematics import seeds, usable_range
 from compliant_control.task.job import NO_FIT
 from compliant_control.task.path import AXIS, Path, waypoint_at
 from compliant_control.task.tool import make_tool
@@ -104,7 +104,7 @@ class Survey:
                 course = self.site.tracer.trace(path, self.which, self.home, span)
                 course = course or self.site.tracer.trace(path, self.which, last, span)
                 if course is None:
-                    verdicts[first : min(first + skip, end + 1)] = self._lost(path, span[0], last)
+                    verdicts[first : min(first + skip, end + 1)] = self.lost(path, span[0], last)
                     first += skip
                     continue
                 blocked = self.site.tracer.blocked_at
@@ -114,7 +114,7 @@ class Survey:
                 verdicts[first : reached + 1] = spread(self.judge(course), course.s, s)
                 poses[first : reached + 1] = course.q[np.searchsorted(course.s[:-1], s)]
                 if reached < end:
-                    verdicts[reached + 1] = self._lost(path, (reached + 1) * path.step, last)
+                    verdicts[reached + 1] = self.lost(path, (reached + 1) * path.step, last)
                 first = reached + 2
         return Rows(verdicts, poses)
 
@@ -137,6 +137,15 @@ class Survey:
         singular = (course.conditions > WORST_CONDITION) | course.crossings
         return np.where(singular | rules.unallowable(course), SINGULAR, verdicts)
 
+    def lost(self, path: Path, travel: float, near: Array) -> int:
+        """Why the arm does not get to a place from a pose near it."""
+        for guess in (near, self.site.arm.middle):
+            if course := self._unbounded.trace(path, self.which, guess, (travel, travel)):
+                lower, upper = usable_range(self.site.arm)
+                within = ((lower < course.q) & (course.q < upper)).all()
+                return SINGULAR if within else RANGE
+        return REACH
+
     def _at(self, path: Path, s: float, guess: Array) -> Course | None:
         return self.site.tracer.trace(path, self.which, guess, (s, s))
 
@@ -144,8 +153,6 @@ class Survey:
         found = (self._at(path, s, home) for path, s in places)
         return sum(self.judge(course)[0] == GOOD for course in found if course)
 
-    def _lost(self, path: Path, s: float, near: Array) -> int:
-        return RANGE if self._unbounded.trace(path, self.which, near, (s, s)) else REACH
 
 
 def runs(good: Any) -> list[tuple[int, int]]:
