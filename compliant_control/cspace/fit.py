@@ -20,6 +20,7 @@ from compliant_control.task.surface import MESH, Surface, probe
 from compliant_control.task.tool import make_tool, radius_key
 
 FITS, HOLLOW, CUTS, UNSEATED = range(4)
+"""Where two apply, the later one says more."""
 GRAZE = 0.0003
 """Metres by which any side of a tool may reach into the triangles."""
 RIDE = 0.001
@@ -98,7 +99,7 @@ class Fit:
             return which.place(i * path.step, origin + height * normal, axis, normal, height)
 
         if len(bad := np.flatnonzero(misfits)):
-            why = min(misfits[bad])
+            why = misfits.max()
             bad = bad[misfits[bad] == why]
             bad = bad[:: 1 + len(bad) // 200]
             explain = {HOLLOW: self._hollow, CUTS: self._cut, UNSEATED: self._unseated}[why]

@@ -154,7 +154,6 @@ class Survey:
         return sum(self.judge(course)[0] == GOOD for course in found if course)
 
 
-
 def runs(good: Any) -> list[tuple[int, int]]:
     """The first and the last index of each run of true values."""
     edges = np.flatnonzero(np.diff(np.concatenate([[False], good, [False]]))).reshape(-1, 2)

@@ -37,7 +37,7 @@ def part_section(check: Check, verdict: Verdict) -> Html:
     lift = LIFT * float(np.ptp(vertices, axis=0).max())
     places = [(found.kind, found.place) for found in verdict.problems if found.place]
     traces = [
-        _mesh(vertices, triangles, "#c3cfdc", 0.6 if places else 1.0),
+        _mesh(vertices, triangles, "#c3cfdc", 1.0),
         *_strokes(check, lift),
         *_left_out(check, lift),
         *_obstacles(check, bool(places)),
@@ -108,7 +108,7 @@ def _problem(tool: ToolSettings, kind: str, place: Place) -> list[Spec]:
         "mode": "markers+text",
         "text": [kind],
         "textposition": "top center",
-        "textfont": {"color": RED, "size": 14},
+        "textfont": {"color": INK, "size": 14},
         "marker": {"color": RED, "size": 5, "symbol": "diamond"},
     }
     if not place.origin or tool.radius == 0:
@@ -164,7 +164,7 @@ def _camera(check: Check, places: list[Place]) -> Spec:
         outward = -np.array(places[0].axis)
     askew = np.array([-0.5, -0.9, 0.3])
     eye = outward + askew - outward * (askew @ outward)
-    eye *= 2.6 / np.linalg.norm(eye)
+    eye *= 2.9 / np.linalg.norm(eye)
     return {
         "eye": dict(zip("xyz", eye.tolist(), strict=True)),
         "center": {"x": 0, "y": 0, "z": -0.15},
