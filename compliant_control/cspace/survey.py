@@ -107,13 +107,17 @@ class Survey:
                     verdicts[first : min(first + skip, end + 1)] = self.lost(path, span[0], last)
                     first += skip
                     continue
-                blocked = self.site.tracer.blocked_at
+                judged = self.judge(course)
+                astray = self._astray(path, course, judged)
+                course = course[: None if astray is None else astray + 1]
                 last = course.q[-1]
-                reached = end if blocked is None else int(course.s[-1] / path.step + 1e-6)
+                reached = min(max(int(course.s[-1] / path.step + 1e-6), first), end)
                 s = path.step * np.arange(first, reached + 1)
-                verdicts[first : reached + 1] = spread(self.judge(course), course.s, s)
+                verdicts[first : reached + 1] = spread(judged, course.s, s)
                 poses[first : reached + 1] = course.q[np.searchsorted(course.s[:-1], s)]
-                if reached < end:
+                if reached < end and astray is not None:
+                    verdicts[reached + 1] = judged[astray]
+                elif reached < end:
                     verdicts[reached + 1] = self.lost(path, (reached + 1) * path.step, last)
                 first = reached + 2
         return Rows(verdicts, poses)
@@ -145,6 +149,16 @@ class Survey:
                 within = ((lower < course.q) & (course.q < upper)).all()
                 return SINGULAR if within else RANGE
         return REACH
+
+    def _astray(self, path: Path, course: Course, verdicts: Any) -> int | None:
+        """A station that collides only as the arm has come onto another branch than `home`'s."""
+        assert self.home is not None
+        for first, last in runs(verdicts >= PART):
+            if course.s[last] - course.s[first] > 2 * SEARCH_STEP:
+                fresh = self._at(path, course.s[(first + last) // 2], self.home)
+                if fresh and self.judge(fresh)[0] == GOOD:
+                    return max(first, int(np.searchsorted(course.s, course.s[0] + SEARCH_STEP)))
+        return None
 
     def _at(self, path: Path, s: float, guess: Array) -> Course | None:
         return self.site.tracer.trace(path, self.which, guess, (s, s))

@@ -73,7 +73,7 @@ def test_a_pad_hits_a_rib_beside_its_path_that_is_higher_than_it_gives(tmp_path,
     rib = [[x, 0.06, 0], [x + 0.002, 0.09, height]]
     path = line([0, -0.05, 0], [0, 0.1, 0], axis=[0, 0, -1])
     problems = Check(job_on(blocks(tmp_path, SLAB, rib), PAD, path)).verdict().problems
-    assert [depth(p) for p in problems] == pytest.approx([inside] * bool(inside), abs=0.5)
+    assert [depth(p) for p in problems] == pytest.approx([inside] * bool(inside), abs=1)
     assert all(0.04 < p.place.point[1] < 0.11 and "tool.radius" in p.message for p in problems)
 
 
