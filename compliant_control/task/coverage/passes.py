@@ -12,7 +12,7 @@ import numpy as np
 from scipy import ndimage
 
 from compliant_control.kernels import Matrix
-from compliant_control.task.coverage.lines import runs
+from compliant_control.task.coverage.lines import Mask, runs
 from compliant_control.task.coverage.patch import Ground, at
 
 STRAIGHT = 0.02
@@ -29,16 +29,16 @@ class Pass:
     places: Matrix  # In cells, by rising x.
 
 
-def lay_passes(ground: Ground, spacing: float, margin: float) -> list[Pass]:
-    """By rising level. The patch must be deeper than the margin somewhere."""
+def lay_passes(ground: Ground, room: Matrix, spacing: float) -> list[Pass]:
+    """By rising level. They keep to where `room` is positive, as it must be somewhere."""
     across = _across(ground, spacing)
-    levels = _levels(across, ground, spacing, margin)
+    levels = _levels(across, ground.mask, room > 0, spacing)
     rows = np.arange(across.shape[1])
     lines = np.array([np.interp(levels, column, rows) for column in across]).T
     passes = []
     for level, line in enumerate(lines):
         places = np.column_stack([np.arange(len(line)), line])
-        spare = at(ground.depth, places) - margin
+        spare = at(room, places)
         for run in runs(spare > 0):
             if len(run) >= SHORTEST:
                 ends = [
@@ -51,7 +51,7 @@ def lay_passes(ground: Ground, spacing: float, margin: float) -> list[Pass]:
 
 def _across(ground: Ground, spacing: float) -> Matrix:
     cell = ground.grid.cell
-    nx, ny, nz = np.moveaxis(ground.normals, 2, 0)
+    nx, ny, nz = np.moveaxis(ground.local_normals, 2, 0)
     level = np.maximum(1 - ny**2, 0.02)
     most = np.sqrt(1 + (ny / np.maximum(nz, 0.15)) ** 2)
     reach = math.ceil(max(spacing, STRAIGHT) / cell / 2)
@@ -68,13 +68,12 @@ def _across(ground: Ground, spacing: float) -> Matrix:
     return across
 
 
-def _levels(across: Matrix, ground: Ground, spacing: float, margin: float) -> Matrix:
+def _levels(across: Matrix, mask: Mask, inset: Mask, spacing: float) -> Matrix:
     """Evenly apart, with the outer two at half a gap from the border if the margin allows."""
-    inset = ground.depth > margin
     low = _outermost(across, inset, spacing)
     high = -_outermost(-across, inset, spacing)
-    start = across[ground.mask].min()
-    end = across[ground.mask].max()
+    start = across[mask].min()
+    end = across[mask].max()
     half_gap = (end - start) / max(math.ceil((end - start) / spacing), 1) / 2
     low = max(low, min(start + half_gap, high))
     high = min(high, max(end - half_gap, low))
@@ -84,7 +83,7 @@ def _levels(across: Matrix, ground: Ground, spacing: float, margin: float) -> Ma
     return np.linspace(low, high, math.ceil((high - low) / spacing - 1e-9) + 1)
 
 
-def _outermost(across: Matrix, inset: Matrix, spacing: float) -> float:
+def _outermost(across: Matrix, inset: Mask, spacing: float) -> float:
     """The lowest level that runs along the border, and does not merely touch its extreme."""
     lows = np.where(inset, across, np.inf).min(axis=1)
     lows = lows[lows < lows.min() + spacing / 4]
