@@ -53,7 +53,9 @@ def footing_of(scenario: Scenario, mesh: Workpiece) -> Footing:
             axis = as_vec(cutter_axis(PartFrame(scenario.part), drafts[0]))
             walls = _walls(mesh, np.array(axis))
             found, normals = _lay(walls, points, np.inf if planned else tool.length)
-            return Footing(found, normals, tool.radius, walls=walls, axis=axis)
+            # Where the cutter hovers, a floor under it must not bend the field either.
+            found = np.vstack([found, found + scenario.control.clearance * normals])
+            return Footing(found, np.tile(normals, (2, 1)), tool.radius, walls=walls, axis=axis)
         overhang = np.inf if planned else max(OVERHANG * tool.radius, LEAST_OVERHANG)
         return Footing(*_lay(mesh.facets, points, overhang), tool.radius)
 
