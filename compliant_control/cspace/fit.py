@@ -9,7 +9,7 @@ import numpy as np
 from compliant_control.cspace.findings import Finding, Place, Which, finding, mm
 from compliant_control.cspace.skin import Convex, Skin, upright
 from compliant_control.cspace.tool_gap import rim_gaps, tool_convex
-from compliant_control.kernels import Array, Matrix, as_vec
+from compliant_control.kernels import Array, Matrix, as_vec, dot
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.tool import Cylinder, Disc
 from compliant_control.task import seats
@@ -32,6 +32,8 @@ MIDDLE = np.linalg.norm(seats.NODES, axis=1) < 0.35
 """The rays through the middle of a pad."""
 LEAST_ROOM = 1e-4
 """Metres between a hovering tool and the part."""
+TOWARD = 0.7
+"""The least cosine between the normals there and on the path: the approach follows the first."""
 DEEPEST = 0.25
 """Metres, beyond which a depth is not measured."""
 
@@ -80,7 +82,7 @@ class Fit:
         """Whether the tool can come down to a row of a path from its clearance."""
         origin, normal, axis = (as_vec(row[at : at + 3]) for at in (0, NORMAL, AXIS))
         height, above = probe(self._surface, origin + self._clearance * normal)
-        if height - self._extent(axis, above) < self._clearance / 2:
+        if height - self._extent(axis, above) < self._clearance / 2 or dot(above, normal) < TOWARD:
             return False
         if not self._exact:
             return True

@@ -138,6 +138,9 @@ class Survey:
             verdicts[slacks < BUFFER] = OBSTACLE
         if lacks.size:
             verdicts = np.where(lacks.min(axis=1) < 0, self._blames[lacks.argmin(axis=1)], verdicts)
+        lower, upper = usable_range(site.arm)
+        room = np.minimum(course.q - lower, upper - course.q)
+        verdicts[(room < lower - site.arm.lower).any(axis=1)] = RANGE
         singular = (course.conditions > WORST_CONDITION) | course.crossings
         return np.where(singular | rules.unallowable(course), SINGULAR, verdicts)
 
@@ -151,9 +154,9 @@ class Survey:
         return REACH
 
     def _astray(self, path: Path, course: Course, verdicts: Any) -> int | None:
-        """A station that collides only as the arm has come onto another branch than `home`'s."""
+        """A station that fails only as the arm has come onto another branch than `home`'s."""
         assert self.home is not None
-        for first, last in runs(verdicts >= PART):
+        for first, last in runs((verdicts >= PART) | (verdicts == RANGE)):
             if course.s[last] - course.s[first] > 2 * SEARCH_STEP:
                 fresh = self._at(path, course.s[(first + last) // 2], self.home)
                 if fresh and self.judge(fresh)[0] == GOOD:

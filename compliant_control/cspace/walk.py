@@ -46,6 +46,8 @@ SMOOTH = 0.08
 """Radians between stations above which another is put between them."""
 JUMP = 0.6
 """Radians between the finest stations at which the branch has ended."""
+GRACE = 0.002
+"""rad by which a joint that starts at the end of its usable range may pass it."""
 POSTURE_STEP = 2.5
 """rad/m by which the null space follows the posture, at most, unless it leaves a singular pose."""
 ORIGIN, AXIS, OUTWARD, JOINTS = 1, 4, 7, 10
@@ -111,7 +113,7 @@ def advance(w: Walk) -> int:
         seconds = (goal - w.travel) / w.speed
         assign(d.q, w.q)
         urge = 0.0 if first else _move_null_space(w, goal - w.travel, seconds)
-        step = 0.0 if _solve(w, goal, 60 if first else 25, w.stations[count]) else math.inf
+        step = 0.0 if _solve(w, goal, first, w.stations[count]) else math.inf
         for i in range(0 if first else len(w.q)):
             step = max(step, abs(d.q[i] - w.q[i]))
         if step > SMOOTH and goal - w.travel > FINEST:
@@ -175,8 +177,11 @@ def _move_null_space(w: Walk, distance: float, seconds: float) -> float:
 
 
 @kernel
-def _solve(w: Walk, travel: float, iterations: int, station: Array) -> bool:
-    """Damped least squares from `dynamics.q`, as in `inverse_kinematics.solve`."""
+def _solve(w: Walk, travel: float, first: bool, station: Array) -> bool:
+    """Damped least squares from `dynamics.q`, as in `inverse_kinematics.solve`.
+
+    The first pose is sought within the joint limits. The law then moves on without heeding them.
+    """
     d = w.dynamics
     s = clip(travel, 0.0, w.length)
     position, axis = sample(w.path, s)
@@ -187,16 +192,20 @@ def _solve(w: Walk, travel: float, iterations: int, station: Array) -> bool:
     store(station, ORIGIN, position)
     store(station, AXIS, axis)
     store(station, OUTWARD, normal)
-    for _ in range(iterations):
+    for _ in range(60 if first else 25):
+        excess = 0.0
         for i in range(len(d.q)):
-            d.q[i] = clip(d.q[i], w.lower[i], w.upper[i])
+            within = clip(d.q[i], w.lower[i], w.upper[i])
+            if first:
+                d.q[i] = within
+            excess = max(excess, abs(d.q[i] - within))
         place_tool(w.table, d)
         shift = position - d.position
         turn = _turn(d, axis, heading) if len(w.space.jacobian) > 3 else ZERO
         size = dot(shift, shift) + LEVER**2 * dot(turn, turn)
         if size < TOLERANCE**2:
-            return True
-        _step(w, shift, turn, 0.1 * size + 1e-7)
+            return excess < GRACE
+        _step(w, shift, turn, 0.1 * size + 1e-7, first)
     return False
 
 
@@ -211,15 +220,15 @@ def _turn(d: Dynamics, axis: Vec, heading: Vec) -> Vec:
 
 
 @kernel
-def _step(w: Walk, shift: Vec, turn: Vec, damping: float) -> None:
-    """A joint that is pulled against a limit takes no part."""
+def _step(w: Walk, shift: Vec, turn: Vec, damping: float, bounded: bool) -> None:
+    """If `bounded`, a joint that is pulled against a limit takes no part."""
     d = w.dynamics
     space = w.space
     for i in range(len(d.q)):
         column = d.jacobian.T[i]
         pull = dot(load(column, 0), shift) + LEVER**2 * dot(load(column, 3), turn)
         stuck = d.q[i] <= w.lower[i] if pull < 0 else d.q[i] >= w.upper[i]
-        if stuck and not d.in_joint_space:
+        if bounded and stuck and not d.in_joint_space:
             store(column, 0, ZERO)
             store(column, 3, ZERO)
     update_kinematics(space, d)
