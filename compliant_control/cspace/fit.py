@@ -13,8 +13,10 @@ from compliant_control.kernels import Array, Matrix, as_vec, dot
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.tool import Cylinder, Disc
 from compliant_control.task import seats
+from compliant_control.task.dropping import drop
 from compliant_control.task.facets import Facets
 from compliant_control.task.hollows import hollowness
+from compliant_control.task.orientation import normalized
 from compliant_control.task.path import AXIS, NORMAL, Path
 from compliant_control.task.surface import MESH, Surface, probe
 from compliant_control.task.tool import make_tool, radius_key
@@ -34,6 +36,8 @@ LEAST_ROOM = 1e-4
 """Metres between a hovering tool and the part."""
 TOWARD = 0.7
 """The least cosine between the normals there and on the path: the approach follows the first."""
+SQUARELY = 0.95
+"""The least cosine between the normal of a planned path, and that at which a ball touches."""
 DEEPEST = 0.25
 """Metres, beyond which a depth is not measured."""
 
@@ -77,6 +81,14 @@ class Fit:
             )
             found = np.where(hollow, HOLLOW, found)
         return found
+
+    def stumbles(self, path: Path) -> Any:
+        """For each row, whether a ball would touch the triangles far from the path's normal."""
+        rows = path.rows[1:-1]
+        if not (self._exact and self._tool.type == "ball"):
+            return np.full(len(rows), False)
+        touches = normalized(rows[:, :3] - drop(self._facets, rows[:, :3])[0])
+        return np.sum(touches * rows[:, NORMAL:AXIS], axis=1) < SQUARELY
 
     def can_hover(self, row: Array) -> bool:
         """Whether the tool can come down to a row of a path from its clearance."""

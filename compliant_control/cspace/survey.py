@@ -24,6 +24,7 @@ REASONS = (
     ("curvature", NO_FIT),
     ("curvature", "where too little of the part is under the pad"),
     ("curvature", "where the tool has no room to hover"),
+    ("curvature", "at a step or an edge that would jolt the ball"),
     ("reach", "out of the arm's reach"),
     ("joint_limit", "beyond the range of a joint"),
     ("singularity", "near a singular pose"),
@@ -34,9 +35,9 @@ REASONS = (
     ("reach", "in remnants too short to run"),
 )
 """The kind of problem and the words, for each verdict on a row."""
-GOOD, MISFIT, UNSEATED, NO_HOVER, REACH, RANGE, SINGULAR = range(7)
-PART, OBSTACLE, ITSELF, NO_WAY, SHORT = range(7, len(REASONS))
-WORST_CONDITION = 2 * rules.ILL_CONDITIONED
+GOOD, MISFIT, UNSEATED, NO_HOVER, STEP, REACH, RANGE, SINGULAR = range(8)
+PART, OBSTACLE, ITSELF, NO_WAY, SHORT = range(8, len(REASONS))
+WORST_CONDITION = 0.8 * rules.ILL_CONDITIONED
 SPARE = 0.25
 """The share of each margin that is added to it, as the real arm strays from the course."""
 SEARCH_STEP = 0.016
@@ -125,7 +126,8 @@ class Survey:
     def misfits(self, path: Path) -> Any:
         """The verdict on each row, by the tool's shape alone."""
         found = self.site.fit.misfits(path)
-        return np.select([found == fit.FITS, found == fit.UNSEATED], [GOOD, UNSEATED], MISFIT)
+        verdicts = np.select([found == fit.FITS, found == fit.UNSEATED], [GOOD, UNSEATED], MISFIT)
+        return np.where(self.site.fit.stumbles(path) & (verdicts == GOOD), STEP, verdicts)
 
     def judge(self, course: Course) -> Any:
         """The verdict on each station."""
