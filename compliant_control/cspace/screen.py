@@ -19,7 +19,7 @@ from compliant_control.scenario import Scenario
 from compliant_control.task.job import SHORTEST, LeftOut
 from compliant_control.task.outline import contact_points
 from compliant_control.task.path import AXIS, NORMAL, Path, section
-from compliant_control.task.surface import Surface
+from compliant_control.task.surface import MESH, Surface
 
 TRIM = 0.004
 """Metres by which an end is first moved in, if the tool cannot come down on it."""
@@ -130,7 +130,10 @@ class ArmScreen:
             return None
         self._last = course.q[-1]
         self.screened.add(path, course.q[0], course.q[-1])
-        return paced(site.arm, path, course.sliding, site.scenario.limits.speed)
+        part = paced(site.arm, path, course.sliding, site.scenario.limits.speed)
+        if site.arm.tool.type == "ball" and site.surface.kind == MESH:
+            part.leans = False  # Leaning with each bump would take the wrist off this course.
+        return part
 
     def _has_way(self, hover: Array) -> bool:
         """Among obstacles, the way is searched for when the arm sets off."""
