@@ -125,7 +125,7 @@ class Collision:
     def too_near(self, q: Array, within: float = 0.0) -> Iterator[Proximity]:
         """Each pair whose clearance is below `within`."""
         clearances = self.along(np.array([q], float), within)[0]
-        return (self.proximity(k, clearances[k]) for k in np.flatnonzero(clearances < within))
+        return (self.proximity(int(k), clearances[k]) for k in np.flatnonzero(clearances < within))
 
     def proximity(self, pair: int, clearance: float) -> Proximity:
         """For a column of `along`."""

@@ -38,6 +38,8 @@ TOWARD = 0.7
 """The least cosine between the normals there and on the path: the approach follows the first."""
 SQUARELY = 0.95
 """The least cosine between the normal of a planned path, and that at which a ball touches."""
+SIDE_ROOM = 0.002
+"""Metres that it keeps from a wall, as it strays from its path."""
 DEEPEST = 0.25
 """Metres, beyond which a depth is not measured."""
 
@@ -83,12 +85,16 @@ class Fit:
         return found
 
     def stumbles(self, path: Path) -> Any:
-        """For each row, whether a ball would touch the triangles far from the path's normal."""
+        """For each row, whether a ball would touch far from the path's normal, or graze a wall."""
         rows = path.rows[1:-1]
         if not (self._exact and self._tool.type == "ball"):
             return np.full(len(rows), False)
         touches = normalized(rows[:, :3] - drop(self._facets, rows[:, :3])[0])
-        return np.sum(touches * rows[:, NORMAL:AXIS], axis=1) < SQUARELY
+        radius = self._tool.radius
+        equator = Skin(self._facets, [Convex(radius + SIDE_ROOM, -radius / 8, radius / 8)])
+        grazes = equator.distances(upright(rows[:, :3], rows[:, NORMAL:AXIS]), 0.0)[:, 0] < 0
+        askew = np.sum(touches * rows[:, NORMAL:AXIS], axis=1) < SQUARELY
+        return askew | (grazes & (radius > SIDE_ROOM))
 
     def can_hover(self, row: Array) -> bool:
         """Whether the tool can come down to a row of a path from its clearance."""

@@ -66,7 +66,7 @@ class Start:
             free = collision is None or collision.is_free(q)
             if collision and scenario.obstacles:
                 free = collision.clearance(q) > collision.margin
-            if free and (self._is_simple or self._leads_on(q, truth)):
+            if free and (self._is_simple or self._leads_to(self.first, q, truth)):
                 return q
             blocked = q
         return blocked
@@ -141,11 +141,11 @@ class Start:
                 gap, outward = probe_facets(truth.facets, place) if exact else probe(truth, place)
                 yield place if gap >= least else place + (least - gap) * outward
 
-    def _leads_on(self, q: Array, truth: Surface) -> bool:
+    def _leads_to(self, first: Array, q: Array, truth: Surface) -> bool:
         """Whether the tool is clear there, and the planner takes the arm from it to `first`."""
         pose = self._arm.tool_pose(q).homogeneous[None, :3]
         least = min(HEIGHT / 6, self._planner.router.roomy)
         if ToolGap(self._arm.tool, truth).gaps(pose[..., 3], pose[..., 2], least)[0] < least:
             return False
         way = finish(self._planner.route(q, self._path))
-        return way is not None and bool(np.abs(way[-1] - self.first).max() < 0.5)
+        return way is not None and bool(np.abs(way[-1] - first).max() < 0.5)

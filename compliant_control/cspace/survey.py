@@ -24,7 +24,7 @@ REASONS = (
     ("curvature", NO_FIT),
     ("curvature", "where too little of the part is under the pad"),
     ("curvature", "where the tool has no room to hover"),
-    ("curvature", "at a step or an edge that would jolt the ball"),
+    ("curvature", "at a step or a wall that would jolt the ball"),
     ("reach", "out of the arm's reach"),
     ("joint_limit", "beyond the range of a joint"),
     ("singularity", "near a singular pose"),
@@ -179,7 +179,7 @@ def runs(good: Any) -> list[tuple[int, int]]:
     return [(first, end - 1) for first, end in edges.tolist()]
 
 
-def spread(verdicts: Any, stations: Array, s: Array) -> Any:
+def spread(verdicts: Any, stations: Array, s: Any) -> Any:
     """Each place takes the worse verdict of the stations before and after it."""
     after = np.searchsorted(stations[:-1], s)
     return np.maximum(verdicts[after], verdicts[np.maximum(after - 1, 0)])
