@@ -70,7 +70,7 @@ def test_the_wrist_starts_so_wound_that_a_heading_lasts(side):
 
 
 def test_a_cover_is_cut_at_the_end_of_reach_and_around_an_obstacle():
-    center = PART + np.array([0.05, 0.11, 0.02])
+    center = PART + np.array([0.05, 0.08, 0.02])
     post = {"type": "sphere", "center": center.tolist(), "radius": 0.02}
     check = Check(job_on(FLOOR, BALL, STRIP, settings={"obstacles.post": post}))
     left = {part.reason: part.points for part in check.job.left_out}
