@@ -33,7 +33,7 @@ FINEST = 0.002
 """Metres between the poses of a leg that are tested, at least,"""
 WIDEST_TURN = 0.03
 """and rad, at most."""
-BATCH = 8
+BATCH = 6
 """Poses that are tested in one cycle."""
 FAR = 0.05
 """Metres beyond which a gap to the true shape is not measured, unless the clearance is more."""
@@ -124,6 +124,7 @@ class Router:
         axis = as_vec(pose.rotation[:, 2])
         back = -axis if self._arm.aligns_tool else probe(self._surface, position)[1]
         end = yield from solve(self._arm, position + height * back, axis, q, 20)
+        yield
         if end is None or self.gap(end, 0.0) <= 0:
             return None
         least = min(self.gap(q, 0.0) / 2, self.gap(end, 0.0) / 2, self.roomy)
@@ -135,9 +136,11 @@ class Router:
 
     def _is_clear(self, a: Array, b: Array, least: float) -> Work[bool]:
         """A tool that sets off in contact, with `least` under 0, is let go."""
+        yield
         frames = self._chain.frames(np.linspace(a, b, BATCH))
         if least > 0 and not self._keeps(frames, least):
             return False
+        yield
         links: Array | float = 0.0
         if self._links:
             ends = self._links.distances(frames[[0, -1]], 2 * LINK_ROOM).min(axis=0)
@@ -151,8 +154,10 @@ class Router:
             frames = self._chain.frames(poses[first : first + BATCH])
             if least > 0 and not self._keeps(frames, least):
                 return False
+            yield
             if self._links and (self._links.distances(frames, LINK_ROOM) < links).any():
                 return False
+        yield
         return True
 
     def _keeps(self, frames: Matrix, least: float) -> bool:

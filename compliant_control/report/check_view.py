@@ -27,6 +27,8 @@ MOST_POINTS = 20_000
 """Of all strokes together, and a quarter of it for each reason to leave something out."""
 CELLS = 48
 SIDES = 32
+STALK = 0.25
+"""The share of the part's size by which a label stands off its place, which may be hidden."""
 LIFT = 0.002
 """The share of the part's size by which lines are drawn off it, so that it does not hide them."""
 
@@ -34,7 +36,8 @@ LIFT = 0.002
 def part_section(check: Check, verdict: Verdict) -> Html:
     """A plot in space, in the root frame."""
     vertices, triangles = outline(check.scenario, check.site.surface, [], CELLS)
-    lift = LIFT * float(np.ptp(vertices, axis=0).max())
+    size = float(np.ptp(vertices, axis=0).max())
+    lift = LIFT * size
     places = [(found.kind, found.place) for found in verdict.problems if found.place]
     traces = [
         _mesh(vertices, triangles, "#c3cfdc", 1.0),
@@ -43,7 +46,7 @@ def part_section(check: Check, verdict: Verdict) -> Html:
         *_obstacles(check, bool(places)),
     ]
     for kind, place in places:
-        traces += _problem(check.arm.tool, kind, place)
+        traces += _problem(check.arm.tool, kind, place, STALK * size * _side(check, place))
     below = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "itemsizing": "constant"}
     camera = _camera(check, [place for _, place in places])
     spec = chart_3d(traces, 620, camera, hovermode="closest", legend=below)
@@ -100,13 +103,14 @@ def _obstacles(check: Check, failed: bool) -> Iterator[Spec]:
             yield _mesh(shape.vertices, shape.triangles, "#8795a4", 0.35)
 
 
-def _problem(tool: ToolSettings, kind: str, place: Place) -> list[Spec]:
+def _problem(tool: ToolSettings, kind: str, place: Place, stalk: Array) -> list[Spec]:
     mark = {
         "type": "scatter3d",
-        **xyz(np.array([place.point])),
+        **xyz(np.array([place.point, place.point + stalk])),
         "name": label(f"{kind}: {place}" if place.origin else kind),
-        "mode": "markers+text",
-        "text": [kind],
+        "mode": "lines+markers+text",
+        "text": ["", kind],
+        "line": {"color": RED, "width": 3},
         "textposition": "top center",
         "textfont": {"color": INK, "size": 14},
         "marker": {"color": RED, "size": 5, "symbol": "diamond"},
@@ -143,7 +147,7 @@ def _mesh(vertices: Matrix, triangles: Indices, colour: str, opacity: float) -> 
         "color": colour,
         "opacity": opacity,
         "flatshading": True,
-        "lighting": {"ambient": 0.55, "diffuse": 0.6, "specular": 0.05, "facenormalsepsilon": 0},
+        "lighting": {"ambient": 0.65, "diffuse": 0.5, "specular": 0.05, "facenormalsepsilon": 0},
         "hoverinfo": "skip",
     }
 
@@ -157,11 +161,14 @@ def _outward(check: Check, point: Array) -> Array:
     return np.array(probe(check.site.surface, as_vec(point))[1])
 
 
+def _side(check: Check, place: Place) -> Array:
+    return -np.array(place.axis) if place.axis else _outward(check, np.array(place.point))
+
+
 def _camera(check: Check, places: list[Place]) -> Spec:
     """From the side that the tool works on, and a little askew."""
-    outward = _outward(check, np.array(places[0].point if places else check.site.surface.center))
-    if places and places[0].axis:
-        outward = -np.array(places[0].axis)
+    center = np.array(check.site.surface.center)
+    outward = _side(check, places[0]) if places else _outward(check, center)
     askew = np.array([-0.5, -0.9, 0.3])
     eye = outward + askew - outward * (askew @ outward)
     eye *= 2.9 / np.linalg.norm(eye)
