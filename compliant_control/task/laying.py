@@ -57,6 +57,10 @@ class Misfit(ScenarioError):
         point = self.draft.curve.points(self.distances[:1])[0].round(3).tolist()
         return f"{self.source}: {self.what}, at {point}. {self.mend}"
 
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        """Only the message goes to another process."""
+        return ScenarioError, (str(self),)
+
 
 def make_path(scenario: Scenario, surface: Surface) -> Path:
     """The job's first stroke. Raises ScenarioError if it cannot be laid on the surface."""
