@@ -35,6 +35,10 @@ class NothingLeft(ScenarioError):
         self.what = f"nothing of the planned path can be worked. It lies {', '.join(shares)}"
         super().__init__(f"{named(scenario, left_out[0].step)}: {self.what}. {self.MEND}")
 
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        """Only the message goes to another process."""
+        return ScenarioError, (str(self),)
+
 
 def plan_job(scenario: Scenario, arm: Arm, surface: Surface) -> Job:
     """Raises ScenarioError if there is none. The result is shared: change nothing in it.
