@@ -52,7 +52,8 @@ def outline(
     tool = scenario.tool_shape
     if (size := max(tool.radius, getattr(tool, "length", 0.0) / 2)) > WIDEST_TOOL:
         points = np.vstack([points + size * way for way in (*np.eye(3), *-np.eye(3))])
-    fields = fields_of(NO_PATH) | {"rows": np.vstack([points[0], points, points[-1]])}
+    fields = fields_of(NO_PATH)
+    fields["rows"] = np.vstack([points[0], points, points[-1]])
     return surface_mesh(surface, [Path(**fields)], cells)
 
 
