@@ -6,10 +6,10 @@ part: {position: [0.55, 0, 0.2]}
 surface: {type: mesh, file: meshes/hatch.ply, scale: 0.001}
 job:
   - name: coarse
-    path: {type: cover, spacing: 0.06, direction: [0, 1, 0], speed: 0.08}
+    path: {type: cover, spacing: 0.06, direction: [0, 1, 0], speed: 0.06}
     force: {target: 25}
   - name: finish
-    path: {type: cover, spacing: 0.06, direction: [1, 0, 0], speed: 0.08}
+    path: {type: cover, spacing: 0.06, direction: [1, 0, 0], speed: 0.06}
     force: {target: 15}
 plant:
   stiffness: 16000

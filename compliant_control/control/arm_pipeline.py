@@ -242,6 +242,7 @@ def make_generator(
         experiment=Experiment(**zeros(arm.size, "q", "v", "a", "torque")),
         learnt=make_learnt(),
         posture=np.full(arm.size, np.nan) if arm.posture is None else arm.posture,
+        first_pose=np.zeros(arm.size),
         clearance=scenario.control.clearance,
         approach_speed=scenario.control.approach_speed or 0,
     )

@@ -154,8 +154,6 @@ class Reference(Struct):
     angular_acceleration: Vec = ZERO
     foot: Vec = ZERO  # x*, as it would be on the described surface,
     normal: Vec = ZERO  # and that surface's normal there.
-    feeler: Vec = ZERO  # From x* along that surface, to above the contact,
-    extent: float = 0.0  # and how far above.
     leans: bool = True  # z* follows the normal, where that is felt to differ.
     lies_flat: bool = False  # z* is to turn until the pad bears where it should:
     balance: Vec = ZERO  # at this offset from its middle.
@@ -167,6 +165,8 @@ class Reference(Struct):
     at_end: bool = False
     slow: bool = False  # Along the path, enough so to count as stopped.
 
+    feeler: Vec = ZERO  # From x* along the described surface, to above the contact,
+    extent: float = 0.0  # and how far above.
     force: float = 0.0  # f*
     force_rate: float = 0.0
     force_before: float = 0.0  # f* before this cycle moved it on.

@@ -8,6 +8,7 @@ from compliant_control.cspace.findings import Finding, capitalized, listed
 from compliant_control.cspace.site import step_name
 from compliant_control.kernels import Array
 from compliant_control.scenario import Scenario, paths, task
+from compliant_control.scenario.paths import PathSettings
 from compliant_control.task.job import Job
 from compliant_control.task.outline import path_points
 from compliant_control.task.tool import make_tool
@@ -34,6 +35,21 @@ def unused(scenario: Scenario) -> Iterator[Finding]:
     for index, step in enumerate(scenario.steps):
         for sentence in getattr(step.path, "unused", ()):
             yield Finding("unused", in_step(scenario, index, sentence))
+        for what, why in _overridden(scenario, step.path):
+            if len(getattr(step.path, what, ())):
+                sentence = f"The waypoints' {what} are not used, as {why}."
+                yield Finding("unused", in_step(scenario, index, sentence))
+
+
+def _overridden(scenario: Scenario, path: PathSettings) -> Iterator[tuple[str, str]]:
+    if path.axis is not None:
+        yield from ((what, "path.axis fixes the tool's axis") for what in ("axes", "normals"))
+    elif len(getattr(path, "axes", ())):
+        yield "normals", "their axes say how the tool stands"
+    elif scenario.tool_shape.type == "cylinder":
+        yield "normals", "a cylinder takes them from the surface"
+    if path.heading != "free":
+        yield "headings", "path.heading is given"
 
 
 def left_out(scenario: Scenario, job: Job) -> Iterator[Finding]:

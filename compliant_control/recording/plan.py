@@ -50,8 +50,7 @@ class Plan:
     @cached_property
     def shares(self) -> Array:
         """The telemetry's `progress` at the start of each stroke, and at the end of the last."""
-        seconds = np.cumsum([0.0, *(stroke.duration for stroke in self.job.strokes)])
-        return np.array(seconds / (seconds[-1] or 1.0))
+        return self.job.shares
 
     @cached_property
     def stroke_steps(self) -> Indices:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compliant_control.errors import CompliantControlError
+from compliant_control.scenario.headings import name_key, split_unit
 from compliant_control.scenario.text import file_text
 
 MAX_BYTES = 200_000_000
@@ -24,7 +25,6 @@ HEADER_LINES = 50
 SEPARATORS = ",;\t| "
 BLANKS = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 
-_UNIT = re.compile(r"(.*?)\s*[(\[](.*)[)\]]\s*")
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -151,12 +151,6 @@ def _holds_units(cells: list[str], places: dict[int, int], columns: Sequence[Col
     )
 
 
-def split_unit(heading: str) -> tuple[str, str]:
-    """The name, and the unit that follows it in brackets."""
-    match = _UNIT.fullmatch(heading)
-    return (match[1], match[2]) if match else (heading, "")
-
-
 def unit_size(path: Path, column: Column, unit: str) -> float:
     """The size of a column's unit in SI units, which are meant if it gives none."""
     scales = {"": 1.0} | {name_key(name): scale for name, scale in column.units.items()}
@@ -165,11 +159,6 @@ def unit_size(path: Path, column: Column, unit: str) -> float:
             f"{path}: {column.name} is in {unit}. Give it in {' or '.join(column.units)}."
         )
     return scales[name_key(unit)]
-
-
-def name_key(name: str) -> str:
-    """A name without its letter case and punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold().replace("°", "deg"))
 
 
 def has_decimal_comma(cell: str) -> bool:

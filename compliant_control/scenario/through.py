@@ -17,10 +17,8 @@ from compliant_control.scenario.kinds import (
 )
 from compliant_control.scenario.paths import PathSettings
 from compliant_control.scenario.task import Point
-from compliant_control.scenario.toolpath import read_toolpath
 from compliant_control.scenario.toolpath.columns import ColumnChoice, Columns
-from compliant_control.scenario.toolpath.poses import Pose, split_poses
-from compliant_control.scenario.toolpath.source import FARTHEST, FORCE, IGNORABLE, SPEED, Source
+from compliant_control.scenario.toolpath.declared import FARTHEST, FORCE, IGNORABLE, SPEED, Pose
 
 PER_POINT = ("axes", "headings", "normals", "speeds", "forces")
 DIRECTIONS = ListOf(Direction(), "a direction for each point", 0)
@@ -94,11 +92,16 @@ class Waypoints(PathSettings):
         """The file is read once, here, so that the points go wherever the scenario goes."""
         super().__post_init__()
         if self.file is not None:
+            from compliant_control.scenario.toolpath.reader import read_toolpath
+            from compliant_control.scenario.toolpath.source import Source
+
             read = read_toolpath(
                 Source(self.file, self.columns, self.scale, self.ignore, self.trim)
             )
             self._fill(file=None, poses=(), **{f.name: getattr(read, f.name) for f in fields(read)})
         elif self.poses:
+            from compliant_control.scenario.toolpath.poses import split_poses
+
             waypoints, axes, headings = split_poses(self.poses)
             self._fill(poses=(), waypoints=waypoints, axes=axes, headings=headings, unused=())
         self._check_counts()

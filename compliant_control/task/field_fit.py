@@ -75,8 +75,10 @@ def fit_field(facets: Facets, footing: Footing) -> Field:
     def to_mesh(nodes: Matrix, _closest: Indices) -> Array:
         return _distances(facets, nodes, 0 * nodes, ZERO)
 
-    field = _refined(field, to_mesh, footing.points, math.sqrt(coarse * fine), standoff)
-    field = _refined(field, partial(_as_felt, facets, footing), footing.points, fine, standoff)
+    felt = partial(_as_felt, facets, footing)
+    between = math.sqrt(coarse * fine)
+    field = _refined(field, felt if flat else to_mesh, footing.points, between, standoff)
+    field = _refined(field, felt, footing.points, fine, standoff)
     field.low = as_vec(low)
     field.high = as_vec(high)
     return field

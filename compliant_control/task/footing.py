@@ -105,13 +105,13 @@ def _where_seated(seating: Callable[..., Seats], points: Matrix, sides: Matrix) 
 def _side_within(
     facets: Facets, points: Matrix, around: Matrix, up: Array, radius: float
 ) -> Matrix:
-    """The mean normal of the triangles that are nearest to a ring of points above the pad's rim."""
+    """The usual normal of the triangles that are nearest to a ring of points above the pad's rim."""
     upward = 0.9 * normalized(up[None]) * (around @ up > -0.3)[:, None]
     above = normalized(normalized(around) + upward)
     across = np.cross(above, np.eye(3)[np.abs(above).argmin(axis=1)])
     ways = [normalized(across), normalized(np.cross(above, across))]
     ring = [points + radius * (above / 2 + sign * way) for way in ways for sign in (-0.7, 0.7)]
-    return 3 * np.mean([drop(facets, probes)[1] for probes in ring], axis=0)
+    return 3 * np.median([drop(facets, probes)[1] for probes in ring], axis=0)
 
 
 def _walls(mesh: Workpiece, axis: Array) -> Facets:

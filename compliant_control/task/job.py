@@ -63,6 +63,12 @@ class Job:
     strokes: list[Stroke]
     left_out: list[LeftOut] = field(default_factory=list)
 
+    @property
+    def shares(self) -> Array:
+        """The job's progress at the start of each stroke, and at the end of the last."""
+        seconds = np.cumsum([0.0, *(stroke.duration for stroke in self.strokes)])
+        return np.array(seconds / (seconds[-1] or 1.0))
+
 
 Screen = Callable[[int, list[Path], list[LeftOut]], list[Path]]
 """Cuts the paths of a planned step down to the parts that can be run, and lists the rest."""

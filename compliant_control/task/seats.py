@@ -23,6 +23,8 @@ SINK = 0.25
 """The share of `tool.give` by which a pad is taken to be sunk in, on a flat part."""
 DENT = 0.015
 """Of the radius. What lies deeper under the paraboloid is bridged."""
+PROUD = 0.06
+"""Likewise. What stands higher over three quarters of the nodes is in the way, and no seat."""
 LEAST_SUPPORT = 0.2
 """The share of the pad that must be over the part."""
 MOST_OFF_CENTRE = 0.55
@@ -37,7 +39,7 @@ def seat(
     `sides` are first guesses of the normals. Raises ValueError where the pad has no seat.
     """
     terms = np.column_stack([np.ones(RAYS), NODES, NODES**2 / 2, NODES.prod(axis=1)])
-    for _ in range(2):
+    for _ in range(3):
         axes = _axes(sides)
         heights = heights_under(facets, points, sides, radius)
         _check_support(points, np.isfinite(heights))
@@ -45,6 +47,7 @@ def seat(
         points = points + radius * level[:, None] * sides
         sides = normalized(sides - du[:, None] * axes[:, 0] - dv[:, None] * axes[:, 1])
     rise = _resting_height(heights_under(facets, points, sides, radius), SINK * give)
+    rise = np.minimum(rise, give / 2)  # Or it would ride on a rib, and the check not see that.
     shape = np.array([[uu, uv], [uv, vv]]).transpose(2, 0, 1) / radius
     return points + rise[:, None] * sides, sides, axes.transpose(0, 2, 1) @ shape @ axes
 
@@ -93,8 +96,9 @@ def _check_support(points: Matrix, hit: Matrix) -> None:
 
 
 def _upper_fit(terms: Matrix, heights: Matrix) -> Matrix:
-    """Least squares, without the nodes that lie well below the result."""
-    hit = used = np.isfinite(heights)
+    """Least squares, without the nodes that lie well below the result, or far above the rest."""
+    most = np.take_along_axis(-np.sort(-heights), np.isfinite(heights).sum(1)[:, None] // 4, 1)
+    hit = used = np.isfinite(heights) & (heights < most + PROUD)
     heights = np.where(hit, heights, 0.0)
     ridge = np.diag([1e-9, 1e-6, 1e-6, 1e-3, 1e-3, 1e-3])
     products = (terms[:, :, None] * terms[:, None]).reshape(RAYS, -1)

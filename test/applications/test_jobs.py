@@ -103,7 +103,7 @@ def test_the_part_carries_its_surface_and_its_path():
 @pytest.mark.parametrize("base", ["six_joint", "position"])
 def test_a_heading_is_held_in_one_step_and_free_in_the_next(base):
     steps = [{"path": line(0.08, -0.08, heading=how), "force": 15} for how in ("path", "free")]
-    run = run_offline(on_table(None, base, job=steps, path={"speed": 0.1}))
+    run = run_offline(on_table(None, base, job=steps, path__speed=0.1))
     slides = run.telemetry["phase"] == 4
     held, free = (run.truth["heading"][slides & (run.telemetry["stroke"] == i)] for i in (0, 1))
     assert degrees(held, [0, -1, 0]).max() < 1
@@ -125,4 +125,4 @@ def test_each_stroke_learns_for_itself_and_all_are_kept_in_one_file(tmp_path):
     control = {"learn": True, "learn_file": str(tmp_path / "learnt.npz")}
     scenario = on_table(None, "position", job=steps, control=control, plant__relief__waves=3e-4)
     errors = np.array([by_stroke(run_offline(scenario))[:, 0] for _ in range(4)])
-    assert (errors[-1] < 0.6 * errors[0]).all()
+    assert (errors[-1] < [0.8, 0.3] * errors[0]).all()

@@ -72,7 +72,7 @@ class Rod:
 
 class Halfway:
     def move(self, mode, estimate, reference):
-        reference.progress = 0.5
+        reference.job_progress = 0.5
 
 
 class Positions:

@@ -122,3 +122,11 @@ def test_a_cutter_rounds_sharp_corners_at_any_depth_of_the_contour(tmp_path, dep
 def test_what_cannot_be_laid_is_refused(path, more, message):
     with pytest.raises(ScenarioError, match=message):
         strokes(on_table(path, **more))
+
+
+def test_a_rib_under_the_rim_does_not_tilt_the_seat(tmp_path):
+    floor = trimesh.creation.box([0.4, 0.4, 0.02]).apply_translation([0, 0, -0.01])
+    rib = trimesh.creation.box([0.01, 0.4, 0.015]).apply_translation([0.055, 0, 0.0075])
+    scenario = on_table(line(-0.05, 0.05), tool=PAD, surface=mesh_at(tmp_path, floor + rib))
+    assert degrees(table(scenario, AXIS), [0, 0, -1]).max() < 0.5
+    assert table(scenario, 0)[:, 2].max() < 0.2025

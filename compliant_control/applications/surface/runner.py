@@ -54,8 +54,7 @@ class Runner:
     def take(self, job: Job) -> None:
         """Have the next start run that job."""
         self.job = job
-        seconds = np.append(0, np.cumsum([stroke.duration for stroke in job.strokes]))
-        self._shares = (seconds / seconds[-1]).tolist()
+        self._shares = job.shares.tolist()
 
     @property
     def stroke(self) -> Stroke:

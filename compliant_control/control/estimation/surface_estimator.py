@@ -18,7 +18,7 @@ What is kept is the tilt from the described normal. An unknown surface is descri
 
 import math
 
-from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Reference
+from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Reference, is_flying
 from compliant_control.control.estimation.compliance import YIELDING
 from compliant_control.control.estimation.side_bias import SideBias, forget_bias, learn_bias
 from compliant_control.control.phases import APPROACH, PRESS, RETRACT, SLIDE, near_surface
@@ -39,7 +39,7 @@ from compliant_control.kernels import (
 )
 from compliant_control.model.dynamics import tool_axis
 from compliant_control.scenario import Scenario
-from compliant_control.task.surface import Surface, probe
+from compliant_control.task.surface import MESH, Surface, probe
 from compliant_control.task.tool import Tool
 
 SLIPPING = 0.001
@@ -121,6 +121,9 @@ def locate(
     # Near the surface the tool touches as planned: a pad that rocks does not change rims.
     planned = near_surface(mode.phase)
     distance, s.described = probe(s.surface, d.position + (reference.feeler if planned else ZERO))
+    if is_flying(mode) and s.surface.kind == MESH:  # Straight, though a wall may be nearer.
+        s.described = reference.normal
+        distance = reference.extent + dot(d.position - reference.foot, reference.normal)
     force = wrench.raw_force if wrench.present else contact.residual_force
     touching = min(contact.force, dot(force, contact.normal)) > reference.touch_force
     s.spin += low_pass(SPIN_BANDWIDTH, dt) * (dot(wrench.moment, contact.normal) - s.spin)

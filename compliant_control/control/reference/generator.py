@@ -51,6 +51,7 @@ class ArmGenerator(Struct):
     experiment: Experiment
     learnt: Learnt
     posture: Array  # The preferred one; NaN where there is none.
+    first_pose: Array  # That in which the stroke began.
     clearance: float
     approach_speed: float  # As set, or 0 to derive it.
 
@@ -66,7 +67,7 @@ class ArmGenerator(Struct):
             project(self.projection, estimate, reference)
             if reference.lies_flat:
                 lie_flat(self.pad, mode, estimate, reference)
-            move_posture(self.posture, mode, estimate, reference)
+            move_posture(self.posture, self.first_pose, mode, estimate, reference)
             play_back(self.learnt, mode, estimate, reference)
             move_force(self.force, mode, estimate, reference)
             _fly(self, mode, estimate, reference)

@@ -20,28 +20,29 @@ SPEED = 0.2
 """rad/s, at which the posture creeps to the preferred one, so that nothing jerks,"""
 ESCAPE_SPEED = 0.6
 """and the most at which it leaves a singular pose."""
-NEAR = 0.008
-"""The `nearness` from which it does: the joints' least lever is then about a tenth of the reach."""
+NEAR = 0.02
+"""The `nearness` from which it does: the joints' least lever is then about 7 % of the reach."""
 MOST_LEAD = 0.5
 """rad by which it may then run ahead of the joints."""
 
 
 @kernel
 def move_posture(
-    preferred: Array, mode: ArmMode, estimate: ArmEstimate, reference: Reference
+    preferred: Array, first: Array, mode: ArmMode, estimate: ArmEstimate, reference: Reference
 ) -> None:
-    """Move `reference.posture` on. `preferred` is NaN where there is none."""
+    """Move `reference.posture` on. Where `preferred` is NaN, the stroke's `first` pose is."""
     posture = reference.posture
     space = estimate.space
     dt = estimate.clock.dt
     if enters(mode, APPROACH):
         assign(posture, estimate.q)
+        assign(first, estimate.q)
     fixed = len(space.jacobian) - (len(space.jacobian) == 6 and not space.holds_heading)
     urge = clip(nearness(space) / NEAR - 1, 0.0, 1.0) if len(posture) > fixed else 0.0
     most = (1 - urge) * SPEED * dt
-    for i, wanted in enumerate(preferred):
-        if not math.isnan(wanted):
-            posture[i] += clip(wanted - posture[i], -most, most)
+    for i, given in enumerate(preferred):
+        wanted = first[i] if math.isnan(given) else given
+        posture[i] += clip(wanted - posture[i], -most, most)
     if urge > 0:
         for i, climb in enumerate(escape(space, estimate.dynamics)):
             if (posture[i] - estimate.q[i]) * climb < MOST_LEAD * abs(climb):

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from compliant_control.errors import suggest
+from compliant_control.scenario.headings import name_key, split_unit
 from compliant_control.scenario.kinds import Kind
-from compliant_control.scenario.table import name_key, split_unit
 
 ColumnChoice = tuple[int | str, ...] | dict[str, int | str]
 """The value of path.columns: a heading or a number for x, y and z, or for any quantities."""

@@ -5,13 +5,8 @@ import math
 import numpy as np
 
 from compliant_control.scenario.toolpath.arcs import SAME
-from compliant_control.scenario.toolpath.source import (
-    MAX_POINTS,
-    SPEED,
-    Source,
-    ToolPath,
-    as_tuples,
-)
+from compliant_control.scenario.toolpath.declared import SPEED
+from compliant_control.scenario.toolpath.source import MAX_POINTS, Source, ToolPath, as_tuples
 from compliant_control.scenario.toolpath.trim import Stroke, Vertex, trimmed
 
 MILLIMETRE = 0.001

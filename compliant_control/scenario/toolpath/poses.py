@@ -1,32 +1,13 @@
 """Orientations of the tool, as the directions of its +z and +x."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from compliant_control.scenario.kinds import Kind, ListOf, Real
 from compliant_control.scenario.task import Point
-from compliant_control.scenario.toolpath.source import Array, as_tuples, is_unit
+from compliant_control.scenario.toolpath.source import Array, as_tuples
 
 Points = tuple[Point, ...]
-LARGEST_ANGLE = 6.3
-"""In radians. A larger angle is surely in degrees."""
-
-
-class Pose(Kind):
-    """A position, with roll, pitch and yaw as in a URDF, or with a quaternion as in ROS."""
-
-    what = "[x, y, z, roll, pitch, yaw] or [x, y, z, qx, qy, qz, qw]"
-
-    def parse(self, value: Any, folder: Path) -> tuple[float, ...]:
-        pose = ListOf(Real(-1e4, 1e4), self.what, 6, 7).parse(value, folder)
-        if len(pose) == 7 and not is_unit(np.array(pose[3:])):
-            raise self.wrong(value, "Give a quaternion of length 1.")
-        if max(map(abs, pose[3:])) > LARGEST_ANGLE:
-            raise self.wrong(value, "Give the angles in radians.")
-        return pose
 
 
 def axes_and_headings(orientations: Array) -> tuple[Array, Array]:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from compliant_control.scenario import table
-from compliant_control.scenario.table import NUMBER, Row, name_key, split_unit
+from compliant_control.scenario.headings import name_key, split_unit
+from compliant_control.scenario.table import NUMBER, Row
 from compliant_control.scenario.toolpath.columns import UNITS, XYZ, chosen, is_plain, meaning
 from compliant_control.scenario.toolpath.source import Array, Source, listing
 

@@ -9,16 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from compliant_control.errors import ScenarioError
-from compliant_control.scenario.kinds import Real
 from compliant_control.scenario.task import Point
 from compliant_control.scenario.toolpath.columns import ColumnChoice
+from compliant_control.scenario.toolpath.declared import FARTHEST, UNIT_ERROR
 
 MAX_POINTS = 100_000
-FARTHEST = 10.0
-"""Metres from the part's frame. Beyond it, the numbers are surely in another unit."""
-SPEED = Real(1e-4, 5)
-FORCE = Real(0.1, 1e4)
-IGNORABLE = ("feed", "force", "normals", "axes", "headings")
 MOST_NAMED = 12
 """The most codes or columns that one sentence lists."""
 
@@ -104,4 +99,4 @@ def as_tuples(rows: ArrayLike) -> tuple[Point, ...]:
 
 def is_unit(vectors: Array) -> NDArray[np.bool_]:
     """Whether each row has length 1, as nearly as two decimals can give it."""
-    return np.abs(np.linalg.norm(vectors, axis=-1) - 1) < 0.02
+    return np.abs(np.linalg.norm(vectors, axis=-1) - 1) < UNIT_ERROR

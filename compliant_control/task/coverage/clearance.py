@@ -11,6 +11,8 @@ from compliant_control.task.coverage.lines import Mask
 
 PROUD = 0.001
 """Metres: what stands higher above the continued surface is in the tool's way."""
+BERTH = 0.0025
+"""Metres more that the tool keeps from a wall, as it strays from its path."""
 BESIDE = 8
 """Cells beyond a patch in which walls are looked for."""
 
@@ -32,8 +34,8 @@ def clearance(
     widest_at = 0.0 if isinstance(tool, Disc) else tool.radius
     tops = heights[walls] + np.minimum(rise[walls], widest_at) / normals[walls][:, 2]
     tree = cKDTree(grid.points(np.argwhere(walls), tops), leafsize=32, compact_nodes=False)
-    reach = tool.radius + 6 * grid.cell
+    reach = tool.radius + BERTH + 6 * grid.cell
     near = mask & (grid.cell * ndimage.distance_transform_edt(~walls) < reach + widest_at)
     centers = grid.points(np.argwhere(near), heights[near]) + widest_at * normals[near] @ grid.axes
     gaps[near] = tree.query(centers, distance_upper_bound=reach)[0] - tool.radius - grid.cell
-    return gaps
+    return gaps - BERTH
