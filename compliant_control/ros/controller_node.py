@@ -45,6 +45,9 @@ SETTINGS = (
     "surface.",
     "path.",
     "force.",
+    "tool.",
+    "part.",
+    "job",
     "control.",
     "limits.",
     "sensor.",
@@ -159,12 +162,14 @@ class ControllerNode:
                 topic = driver_topics(self.node, scenario.driver).command
                 claim = Claim(self.process, topic, "controller", self.options.claim_after)
                 stack.callback(claim.close)
-            controller = self._new_controller()
-            if claim:
-                claim.wait(on_lost=self._withdraw)
             paths = None
             if "surface" in scenario.kind.needs:
                 paths = stack.enter_context(closing(Paths(self.node)))
+            controller = self._new_controller()
+            if claim:
+                claim.wait(on_lost=self._withdraw)
+            if paths and not scenario.driver.lockstep:
+                paths.has_path()  # DDS may stall as that process joins, so it does before the loop.
             active = Activation(self.process, controller, self.options, self._preflight, paths)
             stack.enter_context(closing(active))
             self.service.poll(active.watch_guard, until=stack)

@@ -27,7 +27,17 @@ from compliant_control.ros.runtime.service import Service
 from compliant_control.scenario.declare import setting
 from compliant_control.scenario.kinds import Real
 
-SETTINGS = ("robot.", "surface.", "control.", "limits.", "sensor.", "driver.", "application.")
+SETTINGS = (
+    "robot.",
+    "tool.",
+    "part.",
+    "surface.",
+    "control.",
+    "limits.",
+    "sensor.",
+    "driver.",
+    "application.",
+)
 LINGER = 4.5
 """Seconds, after a signal, for commands to stop; and as many again for the arm to come to rest.
 

@@ -23,6 +23,7 @@ from compliant_control.ros.children import Child, Sandbox
 from compliant_control.ros.record.trace import read_outcome, read_trace
 from compliant_control.ros.runtime.ring import Cycles
 from compliant_control.scenario import Scenario, to_dict
+from compliant_control.scenario.toolpath.handed import hand_over
 
 Progress = Callable[[float, str], None]
 Watch = Callable[[Any], None]
@@ -142,10 +143,11 @@ def _save(scenario: Scenario, folder: Path) -> Path:
         if name := data["driver"][topic]:
             data["driver"][topic] = name.lstrip("/")  # Stay in the namespace.
     data["driver"].update(controller=None, holding_controller=None)  # And ask no manager.
-    if points := (data["path"] or {}).pop("waypoints", None):  # They may not fit in the file.
-        table = folder / "waypoints.csv"
-        table.write_text("x,y,z\n" + "".join(f"{x!r},{y!r},{z!r}\n" for x, y, z in points))
-        data["path"]["file"] = str(table)
+    if data["job"]:
+        data["path"] = None
+    for index, step in enumerate(data["job"] or [data]):
+        if "waypoints" in (step["path"] or ()):
+            hand_over(step["path"], folder / f"path_{index}")
     file = folder / "scenario" / f"{Path(scenario.source).stem}.yaml"  # A recording keeps the name.
     file.parent.mkdir()
     text = yaml.safe_dump(data, default_flow_style=True, width=1 << 30)

@@ -105,7 +105,7 @@ def _where_seated(seating: Callable[..., Seats], points: Matrix, sides: Matrix) 
 def _side_within(
     facets: Facets, points: Matrix, around: Matrix, up: Array, radius: float
 ) -> Matrix:
-    """The usual normal of the triangles that are nearest to a ring of points above the pad's rim."""
+    """The usual normal of the triangles nearest to a ring of points above the pad's rim."""
     upward = 0.9 * normalized(up[None]) * (around @ up > -0.3)[:, None]
     above = normalized(normalized(around) + upward)
     across = np.cross(above, np.eye(3)[np.abs(above).argmin(axis=1)])

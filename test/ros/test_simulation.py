@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
+from support.jobs import PAD, TABLE
 
 from compliant_control import load_scenario
 from compliant_control.errors import CompliantControlError
@@ -42,12 +43,17 @@ def test_a_swaying_base_in_lockstep_equals_offline():
     assert nodes.telemetry["torque"].tobytes() == offline.telemetry["torque"].tobytes()
 
 
-def test_a_geared_arm_in_lockstep_equals_offline():
-    scenario = load_scenario("sander", {"driver.lockstep": True, "path.speed": 0.2})
+def test_a_job_on_a_geared_arm_in_lockstep_equals_offline():
+    points = [[0.55, y, 0.2] for y in (0, 0.02, 0.03, 0.05)]
+    path = {"type": "polyline", "waypoints": points, "lifts": [3], "speeds": [0.1, 0.1, 0.2, 0.2]}
+    settings = {"driver.lockstep": True, "tool": PAD, "surface": TABLE, "control.clearance": 0.005}
+    job = [{"path": path | {"heading": [-1, 0, 0]}, "force": 20}]
+    scenario = load_scenario("sander", settings | {"job": job})
     offline = run_offline(scenario)
     nodes = run_nodes(scenario)
     assert nodes.completed
     assert nodes.telemetry["vibration"].any()
+    assert nodes.telemetry["stroke"][-1] == 1
     assert nodes.telemetry["torque"].tobytes() == offline.telemetry["torque"].tobytes()
 
 

@@ -26,6 +26,11 @@ class GuardedArm(DrivenArm):
         self.said = []
         """What came on guard/engaged."""
         bench.node.create_subscription(Bool, ENGAGED, lambda m: self.said.append(m.data), LATCHED)
+        self.switched = []
+        """What came on tool_on."""
+        bench.node.create_subscription(
+            Bool, "tool_on", lambda m: self.switched.append(m.data), LATCHED
+        )
         self._guard_options = {"priority": 45} | guard_options
         self.start_guard()
 

@@ -208,8 +208,10 @@ def lean(
     _add_spring(law, mode.servo, estimate, reference, feedback)
     leaning = joint_torque(d, -push * n - side, -law.moment)
     unbalanced = joint_torque(d, estimate.wrench.force, estimate.wrench.moment)
+    mending = _mending_speed(law, mode, estimate)
     for i, h in enumerate(d.bias):
-        demand.sliding[i] = demand.velocity[i] + FRICTION_LEAD * mode.servo.latency * along[i]
+        ahead = FRICTION_LEAD * mode.servo.latency * along[i]
+        demand.sliding[i] = demand.velocity[i] + ahead + mending * up[i]
         demand.force_torque[i] = across * inner(d.mass[i], up) + leaning[i]
         demand.motion_torque[i] = inner(d.mass[i], along) + h - demand.rejected[i] + feedback[i]
         unbalanced[i] += feedback[i] + leaning[i]
@@ -249,20 +251,24 @@ def _pressing_force(
 def _rising(
     law: GearedLaw, v_ref: float, mode: ArmMode, estimate: ArmEstimate, reference: Reference
 ) -> float:
-    """The speed along n whose friction is fed forward: in contact, that of the surface.
-
-    On a soft one the speed that would mend the force is added, or a joint would stick at each turn
-    of a breath until the error had grown to its friction.
-    """
+    """The speed along n whose friction is fed forward: in contact, that of the surface."""
     speed = dot(estimate.dynamics.velocity - reference.velocity, estimate.contact.normal)
     law.rising += low_pass(RISING_BANDWIDTH, estimate.clock.dt) * (speed - law.rising)
     if is_flying(mode):
         return v_ref
     if mode.phase != RETRACT and estimate.contact.slow_force < reference.touch_force / 2:
         return -inward_speed(estimate.contact, reference)  # Or stiction stalls the search.
-    give = clip(estimate.contact.compliance - HARD, 0.0, SOFTEST)
-    mending = MENDING * mode.servo.pace * _soft_bandwidth(give) * give * law.error
-    return law.rising - clip(law.rising, -LEAST_RISING, LEAST_RISING) + mending
+    return law.rising - clip(law.rising, -LEAST_RISING, LEAST_RISING)
+
+
+@kernel
+def _mending_speed(law: GearedLaw, mode: ArmMode, estimate: ArmEstimate) -> float:
+    """Along n, on a soft surface. Friction is fed forward as if the tool moved so as well.
+
+    Without it a joint would stick at each turn of a breath, until the error matched its friction.
+    """
+    give = clip(estimate.contact.compliance - HARD, 0.0, SOFTEST) * (not is_flying(mode))
+    return MENDING * mode.servo.pace * _soft_bandwidth(give) * give * law.error
 
 
 @kernel

@@ -145,7 +145,8 @@ def to_parameter(value: Any) -> Any:
         return value
     if isinstance(value, PackedWaypoints):
         return str(value)
-    return "".join(json.JSONEncoder().iterencode(value))  # `dumps` would hold the interpreter.
+    chunks = json.JSONEncoder(default=str).iterencode(value)  # `dumps` would hold the interpreter.
+    return "".join(chunks)
 
 
 def from_parameter(name: str, value: Any) -> Any:

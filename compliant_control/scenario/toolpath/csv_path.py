@@ -15,8 +15,8 @@ from compliant_control.errors import CompliantControlError
 from compliant_control.scenario.kinds import Real
 from compliant_control.scenario.table import NUMBER
 from compliant_control.scenario.toolpath.columns import ANGLES, NORMAL, QUATERNION, TOOL_AXIS, XYZ
-from compliant_control.scenario.toolpath.declared import FORCE, SPEED
-from compliant_control.scenario.toolpath.poses import LARGEST_ANGLE, axes_and_headings
+from compliant_control.scenario.toolpath.declared import FORCE, LARGEST_ANGLE, SPEED
+from compliant_control.scenario.toolpath.poses import axes_and_headings
 from compliant_control.scenario.toolpath.sheet import Sheet
 from compliant_control.scenario.toolpath.source import Array, Source, ToolPath, as_tuples, is_unit
 

@@ -8,12 +8,14 @@ from compliant_control.scenario.table import read_lines
 from compliant_control.scenario.toolpath.apt import read_apt
 from compliant_control.scenario.toolpath.csv_path import read_csv
 from compliant_control.scenario.toolpath.gcode import read_gcode
+from compliant_control.scenario.toolpath.handed import SUFFIX, read_handed
 from compliant_control.scenario.toolpath.source import Source, ToolPath
 
 Reader = Callable[[Source, list[str]], ToolPath]
 
 MAX_PROGRAM_LINES = 500_000
 READERS: dict[str, Reader] = {
+    SUFFIX: read_handed,
     **dict.fromkeys((".csv", ".tsv"), read_csv),
     **dict.fromkeys((".nc", ".ngc", ".gcode", ".gco", ".gc", ".g", ".tap", ".cnc"), read_gcode),
     **dict.fromkeys((".apt", ".aptsource", ".cl", ".cls", ".clsf", ".ncl"), read_apt),

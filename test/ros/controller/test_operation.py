@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
-from std_msgs.msg import Float64
+from std_msgs.msg import Bool, Float64
 from support.nodes import QUICK, node_bench
 
 from compliant_control.ros.record.trace import read_outcome, read_trace
+from compliant_control.ros.runtime.wire import LATCHED
 
 
 @pytest.fixture
@@ -39,19 +40,26 @@ def test_an_operator_starts_steers_and_stops_the_task(bench):
     bench.start("plant_node", QUICK)
     bench.until(lambda: bench.newest()["time"] > 0.5)
     assert np.ptp(read_trace(bench.trace)["row"]["position"], axis=0).max() < 1e-4
+    switched = []
+    bench.node.create_subscription(Bool, "tool_on", lambda m: switched.append(m.data), LATCHED)
+    bench.until(lambda: switched == [False])
     assert bench.ask("tare").success and bench.ask("start").success
     assert refused(bench.ask("start"), "already running")
     bench.reach("slide")
     assert refused(bench.ask("tare"), "not at rest")
+    bench.until(lambda: switched == [False, True])
 
     change_parameters(bench)
     stream_forces(bench, controller)
     assert bench.ask("stop").success
     bench.reach("hold")
     assert bench.newest("plant_node")["force"] == 0
+    bench.until(lambda: switched == [False, True, False])
     replace_the_path(bench, controller)
+    bench.until(lambda: switched[-1])
 
     controller.process.send_signal(signal.SIGTERM)
+    bench.until(lambda: not switched[-1])
     bench.until(lambda: not controller.running)
     assert (controller.process.returncode, read_outcome(bench.trace).fault) == (0, "shutdown")
     assert bench.newest("plant_node")["force"] == 0

@@ -39,8 +39,10 @@ def test_a_killed_controller_is_replaced_and_a_new_one_gets_the_arm_back(tmp_pat
         assert arm.said == [False] and arm.trace("guard_node") is None
         arm.start_controller()
         arm.slide()
+        assert arm.switched[-1]
         killed_ns = arm.hit(signal.SIGKILL)
         arm.come_to_rest()
+        assert not arm.switched[-1]
         assert TARGET * 0.9 < peak_force(arm, killed_ns) < 2 * TARGET
 
         arm.start_controller(autostart=True)
