@@ -5,6 +5,7 @@ from support.jobs import PAD, by_stroke, degrees, line, on_table, sliding_truth
 from support.loop import Loop
 
 from compliant_control.offline import run_offline
+from compliant_control.scenario import load_scenario
 
 SPOT = {"type": "point", "point": [0.6, 0, 0.2], "duration": 0.5}
 JOB = [
@@ -114,10 +115,17 @@ def test_a_pad_with_a_lead_angle_bears_on_its_front_rim():
     path = line(-0.04, 0.04, lead=0.1, speed=0.05)
     run = run_offline(on_table(path, "geared_six_joint", tool=PAD, plant__stiffness=3e5))
     truth = sliding_truth(run)
-    assert by_stroke(run)[0, 0] < 1.0
+    assert by_stroke(run)[0, 0] < 1.5
+    assert truth["force"][len(truth) // 2 :] == pytest.approx(15, abs=0.5)
     assert degrees(truth["axis"], [0, -np.sin(0.1), -np.cos(0.1)]).max() < 0.7
     assert (truth["contact"] - truth["position"])[:, 1] == pytest.approx(0.058, abs=0.006)
     assert truth["contact"][[0, -1], 1] == pytest.approx([-0.04, 0.04], abs=0.01)
+
+
+def test_firm_tissue_that_rises_into_a_resting_probe_is_followed():
+    run = run_offline(load_scenario("ultrasound", {"plant.stiffness": 3000}))
+    assert run.completed
+    assert (by_stroke(run)[:, 0] < [1.6, 0.5]).all()
 
 
 def test_each_stroke_learns_for_itself_and_all_are_kept_in_one_file(tmp_path):

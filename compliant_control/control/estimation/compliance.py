@@ -69,7 +69,13 @@ def _fit_compliance(rise: RiseFit, contact: Contact, swing: float, dt: float) ->
 
 @kernel
 def estimate_compliance(
-    fit: ComplianceFit, contact: Contact, swing: float, noise: float, sliding: bool, dt: float
+    fit: ComplianceFit,
+    contact: Contact,
+    swing: float,
+    noise: float,
+    sliding: bool,
+    still: bool,
+    dt: float,
 ) -> None:
     """Take in a cycle of contact. Noise in the force would pass for a stiff surface."""
     calm = fit.calm
@@ -78,20 +84,22 @@ def estimate_compliance(
     calm.height += part * (contact.height - calm.height)
     calm.force += part * (contact.force - calm.force)
     calm.compliance = contact.compliance
-    _take_slope(fit, calm, swing, sliding, dt)
+    _take_slope(fit, calm, swing, sliding, still, dt)
     contact.compliance = calm.compliance
     contact.age = calm.age
 
 
 @kernel
 def _take_slope(
-    fit: ComplianceFit, contact: Contact, swing: float, sliding: bool, dt: float
+    fit: ComplianceFit, contact: Contact, swing: float, sliding: bool, still: bool, dt: float
 ) -> None:
     """Each time the force has changed by `swing`, take the slope of height over force.
 
     Taking a surface for softer than it is raises a gain. So while the tool slides, and the shape
     of the surface mixes into the samples, a stiffer one counts for more than a softer one.
     While it presses, a fit takes over as soon as it can tell the surface's motion from its give.
+    Where it stays `still`, the shape plays no part, and a softer sample is soon believed. A surface
+    that rose into the tool at the touchdown has passed for a rigid one until then.
     """
     if not sliding:
         _fit_compliance(fit.rise, contact, swing, dt)
@@ -100,8 +108,8 @@ def _take_slope(
     if abs(change) > swing:
         sample = clip((fit.mark_height - contact.height) / change, 1 / STIFFEST, 1 / SOFTEST)
         known = contact.compliance
-        if sliding and (known < YIELDING or fit.mark_age < SUDDEN):
-            contact.compliance = clip(sample, 0.6 * known, 1.2 * known)
+        if sliding and (fit.mark_age < SUDDEN or (known < YIELDING and not still)):
+            contact.compliance = clip(sample, 0.6 * known, (2.0 if still else 1.2) * known)
         elif not (sliding or fit.rise.fitted):
             contact.compliance = sample
         _mark(fit, contact)

@@ -172,7 +172,9 @@ class ArmEstimator(Struct):
             touch_down(self.fit, contact)
         if wrench.present and mode.phase in (PRESS, SLIDE):
             swing = max(0.15 * reference.force_goal, 0.5)
-            estimate_compliance(self.fit, contact, swing, wrench.noise, mode.phase == SLIDE, dt)
+            sliding = mode.phase == SLIDE
+            still = reference.speed == 0
+            estimate_compliance(self.fit, contact, swing, wrench.noise, sliding, still, dt)
         contact.raw_force = (
             dot(wrench.raw_force, contact.normal) if wrench.present else contact.force
         )
