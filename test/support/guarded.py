@@ -91,11 +91,13 @@ class GuardedArm(DrivenArm):
 def guarded_arm(folder, settings, guard_options=None, *, one_core=True, managed=False):
     """On one core, whatever stalls one of the nodes stalls the plant's clock too."""
     cores = os.sched_getaffinity(0)
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+    own = sorted(cores)[(-1 - worker) % len(cores)]  # Tests side by side must not share one.
     with node_bench(folder) as bench:
         if managed:
             provide_service_types(bench.sandbox.environment)
             settings = MANAGED | settings
-        os.sched_setaffinity(0, {max(cores)} if one_core else cores)
+        os.sched_setaffinity(0, {own} if one_core else cores)
         try:
             arm = GuardedArm(bench, settings, guard_options or {}, {"active": not managed})
             try:
