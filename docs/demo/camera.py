@@ -36,7 +36,8 @@ class Camera:
             self._solid(pixels, np.full_like(depth, np.inf), arrow, _normals(arrow))
         for path in self.scene.paths:
             self._line(pixels, depth, path[::4], PATH, 0.7)
-        self._line(pixels, depth, frame.trail, TRAIL, 1.8)
+        for stroke in np.split(frame.trail, np.flatnonzero(np.isnan(frame.trail[:, 0]))):
+            self._line(pixels, depth, stroke[np.isfinite(stroke[:, 0])], TRAIL, 1.8)
         return Image.fromarray(pixels).resize(self.size, Image.Resampling.LANCZOS)
 
     def _project(self, points):

@@ -17,7 +17,11 @@ HEIGHT, SCENE_WIDTH, PLOT_WIDTH = 380, 480, 360
 EYE, LOOK_AT = (1.2, -0.95, 0.82), (0.35, 0.0, 0.355)
 
 
-def plot_picture(film, target, first, index, last):
+def plot_picture(film, targets, first, index, last):
+    target = targets[first:last].max()
+    tick = next(
+        step for step in (2, 5, 10, 20, 50) if 7 * step > film.times[last] - film.times[first]
+    )
     picture = Image.new("RGB", (FINE * PLOT_WIDTH, FINE * HEIGHT), "white")
     draw, time = ImageDraw.Draw(picture), film.times - film.times[first]
 
@@ -31,16 +35,16 @@ def plot_picture(film, target, first, index, last):
         points = FINE * np.column_stack(place(np.array(seconds), np.array(force)))
         draw.line(points.ravel().tolist(), colour, FINE * width, "curve")
 
-    for force in np.linspace(0, target, 4):
+    for force in np.arange(0, target + 0.01, 5 if target > 10 else 1):
         stroke([0, time[last]], [force, force], GRID, 1)
         write(36, place(0, force)[1], f"{force:g}", anchor="rm")
-    for second in range(0, int(time[last]) + 1, 2):
+    for second in range(0, int(time[last]) + 1, tick):
         write(place(second, 0)[0], 348, f"{second} s", anchor="ms")
     shown = slice(first, index + 2)
-    stroke(time[shown], film.trace[shown], BLUE, 3)
+    stroke(time[shown], film.trace[shown], BLUE, 3 if tick == 2 else 2)
     x, y = place(time[index], film.trace[index])
     draw.ellipse([FINE * (x - 5), FINE * (y - 5), FINE * (x + 5), FINE * (y + 5)], "#e23818")
-    write(44, 52, f"Simulated force, target {target:g} N", 15)
+    write(44, 52, f"Simulated force, target {targets[index] or target:.0f} N", 15)
     write(44, 98, f"{film.trace[index]:.2f} N", 38, INK)
     write(340, 98, film.frame(index).readouts["Phase"], 18, BLUE, "rs")
     return picture.resize((PLOT_WIDTH, HEIGHT), Image.Resampling.LANCZOS)
@@ -55,7 +59,7 @@ def main():
     sheet = Image.new("RGB", (SCENE_WIDTH + PLOT_WIDTH, HEIGHT * FRAMES))
     camera = Camera(task.scene, EYE, LOOK_AT, (SCENE_WIDTH, HEIGHT))
     for number, index in enumerate(indices):
-        plot = plot_picture(film, scenario.force.peak, first, index, last)
+        plot = plot_picture(film, run.telemetry["force_target"], first, index, last)
         sheet.paste(camera.picture(film.frame(index)), (0, number * HEIGHT))
         sheet.paste(plot, (SCENE_WIDTH, number * HEIGHT))
     # With one palette and no dithering, what stands still is stored once.
