@@ -29,6 +29,8 @@ from compliant_control.model.dynamics import Dynamics
 
 SHORTEST_LEVER = 0.03
 """A direction counts as singular where the joints' lever on it is below this share of the reach."""
+NEAR = 0.02
+"""The `nearness` of a pose in which the joints' least lever is about 7 % of the reach."""
 
 
 class TaskSpace(Struct):
@@ -84,6 +86,16 @@ def update_kinematics(space: TaskSpace, d: Dynamics) -> None:
         _fill(space, space.jacobian.T[i], d, load(twist, 0), load(twist, 3))
     times_transposed(space.jacobian, space.jacobian, space.gram)
     invert(space.gram, space.least_gram, space.inverse_gram)
+
+
+@kernel
+def nearness(space: TaskSpace) -> float:
+    """It grows to 1 at a singular pose, as the inverse square of the least singular value."""
+    rows = len(space.gram) - (len(space.gram) == 6 and not space.holds_heading)
+    total = 0.0
+    for i in range(rows):
+        total += space.inverse_gram[i, i] * space.least_gram[i]
+    return total
 
 
 @kernel

@@ -9,10 +9,12 @@ import numpy as np
 
 from compliant_control.control.reference import posture as law
 from compliant_control.control.task_space import (
+    NEAR,
     TaskSpace,
     joint_motion,
     keep_null_part,
     make_task_space,
+    nearness,
     update_kinematics,
 )
 from compliant_control.cspace.chain import place_tool
@@ -169,7 +171,7 @@ def _move_null_space(w: Walk, distance: float, seconds: float) -> float:
         largest = max(largest, abs(part))
     for i in range(len(pull)):
         d.q[i] += pull[i] * most / largest
-    urge = clip(law.nearness(space) / law.NEAR - 1, 0.0, 1.0)
+    urge = clip(nearness(space) / NEAR - 1, 0.0, 1.0)
     if urge > 0:
         for i, climb in enumerate(law.escape(space, d)):
             d.q[i] += urge * law.ESCAPE_SPEED * seconds * climb

@@ -1,11 +1,12 @@
 import numpy as np
 import pinocchio as pin
 import pytest
+from support.blocks import blocks, job_on
 from support.jobs import PAD, by_stroke, degrees, line, on_table, sliding_truth
 from support.loop import Loop
 
 from compliant_control.offline import run_offline
-from compliant_control.scenario import load_scenario
+from compliant_control.scenario import changed, load_scenario
 
 SPOT = {"type": "point", "point": [0.6, 0, 0.2], "duration": 0.5}
 JOB = [
@@ -126,6 +127,23 @@ def test_firm_tissue_that_rises_into_a_resting_probe_is_followed():
     run = run_offline(load_scenario("ultrasound", {"plant.stiffness": 3000}))
     assert run.completed
     assert (by_stroke(run)[:, 0] < [1.6, 0.5]).all()
+
+
+def test_a_move_through_a_singular_pose_takes_no_friction_for_a_collision():
+    start = [0, 0.3, 2.0, -1.0, -0.1, 0]
+    run = run_offline(on_table(line(-0.02, 0.0), "geared_six_joint", plant__start=start))
+    assert np.abs(run.telemetry["positions"][:, 4]).min() < 0.01
+    assert run.completed
+
+
+@pytest.mark.parametrize(("start", "rehearses"), [(0.0, True), (0.045, False)])
+def test_a_geared_arm_does_not_rehearse_over_a_sharp_bend(start, rehearses, tmp_path):
+    surface = blocks(tmp_path, [[-0.05, -0.05, -0.05], [0.05, 0.05, 0]])
+    points = [[0, start, 0], [0, 0.05, 0], [0, 0.05, -0.02]]
+    path = {"type": "polyline", "waypoints": points, "axis": [0, 0, -1]}
+    scenario = job_on(surface, {"type": "ball", "radius": 0.01}, path)
+    loop = Loop(changed(scenario, {"plant.arm": "ur", "robot.gearing": "geared"}))
+    assert (loop.until_phase("press").telemetry["speed"].max() > 0) == rehearses
 
 
 def test_each_stroke_learns_for_itself_and_all_are_kept_in_one_file(tmp_path):

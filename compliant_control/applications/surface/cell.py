@@ -27,17 +27,28 @@ from compliant_control.task.surface import MESH, Surface
 if TYPE_CHECKING:
     from compliant_control.cspace.planner import ObstaclePlanner
 
+MOST_SWING = 0.2
+"""rad by which the normal may turn along the rehearsal."""
+
 
 def has_headroom(scenario: Scenario, surface: Surface, path: Path) -> bool:
-    """A cutter rehearses sideways, where the far wall of a pocket may be."""
-    tool = scenario.tool_shape
-    if tool.type != "cylinder" or surface.kind != MESH:
+    """Whether the rehearsal may run above the start of a path on a mesh.
+
+    Over a tight bend it would swing the tool fast, and beside a wall a ball or a cutter may hit it.
+    """
+    if surface.kind != MESH:
         return True
+    tool = scenario.tool_shape
     clearance = scenario.control.clearance
     rows = path.rows[1 : 2 + round(STROKE / path.step)]
-    places = rows[:, :NORMAL] + (clearance + min(RISE, clearance)) * rows[:, NORMAL:AXIS]
+    normals = rows[:, NORMAL:AXIS]
+    if np.linalg.norm(np.diff(normals, axis=0), axis=1).sum() > MOST_SWING:
+        return False
+    places = np.vstack(
+        [rows[:, :NORMAL] + (clearance + rise) * normals for rise in (0, min(RISE, clearance))]
+    )
     room = np.linalg.norm(places - drop(surface.facets, places)[0], axis=1)
-    return bool(room.min() > tool.radius + clearance / 2)
+    return bool(tool.type == "disc" or room.min() > tool.radius + clearance / 2)
 
 
 @dataclass

@@ -12,7 +12,13 @@ import numpy as np
 from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Reference
 from compliant_control.control.phases import APPROACH
 from compliant_control.control.signals import enters
-from compliant_control.control.task_space import TaskSpace, keep_null_part, task_vector
+from compliant_control.control.task_space import (
+    NEAR,
+    TaskSpace,
+    keep_null_part,
+    nearness,
+    task_vector,
+)
 from compliant_control.kernels import ZERO, Array, assign, clip, cross, inner, kernel, load, times
 from compliant_control.model.dynamics import Dynamics
 
@@ -20,8 +26,6 @@ SPEED = 0.2
 """rad/s, at which the posture creeps to the preferred one, so that nothing jerks,"""
 ESCAPE_SPEED = 0.6
 """and the most at which it leaves a singular pose."""
-NEAR = 0.02
-"""The `nearness` from which it does: the joints' least lever is then about 7 % of the reach."""
 MOST_LEAD = 0.5
 """rad by which it may then run ahead of the joints."""
 
@@ -47,16 +51,6 @@ def move_posture(
         for i, climb in enumerate(escape(space, estimate.dynamics)):
             if (posture[i] - estimate.q[i]) * climb < MOST_LEAD * abs(climb):
                 posture[i] += urge * ESCAPE_SPEED * dt * climb
-
-
-@kernel
-def nearness(space: TaskSpace) -> float:
-    """It grows to 1 at a singular pose, as the inverse square of the least singular value."""
-    rows = len(space.gram) - (len(space.gram) == 6 and not space.holds_heading)
-    total = 0.0
-    for i in range(rows):
-        total += space.inverse_gram[i, i] * space.least_gram[i]
-    return total
 
 
 @kernel

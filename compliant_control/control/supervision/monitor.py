@@ -33,6 +33,7 @@ from compliant_control.control.supervision.margin import (
 from compliant_control.control.supervision.oscillation import ENDURANCE, Oscillation, is_oscillating
 from compliant_control.control.supervision.sensor_monitor import SensorMonitor, check_sensor
 from compliant_control.control.supervision.sequencer import STILL
+from compliant_control.control.task_space import NEAR, nearness
 from compliant_control.kernels import Struct, inner, kernel, load, norm, tangent, times, within
 from compliant_control.scenario import Scenario
 
@@ -216,7 +217,9 @@ def _check_move(
     if measured > (m.collision_force if mode.is_clear else m.force):
         return faults.UNEXPECTED_CONTACT, measured
     residual = norm(estimate.contact.residual_force)
-    if residual > max(m.force, 25.0) and not swings:
+    # Near a singular pose, a little friction passes for a large force.
+    blur = max(nearness(estimate.space) / NEAR, 1.0) ** 0.5
+    if residual > blur * max(m.force, 25.0) and not swings:
         return faults.UNEXPECTED_CONTACT, residual
     d = estimate.dynamics
     error = norm(load(times(d.jacobian, reference.q - d.steady_q), 0))
