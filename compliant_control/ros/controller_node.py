@@ -168,8 +168,6 @@ class ControllerNode:
             controller = self._new_controller()
             if claim:
                 claim.wait(on_lost=self._withdraw)
-            if paths and not scenario.driver.lockstep:
-                paths.has_path()  # DDS may stall as that process joins, so it does before the loop.
             active = Activation(self.process, controller, self.options, self._preflight, paths)
             stack.enter_context(closing(active))
             self.service.poll(active.watch_guard, until=stack)

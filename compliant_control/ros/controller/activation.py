@@ -49,6 +49,7 @@ class Activation:
         self.controller = controller
         self._process = process
         self._options = options
+        self._paths = paths
         self.finished = threading.Event()
         """Set once `drive` has sent its last command."""
         self.outcome: Outcome | None = None
@@ -132,8 +133,7 @@ class Activation:
         loop.also_lacking = lambda: order.lacking() or custody.lacking()
         loop.lags = custody.lags
         loop.tool = ToolSwitch(self._process.node, scenario.driver)
-        if options.autostart and scenario.check:
-            loop.before_first = self._check_autostart
+        loop.before_first = self._before_first
         if options.autostart and custody.manager:
             custody.once_live = self._autostart
         if scenario.kind.guarded:
@@ -141,6 +141,14 @@ class Activation:
             self._heartbeat = HeartbeatMonitor(self._process.node, loop.pacer)
             self.requests.required_guard = self._heartbeat if options.require_guard else None
         custody.start()
+
+    def _before_first(self) -> None:
+        scenario = self.controller.scenario
+        if self._options.autostart and scenario.check:
+            self._check_autostart()
+        link = self.loop.link
+        if self._paths and link.commands and not scenario.driver.lockstep:
+            self._paths.meet(link.states.topic, link.commands.topic)
 
     def _check_autostart(self) -> None:
         try:

@@ -6,6 +6,7 @@ slow to import waits for the first question that needs it.
 
 import os
 import sys
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -22,11 +23,15 @@ from compliant_control.errors import CompliantControlError
 if TYPE_CHECKING:
     from compliant_control.ros.controller.path_builder import PathBuilder
 
+UNNAMED = "_NODE_NAME_UNKNOWN_"
+"""What ROS calls a publisher's node until that has been heard from."""
+
 
 class PathNode:
     """A question is the name of a method, and its arguments. A refusal is returned."""
 
     def __init__(self, node: Node, topic: str) -> None:
+        self._node = node
         self._data: bytes | None = None
         node.create_subscription(Path, topic, self._keep, QoSProfile(depth=1), raw=True)
         self._executor = SingleThreadedExecutor()
@@ -45,6 +50,12 @@ class PathNode:
         self._executor.spin_once(timeout_sec=0)
         return self._data is not None
 
+    def meet(self, topics: tuple[str, ...], patience: float) -> None:
+        """Return once each topic's publishers have told their nodes' names to this process."""
+        give_up = time.monotonic() + patience
+        while not all(map(self._knows, topics)) and time.monotonic() < give_up:
+            time.sleep(0.01)
+
     def build(self, *arguments: Any) -> Any:
         """See `PathBuilder.build`."""
         data = self._data or b""
@@ -60,6 +71,10 @@ class PathNode:
         from compliant_control.ros.controller.path_builder import PathBuilder
 
         return PathBuilder()
+
+    def _knows(self, topic: str) -> bool:
+        names = [info.node_name for info in self._node.get_publishers_info_by_topic(topic)]
+        return bool(names) and UNNAMED not in names
 
     def _keep(self, data: bytes) -> None:
         self._data = data

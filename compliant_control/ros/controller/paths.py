@@ -1,5 +1,6 @@
 """The node's end of `path_node`, which hears, builds and checks paths in another process."""
 
+from contextlib import suppress
 from threading import Lock
 from typing import Any
 
@@ -13,6 +14,8 @@ from compliant_control.ros.controller.path_builder import BuiltPath
 from compliant_control.ros.driver.handover import ENDING
 from compliant_control.scenario import Scenario
 
+DISCOVERY = 4.0
+"""Seconds that finding a node is given. Fast DDS announces each anew every 3 s."""
 GRACE = 3.0
 """Seconds that the process is given to finish an answer and take its leave of DDS.
 
@@ -40,6 +43,14 @@ class Paths:
             if self._closed:
                 return False
             raise
+
+    def meet(self, *topics: str) -> None:
+        """Wait until the process and the publishers of these topics have found each other.
+
+        A node can stand for a third of a second as Fast DDS opens another's port in shared memory.
+        """
+        with suppress(Refused):
+            self._ask("meet", topics, DISCOVERY)
 
     def build(self, scenario: Scenario, positions: Array | None) -> BuiltPath:
         """The newest message, in place of the scenario's path."""
