@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 from support import campaign
 from support.arms import ARMS, MissingArm, build_scenario
 from support.geared import CLASSES, SANDER, SIDES, geared, score, told
-from support.jobs import by_stroke, degrees, shipped, sliding_truth
+from support.jobs import by_stroke, degrees, line, on_table, shipped, sliding_truth
 from support.loop import Loop, rough
 from support.mishaps import Cell, Mishap
 from support.position import ROWS, WAVES, derivatives, lap_errors, positioned
@@ -43,6 +43,8 @@ __all__ = [
     "derivatives",
     "geared",
     "lap_errors",
+    "line",
+    "on_table",
     "pause",
     "positioned",
     "rough",

@@ -37,7 +37,7 @@ def part_section(check: Check, verdict: Verdict) -> Html:
     """A plot in space, in the root frame."""
     vertices, triangles = outline(check.scenario, check.site.surface, [], CELLS)
     size = float(np.ptp(vertices, axis=0).max())
-    lift = LIFT * size
+    lift = LIFT * size + getattr(check.arm.tool, "give", 0.0)  # A pad sinks in.
     places = [(found.kind, found.place) for found in verdict.problems if found.place]
     traces = [
         _mesh(vertices, triangles, "#c3cfdc", 1.0),
