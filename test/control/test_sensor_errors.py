@@ -26,7 +26,8 @@ def test_a_drift_is_a_fault_before_twice_the_target_or_40_mm(arm, rate):
     assert position.max() - position[0] < 0.04
 
 
-@pytest.mark.parametrize("arm", ["rigid", "iiwa"])  # benchmarks/drift.py has all geared arms.
+# benchmarks/drift.py has all geared arms.
+@pytest.mark.parametrize("arm", [pytest.param("rigid", marks=pytest.mark.thorough), "iiwa"])
 def test_a_drift_of_1_n_a_minute_on_every_axis_is_named_and_shakes_nothing_before(arm):
     cell = cell_of(arm, {"path.laps": 1000, "plant.sensor.drift": 1 / 60}).into_slide()
     force, climb = cell.worst_until_fault()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import PointStamped
 from std_msgs.msg import Float64
-from support.driven import ARMS, managed_arm
+from support.driven import ARMS, ARMS_IF_SLOW, managed_arm
 from support.guarded import TARGET, guarded_arm_in_lockstep
 
 from compliant_control import load_scenario
@@ -22,7 +22,7 @@ def echo(arm, message_type, topic):
     return arm.until(lambda: heard)[-1]
 
 
-@pytest.mark.parametrize("kind", ARMS)
+@pytest.mark.parametrize("kind", ARMS_IF_SLOW)
 def test_beside_the_arm_commanding_nothing(kind, tmp_path):
     with managed_arm(tmp_path, ARMS[kind] | {"control.clearance": 0.02}) as arm, arm.unpowered():
         arm.start_controller(dry_run=True)  # Step 4
@@ -64,7 +64,7 @@ def test_identify_through_the_node_and_again_from_its_recording(tmp_path, capfd)
     assert identify("--bag", str(tmp_path / "bag"))["settings"] == live["settings"]
 
 
-@pytest.mark.parametrize("kind", ARMS)
+@pytest.mark.parametrize("kind", ARMS_IF_SLOW)
 def test_with_torque(kind, tmp_path):
     with guarded_arm_in_lockstep(tmp_path, ARMS[kind], managed=True) as arm:
         arm.start_controller()  # Step 9

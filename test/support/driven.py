@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Vector3
 from lifecycle_msgs.msg import Transition
@@ -27,6 +28,7 @@ ARMS = {
     "rigid": {"plant.joint_friction": 0.1, "plant.mass_scale": 1.02},
 }
 """Each is 2 % heavier than the controller is told."""
+ARMS_IF_SLOW = ["geared", pytest.param("rigid", marks=pytest.mark.thorough)]
 
 
 class DrivenArm:

@@ -6,7 +6,7 @@ No states at all would stop a lockstep, so this runs in real time, by the plant'
 import signal
 
 import pytest
-from support.driven import ARMS
+from support.driven import ARMS, ARMS_IF_SLOW
 from support.guarded import TARGET, guarded_arm
 from support.nodes import QUICK
 
@@ -18,7 +18,7 @@ def hands_back(arm, reason):
     arm.run_for(0.3)
 
 
-@pytest.mark.parametrize("kind", ARMS)
+@pytest.mark.parametrize("kind", ARMS_IF_SLOW)
 def test_it_hands_back_an_arm_that_it_has_brought_to_rest_or_cannot_see(kind, tmp_path):
     with guarded_arm(tmp_path, ARMS[kind] | TASK, {"takeover_after": 0.04}, managed=True) as arm:
         arm.start_controller()
