@@ -89,11 +89,16 @@ def update_kinematics(space: TaskSpace, d: Dynamics) -> None:
 
 
 @kernel
+def fixed_rows(space: TaskSpace) -> int:
+    """How many rows of J the task fixes at present."""
+    return len(space.jacobian) - (len(space.jacobian) == 6 and not space.holds_heading)
+
+
+@kernel
 def nearness(space: TaskSpace) -> float:
     """It grows to 1 at a singular pose, as the inverse square of the least singular value."""
-    rows = len(space.gram) - (len(space.gram) == 6 and not space.holds_heading)
     total = 0.0
-    for i in range(rows):
+    for i in range(fixed_rows(space)):
         total += space.inverse_gram[i, i] * space.least_gram[i]
     return total
 

@@ -191,7 +191,7 @@ class Check:
         point = as_vec(draft.curve.points(misfit.distances[:1])[0])
         height, normal = probe(self.site.surface, point)
         point -= height * normal
-        origin = point + tool.radius * (tool.type != "disc") * normal
+        origin = point + tool.standoff * normal
         cutter = tool.type == "cylinder"
         axis = cutter_axis(PartFrame(self.scenario.part), draft) if cutter else -np.array(normal)
         name = capitalized(step_name(self.scenario, draft.step))

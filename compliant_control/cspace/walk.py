@@ -9,12 +9,11 @@ import numpy as np
 
 from compliant_control.control.reference import posture as law
 from compliant_control.control.task_space import (
-    NEAR,
     TaskSpace,
+    fixed_rows,
     joint_motion,
     keep_null_part,
     make_task_space,
-    nearness,
     update_kinematics,
 )
 from compliant_control.cspace.chain import place_tool
@@ -157,8 +156,7 @@ def _move_null_space(w: Walk, distance: float, seconds: float) -> float:
     """Toward the posture, or away from a singular pose. It returns the urge to do the latter."""
     d = w.dynamics
     space = w.space
-    rows = len(space.jacobian)
-    if len(d.q) == rows - (rows == 6 and not space.holds_heading):
+    if len(d.q) == fixed_rows(space):
         return 0.0
     place_tool(w.table, d)
     update_kinematics(space, d)
@@ -171,7 +169,7 @@ def _move_null_space(w: Walk, distance: float, seconds: float) -> float:
         largest = max(largest, abs(part))
     for i in range(len(pull)):
         d.q[i] += pull[i] * most / largest
-    urge = clip(nearness(space) / NEAR - 1, 0.0, 1.0)
+    urge = law.urge_to_escape(space)
     if urge > 0:
         for i, climb in enumerate(law.escape(space, d)):
             d.q[i] += urge * law.ESCAPE_SPEED * seconds * climb

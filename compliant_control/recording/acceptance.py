@@ -164,8 +164,6 @@ class _Stroke:
     def _place(self, cycles: Cycles, index: int) -> list[float] | None:
         """Where the tool touched, in the part's frame. For a disc, that is its middle."""
         actual = cycles.actual[index : index + 1]
-        point = actual["position"]
-        if self._scenario.tool_shape.type != "disc":
-            point = point - self._scenario.tool_shape.radius * actual["normal"]
+        point = actual["position"] - self._scenario.tool_shape.standoff * actual["normal"]
         in_part = PartFrame(self._scenario.part).points_in_part(point)[0]
         return in_part.tolist() if np.isfinite(in_part).all() else None

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from compliant_control.kernels import Array, Indices, Matrix
+from compliant_control.plant.powered_tool import MEAN_RADIUS
 from compliant_control.plant.run import PartMap
 from compliant_control.recording.cycles import Cycles
 from compliant_control.recording.footprints import Footprints, Ground
@@ -19,8 +20,6 @@ PRESSING = 0.5
 """The share of its target from which the force works the surface."""
 BLOCK = 64
 """Poses whose footprints on an area are worked out together, which bounds the memory."""
-MEAN_RADIUS = 2 / 3
-"""Of a spinning pad that a ball stands for, over its radius."""
 
 
 def least_coverage(maps: Iterable[PartMap]) -> float | None:

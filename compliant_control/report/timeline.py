@@ -48,8 +48,7 @@ def actual_rows(run: Run) -> Any:
 
 def tips(scenario: Scenario, actual: Any) -> Any:
     """For a row or rows, where a ball or a cylinder touches, or the middle of a disc's face."""
-    shape = scenario.tool_shape
-    return actual["position"] - (shape.type != "disc") * shape.radius * actual["normal"]
+    return actual["position"] - scenario.tool_shape.standoff * actual["normal"]
 
 
 def phase_name(code: float) -> str:

@@ -19,6 +19,11 @@ class ToolSettings:
         Choice("contact", "approach"), "contact", "", "From when it is switched on. See jobs.md."
     )
 
+    @property
+    def standoff(self) -> float:
+        """Metres along the normal from the part to the tool's origin. A disc's is on its face."""
+        return 0.0 if self.type == "disc" else self.radius
+
     def __post_init__(self) -> None:
         if self.type != "ball" and self.radius < SIZE.low:
             raise ValueError(f"tool.radius of a {self.type} must be {SIZE.low:g} m at least.")

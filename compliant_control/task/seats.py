@@ -63,20 +63,14 @@ def centres_of_pressure(
     return np.array(np.einsum("na,nai->ni", centre, _axes(sides)))
 
 
-def heights_under(
-    facets: Facets, points: Matrix, sides: Matrix, radius: float, nodes: Matrix = NODES
-) -> Matrix:
+def heights_under(facets: Facets, points: Matrix, sides: Matrix, radius: float) -> Matrix:
     """Of the mesh over each node of a face, along `sides`. Minus infinity where there is none."""
-    origins = node_points(points + HEADROOM * radius * sides, sides, radius, nodes)
+    above = points + HEADROOM * radius * sides
+    origins = np.ascontiguousarray(above[:, None] + radius * NODES @ _axes(sides))
     lengths = np.empty(origins.shape[:2])
     down = np.ascontiguousarray(-sides)
     run(_cast_all, facets, origins.reshape(-1, 3), down, 2 * HEADROOM * radius, lengths)
     return HEADROOM * radius - lengths
-
-
-def node_points(points: Matrix, sides: Matrix, radius: float, nodes: Matrix) -> Matrix:
-    """For each face, its nodes in space."""
-    return np.ascontiguousarray(points[:, None] + radius * nodes @ _axes(sides))
 
 
 def _axes(normals: Matrix) -> Matrix:

@@ -15,6 +15,7 @@ from compliant_control.control.signals import enters
 from compliant_control.control.task_space import (
     NEAR,
     TaskSpace,
+    fixed_rows,
     keep_null_part,
     nearness,
     task_vector,
@@ -41,8 +42,7 @@ def move_posture(
     if enters(mode, APPROACH):
         assign(posture, estimate.q)
         assign(first, estimate.q)
-    fixed = len(space.jacobian) - (len(space.jacobian) == 6 and not space.holds_heading)
-    urge = clip(nearness(space) / NEAR - 1, 0.0, 1.0) if len(posture) > fixed else 0.0
+    urge = urge_to_escape(space) if len(posture) > fixed_rows(space) else 0.0
     most = (1 - urge) * SPEED * dt
     for i, given in enumerate(preferred):
         wanted = first[i] if math.isnan(given) else given
@@ -51,6 +51,12 @@ def move_posture(
         for i, climb in enumerate(escape(space, estimate.dynamics)):
             if (posture[i] - estimate.q[i]) * climb < MOST_LEAD * abs(climb):
                 posture[i] += urge * ESCAPE_SPEED * dt * climb
+
+
+@kernel
+def urge_to_escape(space: TaskSpace) -> float:
+    """From 0, in a pose that is not NEAR a singular one, to 1."""
+    return clip(nearness(space) / NEAR - 1, 0.0, 1.0)
 
 
 @kernel

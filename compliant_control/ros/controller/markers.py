@@ -12,7 +12,7 @@ from compliant_control.ros.runtime.ring import Cycles
 from compliant_control.ros.runtime.wire import BLANK, LATCHED, FormPublisher
 from compliant_control.task.outline import path_points, path_rows, surface_mesh
 from compliant_control.task.path import AXIS, NORMAL, Path
-from compliant_control.task.tool import DISC, make_tool
+from compliant_control.task.tool import make_tool
 
 PATH_POINTS = 250
 """Few, as a new path is drawn while the loop runs, and a message is packed in one go."""
@@ -29,7 +29,7 @@ class Markers:
     def __init__(self, node: Node, controller: Controller) -> None:
         self._controller = controller
         self._tool = make_tool(controller.scenario)
-        self._standoff = 0.0 if self._tool.kind == DISC else self._tool.radius
+        self._standoff = controller.scenario.tool_shape.standoff
         self._scale = ARROW / controller.scenario.peak_force
         arrow = self._marker("force", Marker.ARROW, np.full((2, 3), BLANK), 0.006, 0.014, 0.0)
         self._arrow = FormPublisher(node, arrow, "~/markers/force", LATCHED)
