@@ -81,6 +81,7 @@ setup(
             f"compliant-control = {PACKAGE}.cli.main:main",
             f"controller_node = {PACKAGE}.ros.controller_node:main",
             f"guard_node = {PACKAGE}.ros.guard_node:main",
+            f"job_server = {PACKAGE}.ros.job_server:main",
             f"plant_node = {PACKAGE}.ros.plant_node:main",
         ]
     },

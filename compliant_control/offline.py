@@ -64,6 +64,8 @@ def run_loop(
         completed=controller.completed,
         fault_message=controller.fault_message,
     )
+    if scenario.application is None and controller.touch_off:
+        run.notes = (controller.touch_off.summary,)
     run.fault = FAULTS[int(run.telemetry["fault"][-1])]
     if run.fault is None and not run.completed:
         run.fault = "timeout"

@@ -12,6 +12,7 @@
   <arg name="robot_description" default="robot_description"
        description="The topic of the URDF, for a scenario without robot.urdf"/>
   <arg name="takeover_after" default="0.01" description="Seconds without a command, until the guard takes over"/>
+  <arg name="action" default="false" description="Serve RunJob, which needs compliant_control_interfaces"/>
   <arg name="rviz" default="false" description="Show the arm in RViz"/>
   <arg name="fixed_frame" default="base_link" description="RViz's fixed frame"/>
 
@@ -35,6 +36,8 @@
       <param name="record" value="$(var record)" type="str"/>
       <param name="require_guard" value="true"/>
     </node>
+    <node pkg="compliant_control" exec="job_server" namespace="$(var namespace)" output="screen"
+          if="$(var action)"/>
 
     <node pkg="rviz2" exec="rviz2" namespace="$(var namespace)" if="$(var rviz)"
           args="-d $(find-pkg-share compliant_control)/config/task.rviz -f $(var fixed_frame)"/>

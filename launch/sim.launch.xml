@@ -1,6 +1,8 @@
 <launch>
   <arg name="scenario" default="default" description="A scenario file, or the name of a shipped one"/>
   <arg name="record" default="" description="A new folder, to be given a recording of the run"/>
+  <arg name="autostart" default="true" description="Start the task at once, instead of holding still"/>
+  <arg name="action" default="false" description="Serve RunJob, which needs compliant_control_interfaces"/>
   <arg name="rviz" default="false" description="Show the arm in RViz"/>
   <arg name="domain" default="77" description="The ROS_DOMAIN_ID of the simulation"/>
 
@@ -34,7 +36,8 @@
       <param name="driver.tool_topic" value="tool_on"/>
       <param name="driver.manager" value="controller_manager"/>
       <param name="record" value="$(var record)" type="str"/>
-      <param name="autostart" value="true"/>
+      <param name="autostart" value="$(var autostart)"/>
     </node>
+    <node pkg="compliant_control" exec="job_server" namespace="/sim" output="screen" if="$(var action)"/>
   </group>
 </launch>

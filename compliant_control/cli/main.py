@@ -49,6 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         traceback.print_exc()
         return _refuse(f"A bug in compliant-control: {error!r}. Please report it.", FAILED, as_json)
     _print(json.dumps(outcome.data) if as_json else outcome.text)
+    if outcome.signal and not outcome.succeeded:
+        return SIGNALLED + outcome.signal
     return DONE if outcome.succeeded else FAILED
 
 

@@ -10,6 +10,7 @@ from compliant_control.cli import (
     compare,
     doctor,
     identify,
+    job,
     replay,
     report,
     reproduce,
@@ -24,6 +25,7 @@ VERBS = {
     for verb in [
         sim.VERB,
         check.VERB,
+        job.VERB,
         replay.VERB,
         report.VERB,
         view.VERB,

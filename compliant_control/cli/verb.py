@@ -21,6 +21,8 @@ class Outcome:
     """What --json prints."""
     text: str
     """The same for people."""
+    signal: int = 0
+    """The one that cut it short, which then gives the exit status."""
 
 
 def printable(lines: Iterable[str]) -> str:

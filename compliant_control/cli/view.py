@@ -71,7 +71,7 @@ def view(arguments: Namespace) -> Outcome:
         )
     if not len(run.telemetry):
         raise CompliantControlError(f"{arguments.bag}: holds no cycle, so there is nothing to see.")
-    with View(run.scenario, title(run), arguments.port) as shown:
+    with View(run.worked or run.scenario, title(run), arguments.port) as shown:
         shown.play(run, at_once=False)
     return Outcome(True, {"url": shown.url}, "The view has ended.")
 

@@ -197,13 +197,16 @@ class SystemController:
         self.system.start()
 
     def _refuse_unless_idle(self) -> None:
+        self._refuse_unless_able()
+        if self.system.is_running:
+            raise Refused("The task is already running. Stop it first.")
+
+    def _refuse_unless_able(self) -> None:
         if self._requests.trip or (self._mode.fault and not self._requests.resume):
             fault = FAULTS[self._mode.fault or self._requests.trip]
             raise Refused(f"The fault {fault} is latched. Clear it first.")
         if self._mode.standing_by:
             raise Refused("Another controller has the arm. Take it over first.")
-        if self.system.is_running:
-            raise Refused("The task is already running. Stop it first.")
 
     def stop(self) -> None:
         """Slow down, retract and hold."""

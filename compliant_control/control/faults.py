@@ -158,6 +158,11 @@ EXPLANATIONS = {
         "A command for one joint moved another.",
         "Give driver.command_joints in the order of the driver's controller.",
     ),
+    "poor_fit": (
+        "The touch-off did not find the part as it is described.",
+        "Check that it is the right part, clamped and clean, and the tool's size; or raise "
+        "path.residual or path.range.",
+    ),
 }
 
 FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
@@ -201,6 +206,7 @@ FAULTS: tuple[str | None, ...] = (None, *EXPLANATIONS)
     SURFACE_STEP,
     GUARD_LOST,
     JOINT_ORDER,
+    POOR_FIT,
 ) = range(len(FAULTS))
 
 

@@ -11,7 +11,10 @@ from typing import Any
 from compliant_control.control.planning import from_request
 from compliant_control.errors import Refused, suggest
 
-PLAIN = ("start", "stop", "tare", "clear_fault", "stand_by", "await_routes", "identify")
+PLAIN = (
+    *("start", "stop", "pause", "resume", "tare", "clear_fault", "stand_by", "identify"),
+    *("await_routes", "await_plans"),
+)
 REQUESTS = (
     *PLAIN,
     "trip",
@@ -23,6 +26,9 @@ REQUESTS = (
     "path",
     "obstacles",
     "route",
+    "job",
+    "located",
+    "steer",
 )
 
 
@@ -31,7 +37,8 @@ def prepare(controller: Any, name: str, value: Any = None) -> Callable[[], None]
 
     `trip` and `take_over` take a fault's name, `set` live settings by their dotted keys,
     `force` newtons, `path` a list of [x, y, z] in the root frame, `note_applied` a command,
-    `scale_speed` a share from 0 to 1,
+    `scale_speed` a share from 0 to 1, `job` the text of an order, `steer` that method's arguments,
+    `located` a touch-off's fit,
     `obstacles` shapes by name (None removes one), and `route` what `planning.to_request` makes.
     """
     if name == "identify":
@@ -46,6 +53,12 @@ def prepare(controller: Any, name: str, value: Any = None) -> Callable[[], None]
         return partial(controller.change, settings)
     if name == "path":
         return partial(controller.follow, controller.path_through(value))
+    if name == "job":
+        return controller.prepare_job(value)
+    if name == "located":
+        return controller.prepare_located(value)
+    if name == "steer":
+        return partial(controller.steer, *value)
     if name == "obstacles":
         return controller.cell.prepare(value)
     if name == "route":

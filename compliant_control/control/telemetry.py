@@ -25,6 +25,7 @@ VECTORS = ("position_target", "position", "normal")
 POSITION_TARGET, POSITION, NORMAL = range(len(SCALARS), len(SCALARS) + 3 * len(VECTORS), 3)
 PER_JOINT = ("positions", "velocities", "torque", "force_torque", "motion_torque", "disturbance")
 EXTRAS = 12
+PART = ("x", "y", "z", "roll", "pitch", "yaw")
 LAST = ("soft", "backoff", "vibration", "stroke")
 SOFT, _, _, STROKE = range(-len(LAST), 0)
 
@@ -91,7 +92,7 @@ def row_dtype(joints: int) -> np.dtype[Any]:
     estimated position, then its rotation matrix by rows, and positions are in the world's frame.
     `soft` is 1 under the law for geared arms, `backoff` the share by which an oscillation has
     lowered the gains, and `vibration` a powered tool's frequency in Hz, or 0. `stroke` counts the
-    job's strokes from 0.
+    job's strokes from 0, and `part` is the part's pose, which a touch-off changes.
     """
     return np.dtype(
         [(name, float) for name in SCALARS]
@@ -99,6 +100,7 @@ def row_dtype(joints: int) -> np.dtype[Any]:
         + [("wrench", float, (6,))]
         + [(name, float, (joints,)) for name in PER_JOINT]
         + [("motion", float, (len(MOTION),)), ("extra", float, (EXTRAS,))]
+        + [("part", float, (len(PART),))]
         + [(name, float) for name in LAST]
     )
 
@@ -112,6 +114,7 @@ def column_names(joint_names: Sequence[str]) -> list[str]:
         *(f"{name}.{joint}" for name in PER_JOINT for joint in joint_names),
         *(f"motion.{name}" for name in MOTION),
         *(f"extra.{index}" for index in range(EXTRAS)),
+        *(f"part.{name}" for name in PART),
         *LAST,
     ]
 

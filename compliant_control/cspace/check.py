@@ -62,7 +62,7 @@ class Check:
 
     def __init__(self, scenario: Scenario, arm: Arm | None = None) -> None:
         self.scenario = scenario
-        self.arm = arm = Arm(scenario) if arm is None else arm
+        self.arm = arm = Arm(scenario) if arm is None else arm.for_job(scenario)
         self._told = make_surface(scenario)
         self.site = Site(scenario, arm, self._told)
         self.collision = self.site.collision
@@ -193,7 +193,7 @@ class Check:
         point -= height * normal
         origin = point + tool.standoff * normal
         cutter = tool.type == "cylinder"
-        axis = cutter_axis(PartFrame(self.scenario.part), draft) if cutter else -np.array(normal)
+        axis = cutter_axis(PartFrame.of(self.scenario), draft) if cutter else -np.array(normal)
         name = capitalized(step_name(self.scenario, draft.step))
         s = float(misfit.distances[0])
         place = Place(s, tuple(point), 0.0, tuple(origin), tuple(axis), draft.step, None, name)

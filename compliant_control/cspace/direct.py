@@ -64,11 +64,12 @@ class DirectPlanner:
 
     def route(self, start: Array, path: Path) -> Work[list[Array] | None]:
         """The waypoints alone."""
-        lead = yield from self.router.leave(start)
+        router = self.router.widened(path.leeway)
+        lead = yield from router.leave(start)
         if lead is None:
             return None
         goal = yield from self.hovers.choose(lead[-1], path)
-        rest = None if goal is None else (yield from self.router.between(lead[-1], goal))
+        rest = None if goal is None else (yield from router.between(lead[-1], goal))
         return None if rest is None else lead + rest
 
     def duration(self, a: Array, b: Array) -> Work[float]:

@@ -20,9 +20,9 @@ SAME_BRANCH = 0.7
 
 def hover_point(path: Path, clearance: float) -> Waypoint:
     """Where the tool waits above the start of the path, and where it points."""
-    start = waypoint_at(path, 0.0)
-    normal = unit(derivatives(path, 0.0, NORMAL)[0], ZERO)
-    return start._replace(position=start.position + clearance * normal)
+    start = waypoint_at(path, path.begins)
+    normal = unit(derivatives(path, path.begins, NORMAL)[0], ZERO)
+    return start._replace(position=start.position + (clearance + path.leeway) * normal)
 
 
 @dataclass
@@ -65,9 +65,9 @@ class Hovers:
         A screened stroke begins as it was screened, unless the arm is on another branch. With a
         heading, the pose is the nearest from which the joints' ranges last to the stroke's end.
         """
-        if (expected := self.expected(start, path)) is not None:
+        if (expected := (yield from self.expected(start, path))) is not None:
             return expected
-        screened = self._screened.hover(path)
+        screened = None if path.begins else self._screened.hover(path)
         above = hover_point(path, self._clearance)
         found: list[Array] = []
         for seed in seeds(self._arm, start, SEEDS):
@@ -86,8 +86,10 @@ class Hovers:
                 return good
         return found[0] if found else None
 
-    def expected(self, start: Array, path: Path) -> Array | None:
-        """The pose in which a stroke was screened, if the arm is on that branch."""
+    def expected(self, start: Array, path: Path) -> Work[Array | None]:
+        """The pose in which a stroke was left, or else screened, if the arm is on that branch."""
+        if len(path.pose):
+            return (yield from solve_at(self._arm, hover_point(path, self._clearance), path.pose))
         return self._screened.hover(path) if self._is_expected(start) else None
 
     def lasting(self, path: Path, q: Array) -> Work[Array | None]:

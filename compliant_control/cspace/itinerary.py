@@ -14,11 +14,11 @@ from compliant_control.cspace.findings import ELSEWHERE, Finding, Place, Which, 
 from compliant_control.cspace.obstruction import Obstruction
 from compliant_control.cspace.planner import ObstaclePlanner
 from compliant_control.cspace.site import Site, strokes_named
-from compliant_control.kernels import Array, Vec, as_vec
+from compliant_control.kernels import Array, Vec, as_vec, fields_of
 from compliant_control.model.inverse_kinematics import finish
 from compliant_control.scenario import paths
 from compliant_control.task.job import Job, Stroke
-from compliant_control.task.path import Path, fields_of, waypoint_at
+from compliant_control.task.path import Path, waypoint_at
 
 SLOWEST = 0.02
 """m/s. The null space of a slower stroke has come to rest between two stations anyway."""

@@ -1,7 +1,6 @@
 """The job that an arm runs: the scenario's, less what the arm or its tool cannot reach."""
 
 import hashlib
-import threading
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from compliant_control.cspace.hover import Screened
 from compliant_control.errors import ScenarioError
 from compliant_control.model.arm import Arm
+from compliant_control.recent import Recent
 from compliant_control.scenario import Scenario, paths
 from compliant_control.scenario.plant import PlantSettings
 from compliant_control.task.job import Job, LeftOut, make_job
@@ -16,11 +16,7 @@ from compliant_control.task.path import Path
 from compliant_control.task.strokes import named
 from compliant_control.task.surface import Surface
 
-KEPT = 4
-"""Planned jobs that a process remembers."""
-
-_lock = threading.Lock()
-_plans: list[tuple[object, tuple[Job, Screened]]] = []
+_plans: Recent[tuple[Job, Screened]] = Recent(4)
 
 
 class NothingLeft(ScenarioError):
@@ -61,12 +57,7 @@ def is_planned(scenario: Scenario) -> bool:
 def _plan(scenario: Scenario, arm: Arm, surface: Surface) -> tuple[Job, Screened]:
     scenario = replace(scenario, plant=PlantSettings(), check=True)
     key = scenario, arm.description, hashlib.sha256(surface.facets.boxes.data).digest()
-    with _lock:
-        plan = next((plan for known, plan in _plans if known == key), None)
-        if plan is None:
-            plan = _screened_job(scenario, arm, surface)
-            _plans[:] = [(key, plan), *_plans[: KEPT - 1]]
-        return plan
+    return _plans.get(key, lambda: _screened_job(scenario, arm, surface))
 
 
 def _screened_job(scenario: Scenario, arm: Arm, surface: Surface) -> tuple[Job, Screened]:

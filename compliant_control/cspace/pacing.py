@@ -6,7 +6,7 @@ from compliant_control.control.supervision.monitor import LIMIT_AHEAD
 from compliant_control.cspace.course import Course
 from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
-from compliant_control.task.path import LEVER, Path, fields_of
+from compliant_control.task.path import LEVER, Path, altered
 from compliant_control.task.speed_limit import speed_limits
 
 SHARE = 0.5
@@ -25,9 +25,7 @@ def paced(arm: Arm, path: Path, sliding: Course, tool_speed: float) -> Path:
     limits = speed_limits(
         bend, SHARE / np.maximum(slowness, 1e-9), path.step, path.acceleration, False
     )
-    fields = fields_of(path)
-    fields["speed_limit"] = np.minimum(limits, path.speed_limit)
-    return Path(**fields)
+    return altered(path, speed_limit=np.minimum(limits, path.speed_limit))
 
 
 def _by_row(path: Path, s: Array, values: Array) -> Array:

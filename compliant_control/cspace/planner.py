@@ -58,7 +58,7 @@ class ObstaclePlanner:
             room.aim_at(trajectory.waypoints[-1])
             if not room.hindrance_at(trajectory.waypoints[-1]) and room.lets_pass(trajectory):
                 return trajectory
-        lead = finish(self._direct.router.leave(start))
+        lead = finish(self._direct.router.widened(path.leeway).leave(start))
         goals = self._goals(start, path)
         if lead is None or not goals:
             return "It is out of the arm's reach."
@@ -78,9 +78,8 @@ class ObstaclePlanner:
         found.sort(key=lambda q: float(np.linalg.norm(q - start)))
         hovers = self._direct.hovers
         lasting = [finish(hovers.lasting(path, q)) for q in found]
-        return (
-            distinct(q for q in [hovers.expected(start, path), *lasting] if q is not None) or found
-        )
+        expected = finish(hovers.expected(start, path))
+        return distinct(q for q in [expected, *lasting] if q is not None) or found
 
     def _go_around(
         self, room: Room, lead: list[Array], goals: list[Array]

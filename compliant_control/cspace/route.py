@@ -6,6 +6,7 @@ the links keep clear too. The work is spread over cycles.
 """
 
 import math
+from copy import copy
 from itertools import pairwise
 
 import numpy as np
@@ -45,6 +46,7 @@ class Router:
     def __init__(self, scenario: Scenario, arm: Arm, surface: Surface) -> None:
         self.clearance = scenario.control.clearance
         self.roomy = ROOMY * self.clearance
+        self._near = self.clearance / 2
         self._arm = arm
         self._surface = surface
         self._tool = make_tool(scenario)
@@ -63,6 +65,14 @@ class Router:
             self._links = Links([parts[i] for i in watched(arm, parts, 0.0)], surface.facets)
         self.gap(arm.middle)  # This loads the kernel before the loop starts.
 
+    def widened(self, leeway: float) -> "Router":
+        """One for a part that may be so many metres nearer than it is described."""
+        wider = copy(self)
+        wider.clearance += leeway
+        wider.roomy += leeway
+        wider._near += leeway
+        return wider
+
     def gap(self, q: Array, within: float = FAR) -> float:
         """Metres from the tool to the part. Beyond `within` and the clearance it may be less."""
         if self.is_plain:
@@ -72,8 +82,7 @@ class Router:
 
     def leave(self, start: Array) -> Work[list[Array] | None]:
         """`start`, and then a pose that lifts the tool if it is too near the surface."""
-        half = self.clearance / 2
-        if self._felt_gap(start) >= half or (gap := self.gap(start, 0.0)) >= half:
+        if self._felt_gap(start) >= self._near or (gap := self.gap(start, 0.0)) >= self._near:
             return [start]
         lifted = yield from self._lift(start, self.clearance)
         if self.is_plain:

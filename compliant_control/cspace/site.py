@@ -15,7 +15,7 @@ from compliant_control.kernels import Array
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario, task
 from compliant_control.task.job import Job
-from compliant_control.task.path import Path, fields_of
+from compliant_control.task.path import Path, altered
 from compliant_control.task.surface import PLANE, Surface
 from compliant_control.task.tool import make_tool
 
@@ -67,10 +67,9 @@ class Site:
         """One of the controller's paths, on the expected surface."""
         if not self._depth:
             return path
-        fields = fields_of(path)
-        fields["rows"] = rows = path.rows.copy()
+        rows = path.rows.copy()
         rows[:, :3] -= self._depth * np.array(self.surface.axis)
-        return Path(**fields)
+        return altered(path, rows=rows)
 
     def hit_between(self, waypoints: list[Array]) -> tuple[Proximity, Array] | None:
         """What a move hits deepest, and the pose then. Margins do not count."""

@@ -10,7 +10,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 from compliant_control.task.facets import Facets, make_facets
 from compliant_control.task.outline import path_points, surface_mesh
-from compliant_control.task.path import Path, fields_of
+from compliant_control.task.path import Path, altered
 from compliant_control.task.strokes import drafts_of
 from compliant_control.task.surface import MESH, PLANE, SPHERE, Surface
 
@@ -52,9 +52,8 @@ def outline(
     tool = scenario.tool_shape
     if (size := max(tool.radius, getattr(tool, "length", 0.0) / 2)) > WIDEST_TOOL:
         points = np.vstack([points + size * way for way in (*np.eye(3), *-np.eye(3))])
-    fields = fields_of(NO_PATH)
-    fields["rows"] = np.vstack([points[0], points, points[-1]])
-    return surface_mesh(surface, [Path(**fields)], cells)
+    line = altered(NO_PATH, rows=np.vstack([points[0], points, points[-1]]))
+    return surface_mesh(surface, [line], cells)
 
 
 def is_whole_ball(arm: Arm, surface: Surface) -> bool:

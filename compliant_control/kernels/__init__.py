@@ -18,7 +18,15 @@ from compliant_control.kernels.linalg import (
     times_transposed,
     within,
 )
-from compliant_control.kernels.struct import Array, Indices, Matrix, Struct, View
+from compliant_control.kernels.struct import (
+    Array,
+    Indices,
+    Matrix,
+    Portable,
+    Struct,
+    View,
+    fields_of,
+)
 from compliant_control.kernels.vec import (
     ZERO,
     Vec,
@@ -41,6 +49,7 @@ __all__ = [
     "Array",
     "Indices",
     "Matrix",
+    "Portable",
     "Struct",
     "Vec",
     "View",
@@ -50,6 +59,7 @@ __all__ = [
     "clip",
     "cross",
     "dot",
+    "fields_of",
     "inner",
     "invert",
     "kernel",

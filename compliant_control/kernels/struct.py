@@ -8,7 +8,8 @@ A field declared as an interface takes any struct, and a kernel that calls its m
 for that one. A field may also hold any other object, which only Python sees.
 """
 
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeAlias, get_type_hints
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, get_type_hints
 
 import numpy as np
 
@@ -58,5 +59,18 @@ class Struct:
         for name, value in values.items():
             setattr(self, name, value)
 
-    def __reduce__(self) -> NoReturn:
+    def __reduce__(self) -> Any:
         raise TypeError(f"{type(self).__name__} holds addresses, so it cannot be copied.")
+
+
+class Portable(Struct):
+    """A struct that shares none of its arrays, and so can be pickled, for another process."""
+
+    def __reduce__(self) -> Any:
+        cls: Any = type(self)
+        return partial(cls, **fields_of(self)), ()
+
+
+def fields_of(struct: Any) -> dict[str, Any]:
+    """What makes the same struct again."""
+    return {name: getattr(struct, name) for name in struct._fields}

@@ -1,6 +1,8 @@
 """The arm as a serial chain: its pinocchio model, its tool and its limits."""
 
 from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,10 @@ ANY_MASS = 2.0
 """kg, likewise for a link with no inertia,"""
 ANY_RADIUS = 0.1
 """as a ball of so many metres."""
+
+
+class UnknownFrame(ScenarioError):
+    """The URDF does not say where a frame is."""
 
 
 class Arm:
@@ -68,9 +74,9 @@ class Arm:
         """That of a ball. Other tools have none about their origin."""
         self.aligns_tool = self.size >= 5
         """Whether there are joints enough to point the tool's axis as well."""
-        self.steers_heading = any(step.holds_heading for step in scenario.steps)
+        self.steers_heading = self._needs_heading(scenario)
         """Whether any step also says where the tool's +x points."""
-        self._check_enough_joints()
+        self._check_tool()
         load = pin.Inertia(robot.payload_mass, np.array(robot.payload_center), np.zeros((3, 3)))
         self.model.appendBodyToJoint(self.size, load, self.tool_in_joint)
         self._data = self.model.createData()
@@ -100,6 +106,17 @@ class Arm:
         if positional:
             self._stand_in_for_inertia()
         self._check_inertia()
+
+    def for_job(self, scenario: Scenario) -> "Arm":
+        """The same arm for another job, and perhaps another thread. Raises ScenarioError."""
+        return self.with_heading(self._needs_heading(scenario))
+
+    def with_heading(self, steers: bool = True) -> "Arm":
+        """A copy with that for `steers_heading`. It shares nothing that is written to."""
+        arm = copy(self)
+        arm.steers_heading = steers
+        arm._data = self.model.createData()
+        return arm
 
     @property
     def middle(self) -> Array:
@@ -171,6 +188,27 @@ class Arm:
             )
         return self.tool_in_joint.inverse() * frame.placement
 
+    @cached_property
+    def fixed_frames(self) -> dict[str, Any]:
+        """The pose in the root frame of each link that only fixed joints lead to."""
+        links = (link for link in self._tree.links if not self._tree.chain_to(link))
+        return {link: self._frame(link).placement.copy() for link in links}
+
+    @cached_property
+    def tool_frames(self) -> dict[str, Any]:
+        """The pose in the tool frame of each link that moves with it."""
+        links = (link for link in self._tree.links if joint_of(self._frame(link)) == self.size)
+        return {link: self.frame_in_tool(link, "") for link in links}
+
+    def frame_in_root(self, name: str) -> Any:
+        """One of `fixed_frames`. Raises UnknownFrame."""
+        if (link := name.lstrip("/")) not in self.fixed_frames:
+            raise UnknownFrame(
+                f"The frame {name!r} is no link that is fixed to the URDF's root frame, "
+                f"{self.root_frame!r}. {suggest(link, self.fixed_frames)}"
+            )
+        return self.fixed_frames[link]
+
     def _frame(self, link: str) -> Any:
         return self.model.frames[self.model.getFrameId(link, pin.FrameType.BODY)]
 
@@ -202,12 +240,16 @@ class Arm:
             )
         return tuple(chosen)
 
-    def _check_enough_joints(self) -> None:
-        if self.steers_heading and self.size < 6:
+    def _needs_heading(self, scenario: Scenario) -> bool:
+        holds = any(step.holds_heading for step in scenario.steps)
+        if holds and self.size < 6:
             raise ScenarioError(
-                f"{self.source}: a heading takes 6 joints, and the arm has {self.size}. Set "
+                f"{scenario.source}: a heading takes 6 joints, and the arm has {self.size}. Set "
                 "path.heading to free, and give the waypoints no headings."
             )
+        return holds
+
+    def _check_tool(self) -> None:
         if self.tool.type != "ball" and not self.aligns_tool:
             raise ScenarioError(
                 f"{self.source}: to hold a {self.tool.type} true takes 5 joints, and the arm has "

@@ -46,6 +46,10 @@ class Totals:
     """The step of each of the summary's `pass_errors`."""
     streamed_from: float = math.inf
     """The time from which the tool followed a streamed path, and no longer the job."""
+    job_from: float = -math.inf
+    """The time from which it worked the last job that was sent to it."""
+    worked: Scenario | None = None
+    """The scenario of the last job, with the part where a touch-off found it."""
 
 
 @dataclass
@@ -76,3 +80,8 @@ class Run:
     """Whether the controller ran over a bag, and so moved no arm."""
     totals: Totals | None = None
     """Always set where the arrays hold only some of the cycles."""
+
+    @property
+    def worked(self) -> Scenario | None:
+        """The scenario of the last job that it ran, as far as the totals tell."""
+        return (self.totals and self.totals.worked) or self.scenario

@@ -132,7 +132,7 @@ def _check_tool(scenario: Scenario) -> None:
 def true_surface(scenario: Scenario) -> Surface:
     """`plant.surface` or else the described one, turned about its centre and then shifted."""
     plant = scenario.plant
-    settings = PartFrame(scenario.part).surface(plant.surface or scenario.surface)
+    settings = PartFrame.of(scenario).surface(plant.surface or scenario.surface)
     if isinstance(settings, task.Unknown):
         settings = task.Waves(point=path_start(scenario), normal=-as_vec(settings.approach))
     turn = pin.rpy.rpyToMatrix(*plant.surface_rpy)

@@ -33,24 +33,35 @@ def tolerance(stated: float | None, target: Array) -> Array:
 class Strokes:
     """One for each visit to the surface, from the approach to the end of the lift-off."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self) -> None:
         self._strokes: dict[int, _Stroke] = {}
 
-    def add(self, cycles: Cycles, poses: Poses) -> None:
-        """Take in the next cycles."""
+    def add(self, plan: Plan, cycles: Cycles, poses: Poses | None = None) -> None:
+        """Take in the next cycles. Without `poses`, the tool's angles are not known."""
         for visit, part in cycles.by_visit():
             if not visit:
                 continue
             if visit not in self._strokes:
-                self._strokes[visit] = _Stroke(self._plan, cycles, part.start)
-            own = slice(*np.searchsorted(poses.cycles, [part.start, part.stop]))
+                self._strokes[visit] = _Stroke(plan, cycles, part.start)
             self._strokes[visit].add(cycles, part)
-            self._strokes[visit].add_angles(poses.axis_errors[own], poses.heading_errors[own])
+            if poses:
+                own = slice(*np.searchsorted(poses.cycles, [part.start, part.stop]))
+                self._strokes[visit].add_angles(poses.axis_errors[own], poses.heading_errors[own])
+
+    def resume(self) -> None:
+        """The job goes on where the last visit ended, which thus was not cut short."""
+        if self._strokes:
+            self._strokes[max(self._strokes)].lifted = True
 
     def figures(self) -> list[dict[str, Any]]:
         """Ready for JSON, in SI units."""
         return [stroke.figures() for stroke in self._strokes.values()]
+
+
+def excess(stroke: dict[str, Any]) -> float:
+    """Newtons by which a stroke's worst error is beyond its tolerance."""
+    worst = stroke["worst"]
+    return abs(worst["error"]) - worst["tolerance"] if worst else 0.0
 
 
 class _Mean:
@@ -81,11 +92,14 @@ class _Stroke:
             "name": plan.name(step),
             "start": number(cycles.elapsed[first]),
         }
+        probes = planned and plan.scenario.steps[step].probes
+        self._stated = stated_tolerance(plan.scenario, self._names["step"])
+        self._judged = not probes or self._stated is not None
         self._goal = cycles.goal[first]
         self._means = {name: _Mean() for name in ("target", "force", "path", "speed")}
         self._highest = dict.fromkeys(("force", "path", "peak", "axis", "heading"), math.nan)
         self._began = self._ended = math.nan  # The slide.
-        self._lifted = self._faulted = False
+        self.lifted = self._faulted = False
         self._excess = -math.inf
         self._worst: dict[str, Any] | None = None
 
@@ -95,7 +109,7 @@ class _Stroke:
         phase = rows["phase"]
         near = (phase >= APPROACH) & (phase <= RETRACT)
         sliding = phase == SLIDE
-        self._lifted |= bool((phase == RETRACT).any())
+        self.lifted |= bool((phase == RETRACT).any())
         self._faulted |= bool((phase == FAULT).any())
         force = force_error(rows, truth)[sliding]
         path = path_error(rows, truth)[sliding]
@@ -109,7 +123,8 @@ class _Stroke:
         times = cycles.elapsed[part][sliding]
         self._began = -highest(-self._began, -times)
         self._ended = highest(self._ended, times)
-        self._judge(cycles, part, near, sliding)
+        if self._judged:
+            self._judge(cycles, part, near, sliding)
 
     def add_angles(self, axis_errors: Array, heading_errors: Array) -> None:
         self._raise("axis", axis_errors)
@@ -118,8 +133,8 @@ class _Stroke:
     def figures(self) -> dict[str, Any]:
         means = {name: mean.value for name, mean in self._means.items()}
         duration = self._ended - self._began
-        whole = self._means["force"].count > 0 and (self._lifted or not self._faulted)
-        withdrawn = self._lifted and math.isnan(duration)  # Stopped before it slid.
+        whole = self._means["force"].count > 0 and (self.lifted or not self._faulted)
+        withdrawn = self.lifted and math.isnan(duration)  # Stopped before it slid.
         return {
             **self._names,
             "duration": number(duration),
@@ -146,7 +161,7 @@ class _Stroke:
         error = cycles.judged_error[part]
         over = cycles.judged_peak[part] - target
         error = np.where(sliding & (np.abs(error) > over), error, np.maximum(over, 0.0))
-        allowed = tolerance(stated_tolerance(self._scenario, self._names["step"]), target)
+        allowed = tolerance(self._stated, target)
         excess = np.abs(error) - allowed
         excess[~(near & np.isfinite(excess))] = -np.inf
         worst = int(excess.argmax())
@@ -165,5 +180,5 @@ class _Stroke:
         """Where the tool touched, in the part's frame. For a disc, that is its middle."""
         actual = cycles.actual[index : index + 1]
         point = actual["position"] - self._scenario.tool_shape.standoff * actual["normal"]
-        in_part = PartFrame(self._scenario.part).points_in_part(point)[0]
+        in_part = PartFrame.of(self._scenario).points_in_part(point)[0]
         return in_part.tolist() if np.isfinite(in_part).all() else None

@@ -11,9 +11,9 @@ import numpy as np
 
 from compliant_control.control.phases import APPROACH, RETRACT, SLIDE
 from compliant_control.kernels import Array, Indices
-from compliant_control.recording.plan import STREAMED, Plan, plan_of
+from compliant_control.recording.plan import STREAMED, Plan
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.paths import Spot
+from compliant_control.scenario.paths import Spot, Steer
 
 MEASURED_CONTACT = 0.1
 """The share of the target that counts as contact, where there is only a noisy measurement."""
@@ -40,13 +40,13 @@ def path_error(rows: Any, truth: Any | None) -> Array:
 def sliding_speed(rows: Any, steps: Indices, plan: Plan | None) -> Array:
     """For each cycle, the reference's speed, or 0 if the tool does not slide.
 
-    All the cycles in which a `point` is pressed have one speed. So have those in contact of
-    another controller's bag, which tells no phase.
+    All the cycles in which a `point` is pressed, or the tool is steered, have one speed. So have
+    those in contact of another controller's bag, which tells no phase.
     """
     touching = rows["force"] > MEASURED_CONTACT * rows["force_target"]
     phase = np.where(np.isnan(rows["phase"]) & touching, SLIDE, rows["phase"])
     given = plan.scenario.steps if plan else ()
-    points = [index for index, step in enumerate(given) if isinstance(step.path, Spot)]
+    points = [index for index, step in enumerate(given) if isinstance(step.path, (Spot, Steer))]
     speed = np.where(np.isnan(rows["phase"]) | np.isin(steps, points), 1.0, rows["speed"])
     return np.where((phase == SLIDE) & np.isfinite(speed) & (speed > 0), speed, 0.0)
 
@@ -88,11 +88,11 @@ class Cycles:
 class CycleReader:
     """Makes `Cycles` of a run's chunks, in order. How the run is cut up makes no difference."""
 
-    def __init__(self, scenario: Scenario | None) -> None:
+    def __init__(self, scenario: Scenario | None, plan: Plan | None) -> None:
         self.count = 0
         self.streamed_from = math.inf
         """The time of the first approach to a streamed path."""
-        self._plan = plan_of(scenario)
+        self.plan = plan
         self._goal = scenario.force.rows[0][1] if scenario and scenario.force else math.nan
         self._plant_vibrates = scenario is not None and scenario.plant.tool.vibration > 0
         window = max(round(MEAN_TIME * scenario.control.rate), 1) if scenario else 1
@@ -103,9 +103,12 @@ class CycleReader:
         self._near = False
         self._replaced_at = self._first_streamed = math.inf  # A cycle, and a visit.
 
-    def replace_job(self, row: int) -> None:
-        """A streamed path took the job's place before that row of the next chunk."""
-        self._replaced_at = min(self._replaced_at, self.count + row)
+    def streams(self, path: bool) -> None:
+        """From the next approach on the tool follows a streamed path, or else a job again."""
+        if path:
+            self._replaced_at = min(self._replaced_at, self.count)
+        else:
+            self._replaced_at = self._first_streamed = self.streamed_from = math.inf
 
     def read(self, rows: Any, truth: Any | None) -> Cycles:
         """The next cycles, of which there must be some."""
@@ -114,7 +117,7 @@ class CycleReader:
         numbers = self.count + np.arange(len(rows))
         self.count += len(rows)
         visits = self._count_visits(rows, numbers)
-        steps = self._plan.steps_of(rows) if self._plan else np.zeros(len(rows), np.int64)
+        steps = self.plan.steps_of(rows) if self.plan else np.zeros(len(rows), np.int64)
         force = (rows if truth is None else truth)["force"]
         peak = force if truth is None else truth["peak_force"]
         error = force_error(rows, truth)

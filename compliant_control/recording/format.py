@@ -10,8 +10,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import PHASES
 from compliant_control.control.telemetry import column_names
@@ -20,6 +18,7 @@ from compliant_control.messages.cdr import JOINT_STATE, NUMBERS, TEXT, WRENCH_ST
 from compliant_control.model.urdf import read_description
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.scenario import Scenario, to_dict
+from compliant_control.scenario.packed import plain
 from compliant_control.task.mesh_file import self_contained
 
 FORMAT = 1
@@ -115,4 +114,4 @@ class Manifest:
 
 def to_json(data: Any) -> str:
     """Python writes each float so that it is read back to the bit."""
-    return json.dumps(data, default=lambda array: np.asarray(array).tolist())
+    return json.dumps(data, default=plain)

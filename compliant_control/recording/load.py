@@ -63,7 +63,7 @@ def _own_run(bag: Bag, recording: Recording, scenario: Scenario, progress: Progr
         timed = timed if done else batch.timing is not None
         truth = _padded(batch.truth, len(rows), TRUTH_DTYPE) if bag.count([fmt.TRUTH]) else None
         for request in batch.requests:
-            thinner.note_request(int(batch.cycles.searchsorted(request.cycle)), request.name)
+            thinner.note_request(int(batch.cycles.searchsorted(request.cycle)), *request[1:])
         thinner.add(rows, truth, _padded(batch.timing, len(rows), TIMING_DTYPE) if timed else None)
         done += len(rows)
         if progress is not None:

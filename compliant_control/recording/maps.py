@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from compliant_control.control.reference.source import WORKING
 from compliant_control.kernels import Array, Indices, Matrix
 from compliant_control.plant.powered_tool import MEAN_RADIUS
 from compliant_control.plant.run import PartMap
@@ -16,8 +17,6 @@ from compliant_control.recording.tool_poses import Poses
 from compliant_control.task.outline import contact_points
 from compliant_control.task.tool import make_tool
 
-PRESSING = 0.5
-"""The share of its target from which the force works the surface."""
 BLOCK = 64
 """Poses whose footprints on an area are worked out together, which bounds the memory."""
 
@@ -41,7 +40,7 @@ class Maps:
         """Take in the next cycles. Another controller's tell no step, and so count for each."""
         at = poses.cycles
         force = cycles.judged_force[at]
-        pressing = (force >= PRESSING * cycles.goal[at]) & np.isfinite(force)
+        pressing = (force >= WORKING * cycles.goal[at]) & np.isfinite(force)
         pressing &= (np.abs(np.hstack([poses.origins, poses.normals])) < 1e6).all(axis=1)
         untold = np.isnan(cycles.rows["phase"][at])
         for sums in self._sums:

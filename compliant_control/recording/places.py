@@ -7,7 +7,8 @@ from scipy.spatial import cKDTree
 
 from compliant_control.kernels import Array, Matrix
 from compliant_control.recording.plan import Plan
-from compliant_control.scenario.paths import Cover, Edge
+from compliant_control.scenario.paths import Cover, Edge, Steer, TouchOff
+from compliant_control.task.mesh_repair import even_samples
 from compliant_control.task.outline import contact_points, path_rows
 from compliant_control.task.path import AXIS, HEADING, NORMAL
 from compliant_control.task.tool import make_tool
@@ -20,8 +21,6 @@ LINE_SAMPLES = 4000
 """The most along the paths."""
 LEAST_REACH = 0.002
 """Metres from a path, within which the tool counts as having passed there."""
-R3 = (0.8191725133961645, 0.6710436067037893, 0.5497004779019703)
-"""The steps of a low-discrepancy sequence in three dimensions."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Places:
 
 
 def places_of(plan: Plan) -> list[Places]:
-    """Those of each `cover` step, and one set for all other steps together."""
+    """Those of each `cover` step, and one set for all other steps that work along a path."""
     scenario = plan.scenario
     if scenario.robot.coordinates == "joints" or not plan.job.strokes:
         return []
@@ -52,7 +51,7 @@ def places_of(plan: Plan) -> list[Places]:
     for index, step in enumerate(scenario.steps):
         if isinstance(step.path, Cover):
             found.append(_region(plan, index, step.path))
-        else:
+        elif not isinstance(step.path, (TouchOff, Steer)):
             others.append(index)
     if scenario.surface.type != "unknown" and np.isin(plan.stroke_steps, others).any():
         line = _line(plan, tuple(others))
@@ -83,22 +82,11 @@ def _line(plan: Plan, steps: tuple[int, ...]) -> Places:
 def _swept(plan: Plan, line: Places) -> Places:
     """Even samples of the surface's triangles, within a disc's radius of the line."""
     radius = plan.scenario.tool_shape.radius
-    vertices, triangles = plan.mesh
-    first = vertices[triangles[:, 0]]
-    sides = vertices[triangles[:, 1:]] - first[:, None]
-    normals = np.cross(sides[:, 0], sides[:, 1])
-    areas = np.linalg.norm(normals, axis=1) / 2
-    spread = (np.arange(CANDIDATES)[:, None] * R3 + 0.5) % 1
-    owner = np.searchsorted(np.cumsum(areas), spread[:, 0] * areas.sum())
-    weights = np.where(
-        spread[:, 1:].sum(axis=1, keepdims=True) > 1, 1 - spread[:, 1:], spread[:, 1:]
-    )
-    points = first[owner] + np.einsum("ni,nij->nj", weights, sides[owner])
-    normals = normals[owner] / (2 * areas[owner, None])
+    points, normals, area = even_samples(*plan.mesh, CANDIDATES)
     distance, nearest = cKDTree(line.points).query(points, distance_upper_bound=radius)
     facing = np.sum(normals * line.normals[nearest.clip(max=len(line.points) - 1)], axis=1)
     kept = np.flatnonzero(np.isfinite(distance) & (facing > 0.5))[:SAMPLES]
-    each = areas.sum() / (kept.max(initial=0) + 1)
+    each = area / (kept.max(initial=0) + 1)
     samples = (points[kept], normals[kept], np.full(len(kept), each))
     return Places(line.steps, "area", *samples, radius, line.left_out)
 

@@ -28,6 +28,13 @@ class Plan:
         self.why_none: str | None = None
         """Why `job` has no strokes."""
 
+    @staticmethod
+    def known(scenario: Scenario, job: Job) -> "Plan":
+        """One whose job has been planned already."""
+        plan = Plan(scenario)
+        plan.job = job
+        return plan
+
     @cached_property
     def arm(self) -> Arm:
         """The scenario's."""

@@ -65,7 +65,7 @@ def replay(source: Source, folder: Path, progress: Progress | None = None) -> Re
                 recorder.write(rows, stamps_ns=stretch.stamps_ns, requests=accepted)
                 table.write(rows)
                 for request in accepted:
-                    thinner.note_request(request.cycle - stepper.cycles + len(rows), request.name)
+                    thinner.note_request(request.cycle - stepper.cycles + len(rows), *request[1:])
                 thinner.add(rows)
                 difference.add(rows["time"], rows["torque"], stretch.samples.command)
                 if progress is not None:

@@ -7,7 +7,7 @@ Its strokes are judged on all their cycles, in `acceptance.py`.
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -25,9 +25,10 @@ from compliant_control.recording.cycles import (
     path_error,
     sliding_speed,
 )
+from compliant_control.recording.jobs import Jobs, part_moves
 from compliant_control.recording.maps import Maps, least_coverage
 from compliant_control.recording.passes import Passes
-from compliant_control.recording.plan import plan_of
+from compliant_control.recording.plan import Plan, plan_of
 from compliant_control.recording.tool_poses import PoseSampler
 from compliant_control.scenario import Scenario
 
@@ -48,20 +49,26 @@ class Tally:
 
     def __init__(self, scenario: Scenario | None) -> None:
         self._plan = plan = plan_of(scenario)
-        self._reader = CycleReader(scenario)
-        self._force_errors: dict[int, _Errors] = defaultdict(_Errors)  # By step.
-        self._path_errors: dict[int, _Errors] = defaultdict(_Errors)
+        self._jobs = Jobs(plan.scenario) if plan else None
+        self._job = 0
+        self._requests: dict[int, list[tuple[str, Any]]] = defaultdict(list)
+        self._reader = CycleReader(scenario, plan)
+        self._force_errors: dict[tuple[int, int], _Errors] = defaultdict(_Errors)
+        self._path_errors: dict[tuple[int, int], _Errors] = defaultdict(_Errors)
         self._top_speeds: dict[int, float] = {}
         self._passes = Passes(plan) if plan and plan.scenario.control.learn else None
-        self._work = (PoseSampler(plan), Strokes(plan), Maps(plan)) if plan else None
+        self._strokes = Strokes()
+        self._work = (PoseSampler(plan), Maps(plan)) if plan else None
         self._contact = _Contact()
         self._timing = {"period": _Durations(), "latency": _Durations()}
         self._has_truth = False
         self._duration = self._wrench = math.nan
+        self._job_from = -math.inf
 
-    def replace_job(self, row: int) -> None:
-        """A streamed path took the job's place before that row of the next chunk."""
-        self._reader.replace_job(row)
+    def note_request(self, row: int, name: str, value: Any = None) -> None:
+        """The controller accepted a request before that row of the next chunk."""
+        if name in ("path", "job", "resume"):
+            self._requests[max(row, 0)].append((name, value))
 
     def add(self, rows: Any, truth: Any | None = None, timing: Any | None = None) -> None:
         """Take in rows of telemetry, and the same cycles' truth and timing if the run has them."""
@@ -69,21 +76,14 @@ class Tally:
         if timing is not None:
             for name, durations in self._timing.items():
                 durations.add(timing[name])
-        if not len(rows):
-            return
-        with np.errstate(invalid="ignore", over="ignore", divide="ignore"):
-            cycles = self._reader.read(rows, truth)
-            self._duration = cycles.elapsed[-1]
-            self._wrench = highest(self._wrench, np.linalg.norm(rows["wrench"][:, :3], axis=1))
-            self._add_errors(cycles)
-            self._contact.add(cycles)
-            if self._passes:
-                self._passes.add(cycles)
-            if self._work:
-                sampler, strokes, maps = self._work
-                poses = sampler.sample(cycles)
-                strokes.add(cycles, poses)
-                maps.add(cycles, poses)
+        cuts = sorted({0, *self._requests, *part_moves(rows).tolist()})
+        for start, end in zip(cuts, [*cuts[1:], None], strict=True):
+            for request in self._requests.pop(start, ()):
+                self._heed(*request)
+            if len(some := rows[start:end]):
+                self._follow_job(some)
+                with np.errstate(invalid="ignore", over="ignore", divide="ignore"):
+                    self._add(self._reader.read(some, None if truth is None else truth[start:end]))
 
     def totals(self) -> Totals:
         """The figures of all the cycles so far. One with nothing to measure is None."""
@@ -92,7 +92,7 @@ class Tally:
             rms, largest = _rms_and_largest(by_step.values())
             figures |= {f"{name}_rms_error": rms, f"{name}_max_error": largest}
         contact = self._contact
-        maps = self._work[2].maps() if self._work else ()
+        maps = self._work[1].maps() if self._work else ()
         figures |= {
             "overshoot": number(np.maximum(contact.impact - 1, 0.0)),
             "peak_force": number(self._wrench if math.isnan(contact.peak) else contact.peak),
@@ -102,7 +102,7 @@ class Tally:
             "duration": number(self._duration),
             "cycles": self._reader.count,
             "coverage": least_coverage(maps),
-            "strokes": self._work[1].figures() if self._work else [],
+            "strokes": self._strokes.figures(),
         }
         if self._passes:
             figures["pass_errors"] = self._passes.errors()
@@ -113,7 +113,46 @@ class Tally:
             maps=maps,
             pass_steps=tuple(self._passes.steps) if self._passes else (),
             streamed_from=self._reader.streamed_from,
+            job_from=self._job_from,
+            worked=self._plan.scenario if self._plan else None,
         )
+
+    def _heed(self, name: str, value: Any) -> None:
+        if name == "resume":
+            self._strokes.resume()
+            return
+        self._reader.streams(name == "path")
+        if name == "job" and self._jobs:
+            self._jobs.take(value)
+
+    def _follow_job(self, rows: Any) -> None:
+        """A job counts once the arm sets off on it. The maps are of the last, where it lay."""
+        if (jobs := self._jobs) is None or self._plan is None:
+            return
+        jobs.note(rows[0])
+        sets_off = jobs.sent == self._job or (rows["phase"] == APPROACH).any()
+        if jobs.scenario is self._plan.scenario or not sets_off:
+            return
+        self._plan = self._reader.plan = plan = cast(Plan, plan_of(jobs.scenario))
+        self._work = PoseSampler(plan), Maps(plan)
+        self._passes = self._passes and Passes(plan)
+        if jobs.sent != self._job:
+            self._job = jobs.sent
+            self._job_from = float(rows["time"][0])
+            self._top_speeds = {}
+
+    def _add(self, cycles: Cycles) -> None:
+        self._duration = cycles.elapsed[-1]
+        self._wrench = highest(self._wrench, np.linalg.norm(cycles.rows["wrench"][:, :3], axis=1))
+        self._add_errors(cycles)
+        self._contact.add(cycles)
+        if self._passes:
+            self._passes.add(cycles)
+        if self._work and self._plan:
+            sampler, maps = self._work
+            poses = sampler.sample(cycles)
+            self._strokes.add(self._plan, cycles, poses)
+            maps.add(cycles, poses)
 
     def _add_errors(self, cycles: Cycles) -> None:
         speed = sliding_speed(cycles.rows, cycles.steps, self._plan)
@@ -122,8 +161,8 @@ class Tally:
         for step in np.unique(cycles.steps).tolist():
             own = cycles.steps == step
             self._top_speeds[step] = highest(self._top_speeds.get(step, 0.0), speed[own])
-            self._force_errors[step].add(force[own], speed[own])
-            self._path_errors[step].add(path[own], speed[own])
+            self._force_errors[self._job, step].add(force[own], speed[own])
+            self._path_errors[self._job, step].add(path[own], speed[own])
 
 
 class _Contact:

@@ -1,5 +1,6 @@
 """A run of any length as a bounded number of whole rows, with its peaks and its figures."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from compliant_control.plant.run import Run
 from compliant_control.recording.cycles import force_error, path_error
 from compliant_control.recording.tally import Tally
 from compliant_control.scenario import Scenario
+from compliant_control.task.locating import Fit
 
 MOST_ROWS = 40_000
 """Rows that a Run keeps, which bounds its memory and the size of its report."""
@@ -44,11 +46,14 @@ class Thinner:
         self._chunks: list[dict[str, Any]] = []
         self._cycles = self._held = 0
         self._stretch = EVEN_ROWS
+        self._touch_off: tuple[str, ...] = ()
 
-    def note_request(self, row: int, name: str) -> None:
+    def note_request(self, row: int, name: str, value: Any = None) -> None:
         """The controller accepted a request before that row of the next chunk."""
-        if name == "path":
-            self._tally.replace_job(row)
+        self._tally.note_request(row, name, value)
+        if name == "located":
+            with suppress(LookupError, TypeError, ValueError):  # A bag may hold anything.
+                self._touch_off = (Fit(**value["fit"]).summary,)
 
     def add(self, rows: Any, truth: Any | None = None, timing: Any | None = None) -> None:
         """Structured arrays of one length, which are copied. Give the same ones every time."""
@@ -70,6 +75,7 @@ class Thinner:
         if self._chunks:
             self._thin()
             arrays = {name: array for name, array in self._chunks[0].items() if name != "cycle"}
+        fields["notes"] = (*fields.get("notes", ()), *self._touch_off)
         return Run(self._scenario, totals=self._tally.totals(), **(fields | arrays))
 
     def _thin(self) -> None:

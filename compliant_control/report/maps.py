@@ -97,7 +97,7 @@ def _failures(run: Run, plan: Plan, view: PartView, part: PartMap) -> list[Spec]
     ]
     if not points:
         return []
-    in_root = PartFrame(plan.scenario.part).points(points)
+    in_root = PartFrame.of(plan.scenario).points(points)
     return [
         view.dots("the worst place of a failed stroke", in_root, RED, 16.0, symbol="circle-open")
     ]

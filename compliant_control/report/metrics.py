@@ -8,7 +8,7 @@ import numpy as np
 
 from compliant_control.applications import part
 from compliant_control.plant.run import Run, Totals
-from compliant_control.recording.acceptance import stated_tolerance
+from compliant_control.recording.acceptance import excess, stated_tolerance
 from compliant_control.recording.cycles import sliding_speed
 from compliant_control.recording.plan import STREAMED, plan_of
 from compliant_control.recording.tally import FULL_SPEED, Tally
@@ -40,12 +40,6 @@ def failed_strokes(run: Run) -> list[dict[str, Any]]:
     return [stroke for stroke in totals(run).figures["strokes"] if excess(stroke) > 0]
 
 
-def excess(stroke: dict[str, Any]) -> float:
-    """Newtons by which a stroke's worst error is beyond its tolerance."""
-    worst = stroke["worst"]
-    return abs(worst["error"]) - worst["tolerance"] if worst else 0.0
-
-
 def breaks_stated_tolerance(run: Run) -> bool:
     """Whether a stroke failed a tolerance that the scenario gives, and not only the default."""
     scenario = run.scenario
@@ -68,7 +62,7 @@ def totals(run: Run) -> Totals:
 
 def at_full_speed(run: Run) -> Any:
     """For each row, whether it is scored."""
-    plan = plan_of(run.scenario)
+    plan = plan_of(run.worked)
     steps = steps_of(run)
     speed = sliding_speed(run.telemetry, steps, plan)
     scored = speed > 0
@@ -80,8 +74,10 @@ def at_full_speed(run: Run) -> Any:
 
 
 def steps_of(run: Run) -> Any:
-    """For each row, its place in the scenario's steps, or STREAMED."""
+    """For each row, its place in the last job's steps, or else STREAMED."""
     rows = run.telemetry
-    plan = plan_of(run.scenario)
-    streamed = rows["time"] >= (run.totals.streamed_from if run.totals else math.inf)
-    return np.where(streamed, STREAMED, plan.steps_of(rows) if plan else 0)
+    plan = plan_of(run.worked)
+    since = run.totals.job_from if run.totals else -math.inf
+    until = run.totals.streamed_from if run.totals else math.inf
+    other = (rows["time"] < since) | (rows["time"] >= until)
+    return np.where(other, STREAMED, plan.steps_of(rows) if plan else 0)

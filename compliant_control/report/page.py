@@ -52,7 +52,7 @@ def notes(run: Run) -> list[str]:
 
 
 def _job_notes(run: Run) -> list[str]:
-    plan = plan_of(run.scenario)
+    plan = plan_of(run.worked)
     if plan is None:
         return []
     steps = plan.scenario.steps
@@ -63,6 +63,8 @@ def _job_notes(run: Run) -> list[str]:
     ]
     if not plan.job.strokes:
         told.append(f"The job cannot be planned, and so is not shown. {plan.why_none}")
+    if run.totals is not None and math.isfinite(run.totals.job_from):
+        told.append("Jobs were sent to the controller. The maps and the plan are of the last.")
     if run.totals is not None and math.isfinite(run.totals.streamed_from):
         told.append("A streamed path replaced the job. The maps show only the job's own strokes.")
     return told
@@ -83,7 +85,7 @@ def _oscillation_note(run: Run) -> list[str]:
 def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
     scenario = run.scenario
     report = part(scenario, "report")
-    has_strokes = plan_of(scenario) is not None
+    has_strokes = plan_of(run.worked) is not None
     good = summary["passed"] if has_strokes else run.completed and run.fault is None
     outcome = frame.banner(verdict(run), good=good)
     blocks = [
@@ -98,7 +100,7 @@ def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
         return frame.document(title(run), f"{len(run.joint_names)} joints, as recorded.", *blocks)
     settings = settings_text(scenario)
     blocks.append(frame.folded("Every setting of this run, as a scenario file", settings))
-    return frame.document(title(run), report.description(scenario), *blocks)
+    return frame.document(title(run), report.description(run.worked), *blocks)
 
 
 def _would_be_faults(run: Run) -> list[Html]:

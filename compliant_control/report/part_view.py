@@ -22,7 +22,7 @@ class PartView:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._frame = PartFrame(plan.scenario.part)
+        self._frame = PartFrame.of(plan.scenario)
 
     def xyz(self, points: Matrix) -> Spec:
         """The coordinates of a trace."""

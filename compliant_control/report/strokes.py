@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from compliant_control.plant.run import Run
+from compliant_control.recording.acceptance import excess
 from compliant_control.recording.cycles import MEAN_TIME
 from compliant_control.report import frame, metrics
 from compliant_control.report.frame import Html
@@ -70,7 +71,7 @@ def failure(run: Run) -> str:
     failed = metrics.failed_strokes(run)
     if not failed:
         return "a stroke was cut short, or its force is not known."
-    stroke = max(failed, key=metrics.excess)
+    stroke = max(failed, key=excess)
     worst = stroke["worst"]
     which = (
         f"stroke {stroke['stroke']} ({stroke['name']})" if stroke["stroke"] else "a streamed path"
@@ -91,6 +92,6 @@ def failure(run: Run) -> str:
 def _result(stroke: dict[str, Any]) -> Html:
     if stroke["passed"]:
         return frame.tag("span", "passed", class_="mark good")
-    beyond = metrics.excess(stroke)
+    beyond = excess(stroke)
     text = f"failed by {beyond:.2f} N" if beyond > 0 else "cut short"
     return frame.tag("span", text, class_="mark bad")

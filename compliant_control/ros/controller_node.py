@@ -18,12 +18,10 @@ from compliant_control.errors import CompliantControlError, Refused
 from compliant_control.recording.format import Manifest, Outcome
 from compliant_control.ros.controller import diagnostics
 from compliant_control.ros.controller.activation import Activation
-from compliant_control.ros.controller.markers import Markers
-from compliant_control.ros.controller.obstacles import Obstacles
-from compliant_control.ros.controller.paths import Paths
+from compliant_control.ros.controller.planner import Planner
 from compliant_control.ros.controller.preflight import Preflight
-from compliant_control.ros.controller.services import Services
-from compliant_control.ros.controller.streams import Stream, force_stream
+from compliant_control.ros.controller.services import HALTS, Services
+from compliant_control.ros.controller.task_topics import add_task_topics
 from compliant_control.ros.driver.claim import Claim
 from compliant_control.ros.driver.manager import is_managed
 from compliant_control.ros.driver.topics import driver_topics
@@ -34,7 +32,6 @@ from compliant_control.ros.runtime.lifecycle import ManagedNode
 from compliant_control.ros.runtime.options import ControllerOptions
 from compliant_control.ros.runtime.parameters import Parameters
 from compliant_control.ros.runtime.process import DONE, FAULTED, Process
-from compliant_control.ros.runtime.repeater import Repeater
 from compliant_control.ros.runtime.robot_description import with_description
 from compliant_control.ros.runtime.service import DRAIN_PERIOD, Service, Sink
 from compliant_control.scenario import Scenario
@@ -59,6 +56,8 @@ SETTINGS = (
 SERVICES = {
     "start": "Starting the task.",
     "stop": "Stopping: the tool retracts, and the arm holds.",
+    "pause": "Pausing: the tool lifts, and the job keeps its place.",
+    "resume": "Resuming the job.",
     "tare": "Taring the sensor.",
     "clear_fault": "No fault is latched now. The arm holds until it is started.",
     "take_arm": "The controller holds the arm, until it is handed back.",
@@ -67,8 +66,6 @@ SERVICES = {
     "identify_status": "",
 }
 """Each service, and its answer when it is accepted."""
-PATH_PERIOD = 0.05
-"""Seconds between two looks for a new path."""
 
 log = logging.getLogger("compliant_control.ros.controller_node")
 
@@ -98,6 +95,7 @@ class ControllerNode:
         self._entities = ExitStack()
         self._trace: TraceWriter | None = None
         self._shown: Scenario | None = None
+        self._launched = self.parameters.scenario.part, self.parameters.scenario.surface
 
     def run(self) -> int:
         """Drive each activation in turn, and return the exit status."""
@@ -162,20 +160,21 @@ class ControllerNode:
                 topic = driver_topics(self.node, scenario.driver).command
                 claim = Claim(self.process, topic, "controller", self.options.claim_after)
                 stack.callback(claim.close)
-            paths = None
+            planner = None
             if "surface" in scenario.kind.needs:
-                paths = stack.enter_context(closing(Paths(self.node)))
+                planner = stack.enter_context(closing(Planner(self.node)))
             controller = self._new_controller()
             if claim:
                 claim.wait(on_lost=self._withdraw)
-            active = Activation(self.process, controller, self.options, self._preflight, paths)
+            active = Activation(self.process, controller, self.options, self._preflight, planner)
             stack.enter_context(closing(active))
             self.service.poll(active.watch_guard, until=stack)
             if self.options.trace and not self._trace:
                 self._trace = TraceWriter(self.options.trace, active.loop.ring.dtype)
             recording = self._record(active, stack)
-            if paths:
-                self._take_task_topics(active, paths, stack)
+            if planner:
+                as_launched = (scenario.part, scenario.surface) == self._launched
+                add_task_topics(self.process, self.service, active, stack, as_launched)
             self._entities = stack.pop_all()
         trace = [self._trace] if self._trace else []
         self.service.feed(active.loop.ring, [self.health, *trace, *recording, *active.sinks])
@@ -188,20 +187,6 @@ class ControllerNode:
         if active := self._active:
             active.loop.mailbox.post(active.loop.withdraw)
         self.process.stop("not_following")
-
-    def _take_task_topics(self, active: Activation, paths: Paths, stack: ExitStack) -> None:
-        active.sinks.append(Markers(self.node, active.controller))
-        self.service.poll(force_stream(self.node, active.requests.send).poll, until=stack)
-        if slider := active.slider:
-            self.service.poll(Stream(slider.topic, slider.use_newest).poll, until=stack)
-        stream = Stream(paths.topic, active.requests.use_new_path)
-        listener = Repeater(self.process, stream.poll, PATH_PERIOD, "paths")
-        stack.callback(listener.close)
-        stack.callback(paths.close)  # First, as the listener may be waiting for it.
-        listener.start()
-        obstacles = Obstacles(self.node, active.controller, active.requests.send)
-        stack.callback(obstacles.close)
-        self.service.poll(obstacles.poll, until=stack)
 
     def _record(self, active: Activation, stack: ExitStack) -> list[Sink]:
         if self._recordings is None:
@@ -236,7 +221,7 @@ class ControllerNode:
         self._configured = False
 
     def _serve(self, name: str, stopped: Callable[[], bool]) -> str:
-        if name != "stop":
+        if name not in HALTS:
             self.service.catch_up()  # A fault is logged and saved before it can be cleared.
         try:
             if (active := self._active) is None:

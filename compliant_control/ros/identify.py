@@ -1,14 +1,11 @@
 """Has a running controller_node identify its arm, and collects the log in this process."""
 
 import json
-import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import rclpy
 from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
@@ -19,6 +16,7 @@ from compliant_control.errors import CompliantControlError
 from compliant_control.identification.log import NotIdentified, log_dtype, require_alike
 from compliant_control.model.arm import Arm
 from compliant_control.ros.controller.identification import QOS, TOPIC
+from compliant_control.ros.runtime.own_node import own_node
 from compliant_control.ros.runtime.robot_description import with_description
 from compliant_control.ros.runtime.wire import BlockingClient, RawSubscription
 from compliant_control.scenario import Scenario
@@ -37,7 +35,7 @@ Progress = Callable[[float, str], None]
 
 def identify_through(name: str, scenario: Scenario, progress: Progress) -> tuple[Any, Scenario]:
     """The rows, and the scenario with its URDF. If this is interrupted, the arm is stopped."""
-    with _own_node() as node:
+    with own_node("identify") as node:
         try:
             remote = _Remote(node, name)
         except (NameValidationException, ValueError):
@@ -59,20 +57,6 @@ def identify_through(name: str, scenario: Scenario, progress: Progress) -> tuple
         except KeyboardInterrupt:
             remote.ask("stop")
             raise
-
-
-@contextmanager
-def _own_node() -> Iterator[Node]:
-    context = rclpy.Context()
-    context.init(args=[], initialize_logging=False)
-    try:
-        node = rclpy.create_node(f"identify_{os.getpid()}", context=context)
-        try:
-            yield node
-        finally:
-            node.destroy_node()
-    finally:
-        context.shutdown()
 
 
 class _Remote:

@@ -9,7 +9,7 @@ from compliant_control.scenario.task import ForceSettings
 
 PATHS = (
     *(paths.Line, paths.Circle, paths.Raster, through.Spline, through.Polyline),
-    *(paths.Spot, paths.Cover, paths.Edge),
+    *(paths.Spot, paths.Cover, paths.Edge, paths.TouchOff, paths.Steer),
 )
 
 
@@ -39,6 +39,11 @@ class Step:
     def holds_heading(self) -> bool:
         """Whether it says where the tool's +x points."""
         return self.path.heading != "free" or len(getattr(self.path, "headings", ())) > 0
+
+    @property
+    def probes(self) -> bool:
+        """Whether it is a touch-off, which does no work on the part."""
+        return isinstance(self.path, paths.TouchOff)
 
     @property
     def top_speed(self) -> float:

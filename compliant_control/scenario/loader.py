@@ -30,21 +30,20 @@ def load_scenario(
             f"{file} is a driver's profile, with no arm and no task. Put this line in your "
             f"scenario: extends: {path.stem}"
         )
-    tree = _read_with_bases(path, [])
-    return _finish(tree, overrides or {}, str(path))
+    return _finish(with_bases(read_file(path), path), overrides or {}, str(path))
 
 
 def scenario_from_dict(
     data: AnyMapping[str, Any], source: str = "scenario", description: str | None = None
 ) -> Scenario:
     """A scenario from nested plain data, such as `to_dict` gives, and perhaps its URDF text."""
-    scenario = _finish(_located(dict(data), Origin(source, Path.cwd())), {}, source)
+    scenario = _finish(located(dict(data), Origin(source, Path.cwd())), {}, source)
     return replace(scenario, description=description)
 
 
 def changed(scenario: Scenario, overrides: AnyMapping[str, Any]) -> Scenario:
     """The scenario with some dotted keys set anew, checked like a file."""
-    tree = _located(to_dict(scenario), Origin(scenario.source, Path.cwd()))
+    tree = located(to_dict(scenario), Origin(scenario.source, Path.cwd()))
     description = None if "robot.urdf" in overrides else scenario.description
     finished = _finish(tree, overrides, scenario.source)
     return replace(finished, description=description, learnt=scenario.learnt)
@@ -67,7 +66,7 @@ def to_dict(group: Any) -> dict[str, Any]:
     for name, declared in declarations(group).items():
         value = getattr(group, name)
         nested = isinstance(declared, Section) and value is not None
-        data[name] = to_dict(value) if nested else _plain(value)
+        data[name] = to_dict(value) if nested else plain_data(value)
     return data
 
 
@@ -77,7 +76,7 @@ def flatten(group: Any, prefix: str = "") -> dict[str, Any]:
     for name, declared in declarations(group).items():
         value = getattr(group, name)
         if not isinstance(declared, Section):
-            flat[prefix + name] = _plain(value)
+            flat[prefix + name] = plain_data(value)
         elif value is not None:
             flat.update(flatten(value, f"{prefix}{name}."))
     return flat
@@ -98,40 +97,47 @@ def find_scenario(name: str, folder: Path, context: str = "") -> Path:
     )
 
 
-def _plain(value: Any) -> Any:
+def plain_data(value: Any) -> Any:
+    """Any setting or section as `to_dict` has it."""
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [plain_data(item) for item in value]
     if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
+        return {name: plain_data(item) for name, item in value.items()}
     if is_dataclass(value):
         return to_dict(value)
     return str(value) if isinstance(value, Path) else value
 
 
-def _located(value: Any, origin: Origin) -> Any:
+def located(value: Any, origin: Origin) -> Any:
+    """Plain data as the reader would give it."""
     if isinstance(value, (list, tuple)) and value and isinstance(value[0], dict):
-        return [_located(item, origin) for item in value]
+        return [located(item, origin) for item in value]
     if not isinstance(value, dict):
         return value
     mapping = Mapping(origin)
     for key, item in value.items():
-        mapping.put(str(key), _located(item, origin), origin)
+        mapping.put(str(key), located(item, origin), origin)
     return mapping
 
 
-def _read_with_bases(path: Path, read: list[Path], chain: tuple[Path, ...] = ()) -> Mapping:
-    if path.resolve() in chain:
-        raise ScenarioError(f"{chain[-1]}: extends leads back to {path}. Break the cycle.")
-    read.append(path)
-    if len(read) > MAX_FILES:
-        raise ScenarioError(f"{read[0]}: extends takes in over {MAX_FILES} files. Use fewer.")
-    own = read_file(path)
+def with_bases(own: Mapping, path: Path) -> Mapping:
+    """What was read at `path`, laid over all that it extends."""
+    return _with_bases(own, path, [path], ())
+
+
+def _with_bases(own: Mapping, path: Path, read: list[Path], chain: tuple[Path, ...]) -> Mapping:
+    chain = (*chain, path.resolve())
     tree = Mapping(Origin(str(path), own.origin.folder))
     bases = own.pop("extends", None) or []
     for base in bases if isinstance(bases, list) else [bases]:
         origin = own.origins["extends"]
         found = find_scenario(str(base), origin.folder, f"{origin.place}: extends ")
-        _merge(tree, _read_with_bases(found, read, (*chain, path.resolve())), Scenario)
+        if found.resolve() in chain:
+            raise ScenarioError(f"{chain[-1]}: extends leads back to {found}. Break the cycle.")
+        read.append(found)
+        if len(read) > MAX_FILES:
+            raise ScenarioError(f"{read[0]}: extends takes in over {MAX_FILES} files. Use fewer.")
+        _merge(tree, _with_bases(read_file(found), found, read, chain), Scenario)
     _merge(tree, own, Scenario)
     return tree
 
@@ -168,7 +174,7 @@ def _spelt_out(step: Any) -> Any:
     if not isinstance(step, Mapping):
         return step
     if isinstance(step.get("force"), (str, Real)):
-        step["force"] = _located({"target": step["force"]}, step.origins["force"])
+        step["force"] = located({"target": step["force"]}, step.origins["force"])
     if isinstance(step.get("path"), Mapping) and step.get("speed") is not None:
         step["path"].put("speed", step.pop("speed"), step.origins["speed"])
     return step
@@ -204,17 +210,30 @@ def _changes_type(older: Mapping, newer: Mapping) -> bool:
     return None not in types and str(types[0]).lower() != str(types[1]).lower()
 
 
-def _finish(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> Scenario:
+def override(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> None:
+    """Lay values by their dotted keys over the tree, and give each step of a job its force."""
     for key in sorted(overrides, key=lambda key: not key.endswith(".type")):
         nested = overrides[key]
         for part in reversed(key.split(".")):
             nested = {part: nested}
-        _merge(tree, _located(nested, Origin(f"{source} (override)", Path.cwd())), Scenario)
+        _merge(tree, located(nested, Origin(f"{source} (override)", Path.cwd())), Scenario)
     _take_first_step(tree)
+
+
+def built(tree: Mapping, key: str) -> Any:
+    """One of the tree's top-level settings or sections, checked."""
+    declared = declarations(Scenario)
+    if key not in declared:
+        raise ScenarioError(f"{tree.origins[key].place}: unknown key {key}. {_hint(key, declared)}")
+    return _value(declared[key], tree[key], tree.origins[key], key)
+
+
+def _finish(tree: Mapping, overrides: AnyMapping[str, Any], source: str) -> Scenario:
+    override(tree, overrides, source)
     settled = _settled_by_kind(tree)
     if tree.get("job") is not None:
-        job = _value(declarations(Scenario)["job"], tree.pop("job"), tree.origins["job"], "job")
-        tree.pop("path")
+        job = built(tree, "job")
+        del tree["job"], tree["path"]
         settled |= {"job": job, "path": job[0].path}
     return _build(Scenario, tree, "", source=source, **settled)
 
@@ -225,9 +244,8 @@ def _settled_by_kind(tree: Mapping) -> dict[str, Any]:
     Such a section may still be given, as it is by `extends` and in older recordings.
     """
     kind = SurfaceTask()
-    if (given := tree.get("application")) is not None:
-        section = declarations(Scenario)["application"]
-        kind = _value(section, given, tree.origins["application"], "application")
+    if tree.get("application") is not None:
+        kind = built(tree, "application")
     absent: dict[str, Any] = {name: None for name in TASK_SECTIONS if name not in kind.needs}
     return absent if kind.checked else absent | {"check": False}
 

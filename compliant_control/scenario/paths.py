@@ -1,13 +1,15 @@
 """Settings of a path: its shape, and how the tool stands on it. All are in the part's frame."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from compliant_control.scenario.declare import REQUIRED, setting
+from compliant_control.scenario.declare import REQUIRED, declarations, setting
 from compliant_control.scenario.kinds import POINT, Direction, Heading, ListOf, Real
 from compliant_control.scenario.task import LENGTH, UP, Point
 
 ANGLE = Real(-1.2, 1.2)
+REGION = ListOf(POINT, "two opposite corners of a box, or three or more of an outline", 2)
+MOST_PROBES = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +51,11 @@ class PathSettings:
                 "path.axis fixes the tool's axis, so path.tilt, lead and side must be 0. Remove "
                 "them, or set path.axis to null."
             )
+
+
+def shared_settings(path: PathSettings) -> dict[str, Any]:
+    """Those that a path of any type has."""
+    return {key: getattr(path, key) for key in declarations(PathSettings)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +106,7 @@ class Planned(PathSettings):
     """What the paths share that are planned from the surface. See coverage.md."""
 
     region: tuple[Point, ...] | None = setting(
-        ListOf(POINT, "two opposite corners of a box, or three or more of an outline", 2),
+        REGION,
         None,
         "m",
         "Keep to this box, or to this outline as it is seen along facing. Default: everywhere.",
@@ -137,4 +144,52 @@ class Edge(Planned):
     type = "edge"
     near: Point | None = setting(
         POINT, None, "m", "Follow only the edge that is nearest to this. Default: all of them."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TouchOff(PathSettings):
+    """The tool probes the part at a few points, and the job goes on where the part really is."""
+
+    type = "touch_off"
+    points: tuple[Point, ...] | None = setting(
+        ListOf(POINT, f"1 to {MOST_PROBES} [x, y, z]", 1, MOST_PROBES),
+        None,
+        "m",
+        "Where to probe. Default: the points that fix the pose best. See touch_off.md.",
+    )
+    count: int | None = setting(
+        Real(1, MOST_PROBES, whole=True),
+        None,
+        "",
+        "How many to choose. Default: three more than the directions that can be fixed.",
+    )
+    region: tuple[Point, ...] | None = setting(
+        REGION, None, "m", "Choose within this. Default: all of a mesh, or around the other steps."
+    )
+    range: float = setting(
+        Real(0.001, 0.1), 0.02, "m", "The farthest that a point may be from where it is described."
+    )
+    residual: float = setting(
+        Real(1e-5, 0.1), 0.001, "m", "A point that misses the fitted part by more stops the job."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Steer(PathSettings):
+    """The tool presses, and moves as twists tell it to. See steering.md."""
+
+    type = "steer"
+    point: Point = setting(POINT, REQUIRED, "m", "Where it touches down.")
+    region: tuple[Point, ...] = setting(
+        REGION, REQUIRED, "m", "It stays within this box or convex outline, as seen along facing."
+    )
+    facing: Point | None = setting(
+        Direction(), None, "", "From the part to the tool. Default: as for a cover."
+    )
+    turn: float = setting(Real(0, 7), 1.57, "rad", "How far it may turn about its axis, each way.")
+    turn_speed: float = setting(Real(0.01, 2), 0.5, "rad/s", "How fast it may do so.")
+    timeout: float = setting(Real(0.02, 5), 0.25, "s", "After so long without a twist, it stops.")
+    lift_after: float = setting(
+        Real(0.1, 1e5), 10.0, "s", "After so long without one, it lifts, and the step is done."
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from compliant_control.scenario import baselines, task
 from compliant_control.scenario import tool as tools
@@ -78,6 +79,16 @@ class ControlSettings:
         Real(0.002, 0.5), 0.02, "m", "Height at which the approach starts and the retreat ends."
     )
     move_speed: float = setting(Real(0.001, 2), 0.25, "m/s", "Top tool speed to the start.")
+    overlap: float = setting(
+        Real(0, 0.5), 0.005, "m", "The path that is worked twice, when a job is resumed."
+    )
+    path_orientations: str | None = setting(
+        Choice("ignored", "axis", "full"),
+        "ignored",
+        "",
+        "What a path on ~/set_path says of the tool: nothing, its +z, or its +x too.",
+        live=True,
+    )
     learn: bool = setting(Flag(), False, "", "Each pass corrects the next. See learning.md.")
     learn_file: Path | None = setting(
         File(exists=False), None, "", "Keeps what is learnt, from one part and run to the next."
@@ -209,9 +220,13 @@ class Scenario:
         """Those that its driver's interface allows: ours, and then the baselines."""
         return baselines.POSITION_LAWS if self.driver.takes_positions else baselines.LAWS
 
-    def through(self, waypoints: tuple[task.Point, ...]) -> "Scenario":
-        """With one pass along the points for its job, at the first step's speed and force."""
-        return replace(self, job=None, path=Polyline.in_place_of(self.path, waypoints))
+    def through(self, waypoints: tuple[task.Point, ...], **directions: Any) -> "Scenario":
+        """With one pass along the points for its job, at the first step's speed and force.
+
+        `directions` are the `axes` and the `headings` at the points, if they are given.
+        """
+        path = Polyline.in_place_of(self.path, waypoints, **directions)
+        return replace(self, job=None, path=path)
 
     def __post_init__(self) -> None:
         if self.control.law not in self.laws:
@@ -226,6 +241,11 @@ class Scenario:
             )
         if self.application and (self.job or self.tool or self.part != task.PartSettings()):
             raise ValueError("An application has no job, tool or part. Remove those sections.")
+        if any(step.probes for step in self.steps) and self.surface.type == "unknown":
+            raise ValueError(
+                "A touch-off fits the described surface, and this one is unknown. Describe it, or "
+                "remove that step."
+            )
         if self.tool_shape.type != "ball" and self.robot.coordinates == "joints":
             raise ValueError("robot.coordinates: joints has no room for a tool. Remove tool.")
         if self.driver.takes_positions and self.application:

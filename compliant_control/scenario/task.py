@@ -26,8 +26,11 @@ UP = (0.0, 0.0, 1.0)
 class PartSettings:
     """The frame in which the surface and the paths are given."""
 
-    position: Point = setting(POINT, (0.0, 0.0, 0.0), "m", "Its origin, in the root frame.")
+    position: Point = setting(POINT, (0.0, 0.0, 0.0), "m", "Its origin.")
     rpy: Point = setting(POINT, (0.0, 0.0, 0.0), "rad", "Its axes: roll, pitch, yaw.")
+    frame: str | None = setting(
+        Text(), None, "", "The frame in which those two are given. Default: the URDF's root."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,11 @@
 """Settings of the paths through given points, which may come from a file."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
-from compliant_control.scenario.declare import declarations, setting
+from compliant_control.scenario.declare import setting
 from compliant_control.scenario.kinds import (
     POINT,
     Choice,
@@ -15,7 +16,7 @@ from compliant_control.scenario.kinds import (
     Real,
     Text,
 )
-from compliant_control.scenario.paths import PathSettings
+from compliant_control.scenario.paths import PathSettings, shared_settings
 from compliant_control.scenario.task import Point
 from compliant_control.scenario.toolpath.columns import ColumnChoice, Columns
 from compliant_control.scenario.toolpath.declared import FARTHEST, FORCE, IGNORABLE, SPEED, Pose
@@ -160,10 +161,19 @@ class Polyline(Waypoints):
     """A path through the points that keeps their sharp corners."""
 
     @classmethod
-    def in_place_of(cls, path: PathSettings, waypoints: tuple[Point, ...]) -> "Polyline":
-        """One pass along the points, with the speed and the other settings of any path."""
-        shared = {key: getattr(path, key) for key in declarations(PathSettings)}
-        return replace(cls(**shared, waypoints=waypoints), laps=1.0)
+    def in_place_of(
+        cls, path: PathSettings, waypoints: tuple[Point, ...], **directions: Any
+    ) -> "Polyline":
+        """One pass along the points, with the speed and the other settings of any path.
+
+        Given `axes` or `headings` take the place of what those say of the orientation.
+        """
+        shared: dict[str, Any] = shared_settings(path) | {"laps": 1.0}
+        if len(directions.get("axes", ())):
+            shared |= {"axis": None, "tilt": 0.0, "lead": 0.0, "side": 0.0}
+        if len(directions.get("headings", ())):
+            shared["heading"] = "free"
+        return cls(**shared, waypoints=waypoints, **directions)
 
     type = "polyline"
     corner: float = setting(

@@ -44,11 +44,11 @@ class Curve:
 def make_curve(settings: paths.PathSettings) -> Curve:
     """Raises ValueError, with the fix, if the settings describe no curve."""
     if isinstance(settings, paths.Line):
-        return _straight(np.array([settings.start, settings.end]))
+        return straight(np.array([settings.start, settings.end]))
     if isinstance(settings, paths.Circle):
         return _circle(settings)
     if isinstance(settings, paths.Raster):
-        return _straight(_raster_corners(settings))
+        return straight(_raster_corners(settings))
     if isinstance(settings, paths.Spot):
         return Curve(partial(_between, np.zeros(1), np.array([settings.point])), 0.0, closed=False)
     if isinstance(settings, through.Waypoints):
@@ -118,7 +118,8 @@ def _raster_corners(raster: paths.Raster) -> Matrix:
     return np.array(raster.center + np.column_stack([forward, sideways]) @ axes)
 
 
-def _straight(corners: Matrix) -> Curve:
+def straight(corners: Matrix) -> Curve:
+    """From corner to corner."""
     points = corners[_moves(corners)]
     knots = _distances(points, closed=False)
     return Curve(partial(_between, knots, points), knots[-1], closed=False)

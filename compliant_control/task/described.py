@@ -11,7 +11,7 @@ from compliant_control.task.surface import MESH, PLANE, Surface, shape
 
 def make_surface(scenario: Scenario) -> Surface:
     """In the root frame. For an unknown surface, all above this one is free."""
-    settings = PartFrame(scenario.part).surface(scenario.surface)
+    settings = PartFrame.of(scenario).surface(scenario.surface)
     if isinstance(settings, task.Unknown):
         up = -direction(settings.approach)
         return Surface(kind=PLANE, center=path_start(scenario) + settings.range * up, axis=up)

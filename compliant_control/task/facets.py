@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from compliant_control.kernels import ZERO, Indices, Matrix, Struct, Vec, cross, dot, kernel, norm
+from compliant_control.kernels import ZERO, Indices, Matrix, Portable, Vec, cross, dot, kernel, norm
 from compliant_control.task.mesh_repair import area_vectors, rim_edges
 
 LEAF = 4
@@ -20,7 +20,7 @@ BACK = -0.3
 """A triangle whose normal has a smaller part along a given side is on the back."""
 
 
-class Facets(Struct):
+class Facets(Portable):
     """A mesh's triangles, sorted into a bounding-volume hierarchy."""
 
     rows: Matrix  # The triangles, leaf by leaf. Some repeat, to fill the last leaves.

@@ -6,7 +6,7 @@ before it miss near the path. A reading takes 64 numbers from each, whatever the
 
 import numpy as np
 
-from compliant_control.kernels import ZERO, Array, Matrix, Struct, Vec, dot, kernel, norm, unit
+from compliant_control.kernels import ZERO, Array, Matrix, Portable, Vec, dot, kernel, norm, unit
 
 CELL = 3
 SHAPE = 4
@@ -14,7 +14,7 @@ START = 7
 """Columns after a grid's origin: its spacing, its nodes along each axis, and its first value."""
 
 
-class Field(Struct):
+class Field(Portable):
     """The grids, a row for each, and the B-spline coefficients of all of them."""
 
     grids: Matrix

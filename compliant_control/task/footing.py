@@ -50,7 +50,7 @@ def footing_of(scenario: Scenario, mesh: Workpiece) -> Footing:
         points = np.vstack([draft.curve.points(_distances(draft, step, 100)) for draft in drafts])
         planned = all(isinstance(draft.settings, paths.Planned) for draft in drafts)
         if isinstance(tool, Cylinder):
-            axis = as_vec(cutter_axis(PartFrame(scenario.part), drafts[0]))
+            axis = as_vec(cutter_axis(PartFrame.of(scenario), drafts[0]))
             walls = _walls(mesh, np.array(axis))
             found, normals = _lay(walls, points, np.inf if planned else tool.length)
             # Where the cutter hovers, a floor under it must not bend the field either.
@@ -67,7 +67,7 @@ def _distances(draft: Draft, step: float, least: int) -> Array:
 def _under_pad(scenario: Scenario, mesh: Workpiece, drafts: list[Draft], pad: Disc) -> Footing:
     from scipy.ndimage import uniform_filter1d
 
-    up = PartFrame(scenario.part).directions(getattr(scenario.surface, "facing", None) or task.UP)
+    up = PartFrame.of(scenario).directions(getattr(scenario.surface, "facing", None) or task.UP)
     seats: list[Seats] = []
     for draft in drafts:
         radius = pad.radius * (RIM_SHARE if is_leaning(draft.settings) else 1.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from compliant_control.scenario import Scenario, paths
 from compliant_control.scenario.job import Step
 from compliant_control.task.curves import Curve
 from compliant_control.task.laying import PLANNED_STEP, Misfit, lay
-from compliant_control.task.path import Path, duration
+from compliant_control.task.path import Path, altered, duration
 from compliant_control.task.strokes import Draft, drafts_in, named
 from compliant_control.task.surface import Surface
 
@@ -20,6 +21,8 @@ SHORTEST = 0.01
 """Metres. A shorter remnant of a planned stroke is not worth a touchdown."""
 BERTH = 0.003
 """Metres by which a planned stroke ends before a place where it cannot be laid."""
+LYING_FLAT = 3.0
+"""Seconds that a pad is given to turn flat, before a probe counts."""
 NO_PROFILE = np.zeros((0, 2))
 NO_FIT = "where the tool does not fit"
 
@@ -35,6 +38,13 @@ class Stroke:
     profile: Matrix
     """Rows of a share of the path and the force there."""
     dwell: float = 0.0
+    steering: tuple[paths.Steer, Matrix] | None = None
+    """The settings and the fence's walls, if twists lead the tool from the path's start."""
+
+    @property
+    def probes(self) -> bool:
+        """Whether it belongs to a touch-off."""
+        return self.path.leeway > 0
 
     @property
     def peak_force(self) -> float:
@@ -43,7 +53,9 @@ class Stroke:
 
     @property
     def duration(self) -> float:
-        """Roughly its seconds in contact."""
+        """Roughly its seconds in contact. A steered one is taken to get no twist."""
+        if self.steering:
+            return self.dwell + self.steering[0].lift_after
         return self.dwell + duration(self.path, self.speed)
 
 
@@ -63,6 +75,11 @@ class Job:
     strokes: list[Stroke]
     left_out: list[LeftOut] = field(default_factory=list)
 
+    @cached_property
+    def duration(self) -> float:
+        """Roughly its seconds in contact."""
+        return sum(stroke.duration for stroke in self.strokes)
+
     @property
     def shares(self) -> Array:
         """The job's progress at the start of each stroke, and at the end of the last."""
@@ -79,6 +96,9 @@ def make_job(scenario: Scenario, surface: Surface, screen: Screen | None = None)
     job = Job([])
     for index, step in enumerate(scenario.steps):
         drafts = drafts_in(scenario, index)
+        if isinstance(step.path, (paths.TouchOff, paths.Steer)):
+            job.strokes.extend(_special_stroke(scenario, surface, one) for one in drafts)
+            continue
         planned = isinstance(step.path, paths.Planned)
         rounds = _rounds(scenario, index) if planned or len(drafts) > 1 else 0
         if rounds:
@@ -100,6 +120,26 @@ def make_job(scenario: Scenario, surface: Surface, screen: Screen | None = None)
 def one_stroke(path: Path, step: Step) -> Job:
     """Along a path, at the speed and the force of a step."""
     return Job([Stroke(path, 0, step.path.speed, np.array(step.force.rows), step.dwell)])
+
+
+def _special_stroke(scenario: Scenario, surface: Surface, draft: Draft) -> Stroke:
+    """A probe, whose force falls to half, or a steered stroke, whose force stays."""
+    from compliant_control.task.fence import Fence  # It is slow to import.
+
+    step = scenario.steps[draft.step]
+    settings = step.path
+    force = step.force.rows[0][1]
+    level = np.array([[0.0, force], [1.0, force]])
+    stroke = Stroke(lay(scenario, surface, draft)[0], draft.step, settings.speed, level, step.dwell)
+    if isinstance(settings, paths.Steer):
+        return replace(stroke, steering=(settings, Fence(scenario, settings).walls))
+    assert isinstance(settings, paths.TouchOff)
+    return replace(
+        stroke,
+        path=altered(stroke.path, leeway=settings.range),
+        profile=level * [[1, 1], [1, 0.5]],
+        dwell=max(step.dwell, LYING_FLAT * stroke.path.lies_flat),
+    )
 
 
 def _planned_paths(

@@ -77,7 +77,7 @@ def lay(scenario: Scenario, surface: Surface, draft: Draft) -> tuple[Path, Array
         distances, step = _at_equal_steps(draft, surface, level)
         points, normals = _projected(surface, draft.curve.points(distances), level)
         points -= level * normals
-        orientation = Orientation(PartFrame(scenario.part), draft, distances, step)
+        orientation = Orientation(PartFrame.of(scenario), draft, distances, step)
         rough = surface.kind == MESH and tool.kind != DISC
         axes = orientation.axes(points, normals, tool.kind == CYLINDER, rough)
         headings = orientation.headings(points, axes)

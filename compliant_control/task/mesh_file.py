@@ -28,7 +28,7 @@ STL_RECORD = 50
 def read_mesh(settings: task.Mesh) -> tuple[Matrix, Indices]:
     """Vertices in the file's units, and three indices a triangle. Raises ValueError with a fix."""
     if settings.file is None:
-        return _unpack(settings.data or "")
+        return _unpack(str(settings.data))
     try:
         status = settings.file.stat()
         return _read(settings.file, status.st_size, status.st_mtime_ns)
@@ -38,11 +38,12 @@ def read_mesh(settings: task.Mesh) -> tuple[Matrix, Indices]:
 
 def self_contained(scenario: Scenario) -> Scenario:
     """The scenario with its meshes in it, in place of their files' names."""
-    plant = replace(scenario.plant, surface=_packed(scenario.plant.surface))
-    return replace(scenario, surface=_packed(scenario.surface), plant=plant)
+    plant = replace(scenario.plant, surface=with_mesh_inside(scenario.plant.surface))
+    return replace(scenario, surface=with_mesh_inside(scenario.surface), plant=plant)
 
 
-def _packed(settings: Any) -> Any:
+def with_mesh_inside(settings: Any) -> Any:
+    """The settings of any surface, with no file's name."""
     if not isinstance(settings, task.Mesh) or settings.file is None:
         return settings
     vertices, faces = read_mesh(settings)

@@ -15,6 +15,8 @@ NEARLY_CLOSED = 0.25
 """A mesh is a solid with holes if its normals, weighted by area, cancel to less than this."""
 UPRIGHT = 0.3
 """A sheet whose mean normal has a smaller vertical part is a wall."""
+R3 = (0.8191725133961645, 0.6710436067037893, 0.5497004779019703)
+"""The steps of a low-discrepancy sequence in three dimensions."""
 
 
 def welded(vertices: Matrix, faces: Indices, share: float = WELD) -> tuple[Matrix, Indices]:
@@ -96,3 +98,18 @@ def _faces_away(areas: Matrix, centers: Matrix) -> bool:
         return bool(np.sum(areas * (centers - center)) < 0)
     is_wall = abs(total[2]) < UPRIGHT * np.linalg.norm(total)
     return bool(total @ center > 0 if is_wall else total[2] < 0)
+
+
+def even_samples(vertices: Matrix, faces: Indices, count: int) -> tuple[Matrix, Matrix, float]:
+    """Points with their normals, and the whole area. Any first few are evenly spread too."""
+    first = vertices[faces[:, 0]]
+    sides = vertices[faces[:, 1:]] - first[:, None]
+    normals = np.cross(sides[:, 0], sides[:, 1])
+    areas = np.linalg.norm(normals, axis=1) / 2
+    spread = (np.arange(count)[:, None] * R3 + 0.5) % 1
+    owner = np.searchsorted(np.cumsum(areas), spread[:, 0] * areas.sum())
+    weights = np.where(
+        spread[:, 1:].sum(axis=1, keepdims=True) > 1, 1 - spread[:, 1:], spread[:, 1:]
+    )
+    points = first[owner] + np.einsum("ni,nij->nj", weights, sides[owner])
+    return points, normals[owner] / (2 * areas[owner, None]), float(areas.sum())

@@ -12,8 +12,9 @@ from compliant_control.kernels import (
     ZERO,
     Array,
     Matrix,
-    Struct,
+    Portable,
     Vec,
+    fields_of,
     kernel,
     load,
     unit,
@@ -29,9 +30,10 @@ AXIS = 6
 HEADING = 9
 BALANCE = 12
 """Further ones, where they are needed: the tool's +x, and from a pad's middle to where it bears."""
+NO_POSE = np.zeros(0)
 
 
-class Path(Struct):
+class Path(Portable):
     """The tool's pose along one lap, and how fast it may go there."""
 
     rows: Matrix  # Row i + 1 lies at s = i · step.
@@ -44,6 +46,9 @@ class Path(Struct):
     holds_heading: bool = False
     leans: bool = True  # The axis follows the normal, where that is felt to differ.
     lies_flat: bool = False  # The tool is a pad that turns flat by the moments that it feels.
+    leeway: float = 0.0  # Metres by which the surface may be higher, until the part is located.
+    begins: float = 0.0  # The arc length at which the tool sets down again, after a pause,
+    pose: Array = NO_POSE  # and the joint positions that the arm had near there.
 
 
 def duration(path: Path, speed: float) -> float:
@@ -95,9 +100,9 @@ def waypoint_at(path: Path, s: float) -> Waypoint:
     return Waypoint(*sample(path, s), heading)
 
 
-def fields_of(path: Path) -> dict[str, Any]:
-    """What makes the same path again, and can be pickled."""
-    return {name: getattr(path, name) for name in Path.__annotations__}
+def altered(path: Path, **fields: Any) -> Path:
+    """The same path, but for these fields."""
+    return Path(**fields_of(path) | fields)
 
 
 def section(path: Path, first: int, last: int) -> Path:
@@ -107,5 +112,4 @@ def section(path: Path, first: int, last: int) -> Path:
         "rows": path.rows[first : last + 3],
         "speed_limit": path.speed_limit[first : last + 1],
     }
-    fields: dict[str, Any] = {**fields_of(path), **tables, "lap_length": length, "length": length}
-    return Path(**fields)
+    return altered(path, **tables, lap_length=length, length=length)

@@ -7,7 +7,7 @@ import numpy as np
 from compliant_control.errors import ScenarioError
 from compliant_control.kernels import Array, Matrix, Vec, as_vec
 from compliant_control.scenario import Scenario, paths, task, through
-from compliant_control.task.curves import Curve, curves_through, dense_curve, make_curve
+from compliant_control.task.curves import Curve, curves_through, dense_curve, make_curve, straight
 from compliant_control.task.frame import PartFrame
 from compliant_control.task.mesh import Workpiece, workpiece
 
@@ -33,7 +33,7 @@ def drafts_of(scenario: Scenario) -> list[Draft]:
 def drafts_in(scenario: Scenario, step: int) -> list[Draft]:
     """Those of one step."""
     settings = scenario.steps[step].path
-    frame = PartFrame(scenario.part)
+    frame = PartFrame.of(scenario)
     if isinstance(settings, (paths.Cover, paths.Edge)):
         from compliant_control.task.coverage import lay_out  # It is slow to import.
 
@@ -41,6 +41,16 @@ def drafts_in(scenario: Scenario, step: int) -> list[Draft]:
         curves = [dense_curve(stroke.points, stroke.normals, stroke.closed) for stroke in laid]
         return [Draft(step, settings, curve) for curve in curves]
     try:
+        if isinstance(settings, paths.TouchOff):
+            from compliant_control.task.probes import probes_of
+
+            spots = probes_of(scenario, step)
+            return [Draft(step, spot, _in_root(make_curve(spot), frame)) for spot in spots]
+        if isinstance(settings, paths.Steer):
+            from compliant_control.task.fence import Fence
+
+            sweep = straight(Fence(scenario, settings).sweep)
+            return [Draft(step, replace(settings, laps=1.0), sweep)]
         if isinstance(settings, through.Waypoints):
             curves = curves_through(settings)
         else:
@@ -62,7 +72,7 @@ def path_start(scenario: Scenario) -> Vec:
 
 def mesh_of(scenario: Scenario, settings: task.Mesh) -> Workpiece:
     """A mesh whose settings are in the root frame, with the side that the job works on outward."""
-    if isinstance(scenario.path, paths.Planned):
+    if isinstance(scenario.path, (paths.Planned, paths.TouchOff)):
         from compliant_control.task.coverage import far_start
 
         return workpiece(settings, far_start(settings))

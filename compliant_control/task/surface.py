@@ -10,7 +10,7 @@ from functools import partial
 
 from compliant_control.kernels import (
     ZERO,
-    Struct,
+    Portable,
     Vec,
     as_vec,
     cross,
@@ -33,7 +33,7 @@ NUDGE = 1e-5
 """Metres over which the normal is differenced, where its rate has no short formula."""
 
 
-class Surface(Struct):
+class Surface(Portable):
     """Any kind of surface, in the root frame. Each kind reads only its own fields."""
 
     kind: int

@@ -51,7 +51,7 @@ def advance(scaling: TimeScaling, path: Path, dt: float) -> None:
     in_bends = (1 - u) * path.speed_limit[i] + u * path.speed_limit[i + 1]
     goal = min(scaling.cruise, in_bends, stopping_speed(path.length - scaling.s, most))
     if scaling.creeps:
-        goal = min(goal, CREEP_SPEED + CREEP_GROWTH * scaling.s)
+        goal = min(goal, CREEP_SPEED + CREEP_GROWTH * (scaling.s - path.begins))
     goal *= 0.0 if scaling.halting else scaling.share * scaling.pace
     wanted = clip((goal - scaling.speed) / SPEED_LAG, -most, most)
     scaling.acceleration += low_pass(4 / SPEED_LAG, dt) * (wanted - scaling.acceleration)

@@ -1,4 +1,4 @@
-"""controller_manager_msgs, which has no wheel: test/interfaces/build makes it for .venv."""
+"""RunJob and controller_manager_msgs, which have no wheel: test/interfaces/build makes them."""
 
 import os
 import subprocess

@@ -28,7 +28,8 @@ QUICK = {
 
 class Bench:
     def __init__(self, folder, stack):
-        self.sandbox, self._stack = Sandbox(folder), stack
+        self.sandbox = Sandbox(folder)
+        self.stack = stack
         self._clients = {}
         self._publishers = {}
         self._children = []
@@ -49,7 +50,7 @@ class Bench:
         if executable != "plant_node":
             usual["claim_after"] = 0
         child = self.sandbox.start(executable, usual | (parameters or {}))
-        self._stack.callback(child.stop)
+        self.stack.callback(child.stop)
         self._children.append(child)
         return child
 

@@ -1,96 +1,72 @@
 """The obstacles around the arm: keeps the supervisor's copy current, and gets a way around them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path as Folder
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from compliant_control.applications.surface.inquiry import Inquiry
+from compliant_control.applications.surface.setup import Planners, Setup
 from compliant_control.control.arm_signals import ArmMode
-from compliant_control.control.faults import OBSTACLE, UNREACHABLE
+from compliant_control.control.faults import OBSTACLE, POOR_FIT, UNREACHABLE
 from compliant_control.control.planning import Plan, PlanRequest
-from compliant_control.control.reference.rehearsal import RISE, STROKE
 from compliant_control.control.supervision.margin import Margin
 from compliant_control.control.supervision.supervisor import ArmSupervisor
 from compliant_control.errors import Refused
-from compliant_control.kernels import Array
+from compliant_control.kernels import Array, fields_of
 from compliant_control.model.arm import Arm
 from compliant_control.model.inverse_kinematics import Work
-from compliant_control.scenario import Scenario
 from compliant_control.scenario.obstacles import MOST_OBSTACLES, Obstacle, Obstacles
-from compliant_control.task.dropping import drop
-from compliant_control.task.path import AXIS, NORMAL, Path, fields_of
-from compliant_control.task.surface import MESH, Surface
+from compliant_control.task.path import Path
 
 if TYPE_CHECKING:
+    from compliant_control.cspace.cover import Cover
     from compliant_control.cspace.planner import ObstaclePlanner
 
-MOST_SWING = 0.2
-"""rad by which the normal may turn along the rehearsal."""
 
-
-def has_headroom(scenario: Scenario, surface: Surface, path: Path) -> bool:
-    """Whether the rehearsal may run above the start of a path on a mesh.
-
-    Over a tight bend it would swing the tool fast, and beside a wall a ball or a cutter may hit it.
-    """
-    if surface.kind != MESH:
-        return True
-    tool = scenario.tool_shape
-    clearance = scenario.control.clearance
-    rows = path.rows[1 : 2 + round(STROKE / path.step)]
-    normals = rows[:, NORMAL:AXIS]
-    if np.linalg.norm(np.diff(normals, axis=0), axis=1).sum() > MOST_SWING:
-        return False
-    places = np.vstack(
-        [rows[:, :NORMAL] + (clearance + rise) * normals for rise in (0, min(RISE, clearance))]
-    )
-    room = np.linalg.norm(places - drop(surface.facets, places)[0], axis=1)
-    return bool(tool.type == "disc" or room.min() > tool.radius + clearance / 2)
-
-
-@dataclass
 class Cell:
     """The obstacles by name, and the plan request that is open."""
 
-    _scenario: Scenario
-    _arm: Arm
-    _surface: Surface
-    _supervisor: ArmSupervisor
-    _mode: ArmMode
-    _has_headroom: bool
-    """Whether the part leaves room for the rehearsal before the first approach."""
-    obstacles: dict[str, Obstacle] = field(default_factory=dict)
-    question: PlanRequest | None = None
-    """What waits for `answer`. Any thread may look."""
-    plans_elsewhere: bool = False
-    """Whether questions wait for `answer`, or go to the planner within a step."""
-    why_not: str = ""
-    """Why the last plan failed."""
-    _asked: int = 0
-    _culprit: str = ""
-    _answer: Plan | None = None
+    def __init__(self, setup: Setup, arm: Arm, supervisor: ArmSupervisor, mode: ArmMode) -> None:
+        self.obstacles: dict[str, Obstacle] = {}
+        self.plans_elsewhere = False
+        """Whether a way around obstacles waits for `answer`, or is planned within a step."""
+        self.all_elsewhere = False
+        """The same for every way, and for the fit of a touch-off."""
+        self.why_not = ""
+        """Why the last plan failed."""
+        self._arm = arm
+        self._supervisor = supervisor
+        self._mode = mode
+        self._routes: Inquiry[PlanRequest, Plan] = Inquiry(mode, "route")
+        self._culprit = ""
+        self.turn_to(setup, Planners(setup, arm))
+        if obstacles := setup.scenario.obstacles:
+            self._place(obstacles, self.cover.margin(obstacles))
 
-    def __post_init__(self) -> None:
-        self._supervisor.sequencer.may_rehearse = self._has_headroom
-        if obstacles := self._scenario.obstacles:
-            self._place(obstacles, self.planner.margin(obstacles))
+    @property
+    def question(self) -> PlanRequest | None:
+        """What waits for `answer`. Any thread may look."""
+        return self._routes.question
+
+    @property
+    def planner(self) -> "ObstaclePlanner":
+        """That of the present job."""
+        return self.planners.among_obstacles
 
     @cached_property
-    def planner(self) -> "ObstaclePlanner":
+    def cover(self) -> "Cover":
         """It is slow to import, and so is loaded only once there is an obstacle."""
-        from compliant_control.cspace.planner import ObstaclePlanner
+        from compliant_control.cspace.cover import Cover
 
-        return ObstaclePlanner(self._scenario, self._arm, self._surface)
+        return Cover(self._setup.scenario, self._arm)
 
     @property
     def detail(self) -> str:
         """What there is to add to the message of the latched fault."""
         if self._mode.fault == OBSTACLE and (name := self._culprit or self._nearest()):
             return f"The obstacle is {name}."
-        return self.why_not if self._mode.fault == UNREACHABLE else ""
+        return self.why_not if self._mode.fault in (UNREACHABLE, POOR_FIT) else ""
 
     @staticmethod
     def check(changes: Any) -> dict[str, Obstacle]:
@@ -106,40 +82,46 @@ class Cell:
         kept = {name: shape for name, shape in self.obstacles.items() if name not in changes}
         if len(obstacles := kept | given) > MOST_OBSTACLES:
             raise Refused(f"That makes over {MOST_OBSTACLES} obstacles. Remove some first.")
-        margin = self.planner.margin(obstacles)
+        margin = self.cover.margin(obstacles)
         return lambda: self._place(obstacles, margin)
 
+    def turn_to(self, setup: Setup, planners: Planners) -> None:
+        """Plan for another job from here on, with the margin that its speed takes."""
+        self._setup = setup
+        self.planners = planners
+        self._place(self.obstacles, self._supervisor.monitor.margin)
+
     def plan(self, start: Array, path: Path) -> Work[Plan]:
-        """Ask the planner, and wait for it."""
+        """The way to a path's start: from a planner here, or from whoever answers."""
+        if not (self.obstacles or self.all_elsewhere):
+            return (yield from self.planners.directly(start, path))
         bandwidth = self._supervisor.adaptation.goals.motion
-        self._asked += 1
-        request = PlanRequest(self._asked, start, fields_of(path), self.obstacles, bandwidth)
-        if not self.plans_elsewhere:
+        request = self._routes.put(
+            lambda number: PlanRequest(number, start, fields_of(path), self.obstacles, bandwidth)
+        )
+        if not (self.plans_elsewhere or self.all_elsewhere):
             return self.planner.plan(request)
-        self._answer = None
-        self.question = request
-        while self._answer is None and not self._mode.fault:
-            yield
-        return self._answer or ""
+        return (yield from self._routes.wait(request)) or ""
 
     def answer(self, number: int, answer: Plan) -> None:
         """Hand in the plan for the question of that number."""
-        if self.question is None or number != self.question.number:
-            raise Refused("That route is not waited for any more.")
-        self.question = None
-        self._answer = answer
+        self._routes.answer(number, answer)
 
     def forget(self) -> None:
         """A new start: what was asked and found before no longer matters."""
-        self.question = None
+        self._routes.question = None
         self.why_not = self._culprit = ""
 
     def _place(self, obstacles: dict[str, Obstacle], margin: Margin) -> None:
         if self._mode.fault == OBSTACLE:
             self._culprit = self._culprit or self._nearest()
+        if obstacles:
+            from compliant_control.cspace.collision import total_margin
+
+            margin.least = total_margin(self._setup.scenario)
         self.obstacles = obstacles
         self._supervisor.monitor.margin = margin
-        self._supervisor.sequencer.may_rehearse = self._has_headroom and not obstacles
+        self._supervisor.sequencer.may_rehearse = self._setup.has_headroom and not obstacles
 
     def _nearest(self) -> str:
         return dict(enumerate(self.obstacles)).get(self._supervisor.monitor.margin.nearest, "")

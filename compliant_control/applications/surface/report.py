@@ -45,12 +45,15 @@ def description(scenario: Scenario) -> str:
 
 def _doing(step: Step) -> str:
     special = {"cover": "cover", "edge": "follow the edges of", "point": "press a point of"}
+    special |= {"touch_off": "touch off on", "steer": "are steered over"}
     return special.get(step.path.type, f"trace a {step.path.type} on")
 
 
 def _effort(step: Step) -> str:
     varies = step.force.profile or len(set(getattr(step.path, "forces", ()))) > 1
     force = f"at {'up to ' if varies else ''}{step.peak_force:g} N"
+    if step.probes:
+        return force
     if isinstance(step.path, Spot):
         return f"{force} for {step.path.duration:g} s"
     feeds = len(set(getattr(step.path, "speeds", ()))) > 1
@@ -108,7 +111,7 @@ def headline(run: Run, summary: dict[str, Any]) -> list[Figure]:
 
 def sections(timeline: Timeline) -> list[Html]:
     """Strokes, maps, force, path, surface and commands. Without a scenario, the measurements."""
-    plan = plan_of(timeline.run.scenario)
+    plan = plan_of(timeline.run.worked)
     if plan is None:
         return [wrench_section(timeline), joints_section(timeline, timeline.run.joint_names)]
     positional = plan.scenario.driver.takes_positions

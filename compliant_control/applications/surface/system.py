@@ -1,16 +1,25 @@
-"""An arm on a surface, between its steps: planning the way in, taring, and live changes."""
+"""An arm on a surface, between its steps: the requests that it takes, and the news that it has."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Real
-from pathlib import Path as Folder
 from typing import Any, cast
 
 import numpy as np
 
-from compliant_control.applications.surface.cell import Cell, has_headroom
+from compliant_control.applications.surface.cell import Cell
+from compliant_control.applications.surface.job_state import (
+    COMPLETED,
+    FAULTED,
+    PAUSED,
+    PAUSING,
+    RUNNING,
+    JobState,
+)
+from compliant_control.applications.surface.loading import make_source
 from compliant_control.applications.surface.runner import Runner
+from compliant_control.applications.surface.setup import Setup
 from compliant_control.control import system
 from compliant_control.control.arm_pipeline import make_arm_pipeline
 from compliant_control.control.estimation.estimator import ArmEstimator
@@ -28,27 +37,22 @@ from compliant_control.control.reference.generator import (
     SLOWEST_LAGGING,
     SLOWEST_TOUCHDOWN,
 )
-from compliant_control.control.reference.source import PathSource
+from compliant_control.control.supervision.monitor import search_depth
 from compliant_control.control.supervision.position_supervisor import PositionSupervisor
 from compliant_control.control.supervision.sequencer import may_tare
 from compliant_control.control.supervision.supervisor import ArmSupervisor
-from compliant_control.cspace.direct import DirectPlanner
-from compliant_control.cspace.job import plan_job
 from compliant_control.errors import Refused
 from compliant_control.identification.procedure import Identification
 from compliant_control.identification.room import Room
+from compliant_control.kernels import as_vec
 from compliant_control.learning.job import JobLearning
 from compliant_control.learning.learner import Learner
 from compliant_control.model.arm import Arm
-from compliant_control.scenario import Scenario, through
-from compliant_control.scenario.declare import declaration
-from compliant_control.scenario.task import PartSettings
+from compliant_control.scenario import Scenario
 from compliant_control.sensing.wrench import tare
-from compliant_control.task.described import make_surface
-from compliant_control.task.frame import PartFrame
 from compliant_control.task.job import Job, one_stroke
 from compliant_control.task.path import Path
-from compliant_control.task.time_scaling import TimeScaling
+from compliant_control.task.surface import Surface
 from compliant_control.task.tool import make_tool
 
 DETOUR = 120.0
@@ -66,13 +70,10 @@ class System(system.System):
         self.scenario = scenario
         self.arm = Arm(scenario)
         self.joint_names = list(self.arm.joint_names)
-        self.surface = make_surface(scenario)
-        job = plan_job(scenario, self.arm, self.surface)
         self.estimates_velocities = False
-        creeps = scenario.surface.type == "unknown" or scenario.driver.takes_positions
-        scaling = TimeScaling(cruise=scenario.path.speed, creeps=creeps)
-        source = PathSource(path=job.strokes[0].path, scaling=scaling)
-        parts = (scenario, self.arm, self.surface, make_tool(scenario), source)
+        setup = Setup.of(scenario, self.arm)
+        source = make_source(scenario, self.arm, setup.surface, setup.job.strokes[0].path)
+        parts = (scenario, self.arm, setup.surface, make_tool(scenario), source)
         if not scenario.driver.takes_positions:
             pipeline, evaluate = make_arm_pipeline(*parts, law, shadow)
         elif law is None:
@@ -81,12 +82,10 @@ class System(system.System):
             raise Refused("A law of your own gives a force. It needs driver.interface: effort.")
         self._supervisor = cast(ArmSupervisor, pipeline.supervisor)
         self.latch = self._supervisor.latch
-        roomy = has_headroom(scenario, self.surface, source.path)
-        self.cell = Cell(scenario, self.arm, self.surface, self._supervisor, pipeline.mode, roomy)
-        self._planner = DirectPlanner.of(scenario, self.arm, self.surface)
+        self.cell = Cell(setup, self.arm, self._supervisor, pipeline.mode)
         self.identification: Identification | None = None
         self._prepared: Identification | None = None
-        self._started = False
+        self._state = JobState()
         self._oscillations = 0
         self._later_fault = 0
         self._testing = self._supervisor.adaptation.gearing.pending
@@ -94,13 +93,20 @@ class System(system.System):
         self._learning = (
             JobLearning(scenario, self.arm, pipeline) if scenario.control.learn else None
         )
-        self._runner = Runner(job, pipeline, self._planner, self.cell, self._review_learning)
+        self.runner = Runner(setup, self.arm, pipeline, self.cell)
+        self.runner.on_stroke = self._review_learning
+        self.runner.on_setup = self._note_setup
         self._review_learning()
+
+    @property
+    def surface(self) -> Surface:
+        """As it is described, or where a touch-off has found it."""
+        return self.runner.setup.surface
 
     @property
     def job(self) -> Job:
         """The one that runs, or the next if it has just been replaced."""
-        return self._runner.job
+        return self.runner.setup.job
 
     @property
     def path(self) -> Path:
@@ -114,41 +120,107 @@ class System(system.System):
 
     @property
     def longest_run(self) -> float:
-        control = self.scenario.control
-        depth = control.clearance + self._supervisor.monitor.search_depth
-        slowest = SLOWEST_LAGGING if self.scenario.driver.takes_positions else SLOWEST_TOUCHDOWN
-        search = depth / (control.approach_speed or slowest)
-        move = 10 * self.arm.reach / self._planner.speed + DETOUR * bool(self.cell.obstacles)
-        speed = self._runner.speed
-        strokes = [replace(stroke, speed=speed or stroke.speed) for stroke in self.job.strokes]
-        return sum(30 + move + search + 2 * stroke.duration for stroke in strokes)
+        scenario = self.scenario
+        control = scenario.control
+        slowest = SLOWEST_LAGGING if scenario.driver.takes_positions else SLOWEST_TOUCHDOWN
+        moves = min(control.move_speed, scenario.limits.speed / 2)
+        seconds = 0.0
+        for stroke in self.job.strokes:
+            depth = control.clearance + search_depth(scenario) + 2 * stroke.path.leeway
+            seconds += 30 + depth / (control.approach_speed or slowest)
+            seconds += 10 * self.arm.reach / moves + DETOUR * bool(self.cell.obstacles)
+            seconds += 2 * replace(stroke, speed=self.runner.speed or stroke.speed).duration
+        return seconds
 
     @property
     def is_running(self) -> bool:
         idle = self.pipeline.mode.phase in (HOLD, FAULT)
         return not idle or self.pipeline.requests.start or self.work is not None
 
+    @property
+    def state(self) -> JobState:
+        """As it is after the last step."""
+        mode = self.pipeline.mode
+        rests = mode.at_rest or mode.standing_by or not self.pipeline.estimate.known
+        if rests and not (self.is_running or self.pipeline.requests.trip):
+            self._state.rest(mode.completed)
+        return self._state
+
     def start(self) -> None:
-        self.pipeline.mode.completed = False
-        self._started = True
-        self.cell.forget()
-        self.work = self._runner.depart(0)
+        self._state.start()
+        self._run(self.runner.begin())
 
     def stop(self) -> None:
-        self._started = self.pipeline.mode.between = False
-        super().stop()
+        self.state.stop()
+        self._halt()
+
+    def pause(self) -> None:
+        """Lift the tool, and keep the place."""
+        moves = self.state.name == RUNNING
+        self._state.pause()
+        if moves:
+            self._halt()
+
+    def resume(self) -> None:
+        """Go on from there."""
+        if self.state.name != PAUSING and self.is_running:
+            raise Refused("The task is already running.")
+        self._state.resume()
+        self._run(self.runner.go_on())
+
+    def prepare_job(self, setup: Setup) -> Callable[[], None]:
+        """The quick call that makes it the next job. Any thread may ask."""
+        prepared = self.runner.prepare(setup)
+
+        def take() -> None:
+            self.refuse_unless_free()
+            live = self.scenario.control
+            self.scenario = replace(setup.scenario, control=live)
+            self._state.replace()
+            self.pipeline.mode.completed = False
+            self.runner.take(prepared)
+
+        return take
+
+    def refuse_unless_free(self) -> None:
+        """Raise Refused if no other job can be taken now."""
+        mode = self.pipeline.mode
+        if self.is_running or (name := self.state.name) in (PAUSING, PAUSED):
+            raise Refused("A job is under way. Wait for its end or stop it, and send this again.")
+        if name == FAULTED and mode.fault and not mode.at_rest:
+            raise Refused("The arm is not at rest after its fault. Wait, and send this again.")
+
+    def steer(self, linear: Any, angular: Any, in_tool: bool) -> None:
+        """Give a steered stroke its next twist. Any other stroke pays no heed."""
+        try:
+            twist = np.array([linear, angular], float).reshape(2, 3)
+        except (TypeError, ValueError):
+            twist = np.full((2, 3), np.nan)
+        if not (np.abs(twist) < 1e6).all():
+            raise Refused("A twist is two vectors of three finite numbers: m/s, and rad/s.")
+        steering = self.runner.source.steering
+        steering.linear, steering.angular = map(as_vec, twist)
+        steering.in_tool = bool(in_tool)
+        steering.age = 0.0
+
+    def lift_from(self, surface: Surface) -> None:
+        """For a guard: the surface that another controller works on, in place of its own."""
+        cast(ArmEstimator, self.pipeline.estimator).surface.surface = surface
 
     def withdraw_start(self) -> None:
         """Drop a start of the task that has not moved the arm yet."""
-        if self._started and self.pipeline.mode.phase == HOLD and not self.pipeline.mode.between:
-            self._started = self.pipeline.requests.start = False
+        mode = self.pipeline.mode
+        waits = mode.phase == HOLD and self.is_running and not mode.between
+        if waits and self.state.name == RUNNING:
+            self.pipeline.requests.start = False
             self.work = None
+            self._state.replace()
 
     def identify(self) -> None:
         """Have an identification begin."""
         if self.pipeline.mode.shadow:
             raise Refused("A dry run does not move the arm, so it cannot be identified.")
-        self._started = False
+        self._state.rest(self.pipeline.mode.completed)
         self.cell.forget()
         self.identification = self.prepare_identification()
         self._prepared = None
@@ -167,7 +239,7 @@ class System(system.System):
         """Slow the motion along the path."""
         if not (isinstance(share, Real) and 0 <= share <= 1):
             raise Refused(f"The speed's share is {share}. Give a number from 0 to 1.")
-        self._runner.source.scaling.share = share
+        self.runner.source.scaling.share = share
 
     def tare(self, at_rest: bool) -> None:
         """Zero the sensor, unless what it reads may be a load."""
@@ -209,26 +281,16 @@ class System(system.System):
             supervisor = cast(PositionSupervisor, self.pipeline.supervisor)
             supervisor.force_bandwidth = force_bandwidth(self.scenario)
         speed = self.scenario.path.speed if "path.speed" in settings else None
-        self._runner.change(speed, self.scenario.force.peak if "force.target" in settings else None)
+        self.runner.change(speed, self.scenario.force.peak if "force.target" in settings else None)
         self._review_learning()
-
-    def scenario_through(self, points: Any) -> Scenario:
-        """The scenario with one pass along the points, in the root frame, for its job."""
-        try:
-            given = np.asarray(points).tolist()
-            waypoints = declaration(through.Polyline, "waypoints").kind.parse(given, Folder())
-        except ValueError as error:
-            raise Refused(f"The new path {error}") from None
-        if self.scenario.part != PartSettings():
-            in_part = PartFrame(self.scenario.part).points_in_part(waypoints)
-            waypoints = tuple(map(tuple, in_part.tolist()))
-        return replace(self.scenario.through(waypoints), source="The new path")
 
     def follow(self, path: Path) -> None:
         """Take a new path, and go there if the task is under way."""
-        self._runner.take(one_stroke(path, self.scenario.steps[0]))
+        runs = self.state.name == RUNNING and self.is_running and not self.pipeline.requests.trip
+        self.runner.follow(one_stroke(path, self.scenario.steps[0]))
         self.pipeline.mode.completed = False
-        if self._started and self.is_running and not self.pipeline.requests.trip:
+        self._state.replace()
+        if runs:
             self.pipeline.requests.stop = True
             self.start()
 
@@ -251,23 +313,39 @@ class System(system.System):
         self._oscillations = adaptation.oscillation.runs
         self._testing = adaptation.gearing.pending
         self._warn()
-        self._go_on()
-        rewound = estimate.clock.jumped and estimate.clock.interval < 0
-        if rewound and self.pipeline.mode.shadow and self._started:
-            self.start()
-
-    def _go_on(self) -> None:
-        """To the next stroke, if one has just ended and the job has not been stopped."""
         mode = self.pipeline.mode
-        if mode.between and mode.entered and not self._started:
+        if mode.fault and not self.pipeline.requests.resume:
+            if mode.completed:
+                self._state.rest(completed=True)
+            self._state.fail(str(FAULTS[mode.fault]), self.explain_fault())
+        runs = self._state.name == RUNNING
+        if mode.between and mode.entered and not runs:
             mode.between = False
         elif mode.between and mode.entered and self.work is None:
-            self.work = self._runner.depart(self._runner.source.stroke + 1)
+            self.work = self.runner.go_on()
+        rewound = mode.shadow and estimate.clock.jumped and estimate.clock.interval < 0
+        if rewound and self._state.name in (RUNNING, COMPLETED):
+            self.start()
+
+    def _run(self, work: Iterator[None]) -> None:
+        self.pipeline.mode.completed = False
+        self.cell.forget()
+        self.runner.fits.question = None
+        self.work = work
+
+    def _halt(self) -> None:
+        self.work = None
+        self.pipeline.mode.between = False
+        super().stop()
+
+    def _note_setup(self) -> None:
+        self._prepared = None
+        self.scenario = replace(self.scenario, part=self.runner.setup.scenario.part)
 
     def _review_learning(self) -> None:
         if self._learning:
-            stroke = self._runner.stroke
-            self.chore = self._learning.turn_to(self._runner.source.stroke, stroke) or self.chore
+            stroke = self.runner.stroke
+            self.chore = self._learning.turn_to(self.runner.source.stroke, stroke) or self.chore
 
     def _warn(self) -> None:
         mode = self.pipeline.mode

@@ -54,6 +54,7 @@ class ArmGenerator(Struct):
     first_pose: Array  # That in which the stroke began.
     clearance: float
     approach_speed: float  # As set, or 0 to derive it.
+    headroom: float = 0.0  # Metres over the described surface from which the true one may be met.
 
     @kernel
     def advance(self, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
@@ -88,7 +89,7 @@ def _fly(g: ArmGenerator, mode: ArmMode, estimate: ArmEstimate, reference: Refer
     """
     gentle = 0.7 * reference.force_goal * math.sqrt(estimate.contact.inverse_mass / STIFFEST)
     slowest = SLOWEST_TOUCHDOWN
-    gap = estimate.contact.gap
+    gap = estimate.contact.gap - g.headroom
     if mode.lag > 0:
         gentle = reference.force_goal / (STIFFEST_ARM * mode.lag)
         haste = clip(-gap / MISPLACED - 2, 1.0, SEEKING) if mode.phase == APPROACH else 1.0

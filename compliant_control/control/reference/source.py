@@ -3,10 +3,22 @@
 from typing import Protocol
 
 from compliant_control.control.arm_signals import ArmEstimate, ArmMode, Reference
-from compliant_control.control.phases import APPROACH, MOVE, SLIDE, near_surface
+from compliant_control.control.phases import APPROACH, MOVE, RETRACT, SLIDE, near_surface
 from compliant_control.control.reference.rehearsal import rehearse
+from compliant_control.control.reference.steering import Steering, set_down, steer
 from compliant_control.control.signals import enters
-from compliant_control.kernels import ZERO, Struct, cross, dot, kernel, unit
+from compliant_control.kernels import (
+    ZERO,
+    Array,
+    Struct,
+    assign,
+    cross,
+    dot,
+    kernel,
+    norm,
+    tangent,
+    unit,
+)
 from compliant_control.task.path import AXIS, BALANCE, HEADING, NORMAL, POSITION, Path
 from compliant_control.task.time_scaling import (
     TimeScaling,
@@ -16,6 +28,9 @@ from compliant_control.task.time_scaling import (
     is_slow,
     rewind,
 )
+
+WORKING = 0.5
+"""The share of its target from which the force works the surface."""
 
 
 class Source(Protocol):
@@ -30,36 +45,71 @@ class Source(Protocol):
 
 
 class PathSource(Struct):
-    """A `Source` that runs along a path, as fast as its time scaling allows."""
+    """A `Source` that runs along a path by its time scaling, or is steered from its start."""
 
     path: Path
     scaling: TimeScaling
+    steering: Steering
     dwell: float = 0.0  # Seconds at full force before it sets off.
     stroke: int = 0  # The path's place in the job,
     before: float = 0.0  # the share of the job that comes before it,
     share: float = 1.0  # and its own.
+    worked: float = 0.0  # The arc length up to which the tool has surely pressed,
+    pose: Array  # and the joint positions there.
+    ended: bool = False  # The tool has lifted at the path's end.
 
     @kernel
     def move(self, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
         scaling = self.scaling
         if enters(mode, MOVE):
             rewind(scaling)
+            scaling.s = self.path.begins
         elif mode.entered:
             scaling.speed = scaling.acceleration = 0.0
-        if mode.phase == SLIDE and mode.elapsed >= self.dwell:
+        steered = len(self.steering.fence) > 0
+        slides = mode.phase == SLIDE and mode.elapsed >= self.dwell
+        if slides:
+            _note_work(self, estimate, reference)
+        if slides and not steered:
             scaling.pace = mode.pace
             scaling.halting = mode.halting or mode.searching
             advance(scaling, self.path, estimate.clock.dt)
-        elif mode.phase == APPROACH and mode.rehearsal > 0 and not self.path.stays:
+        elif mode.phase == APPROACH and mode.rehearsal > 0 and not (self.path.stays or steered):
             rehearse(scaling, self.path, mode)
         reference.speed = scaling.speed
         reference.progress = scaling.s / self.path.length
-        reference.job_progress = self.before + self.share * reference.progress
         reference.stroke = self.stroke
         reference.at_end = at_end(scaling, self.path)
         reference.slow = is_slow(scaling)
         if near_surface(mode.phase):
             follow_path(scaling, self.path, estimate.contact.gap, reference)
+        if steered:
+            _steer(self, mode, estimate, reference)
+        reference.job_progress = self.before + self.share * reference.progress
+        if enters(mode, RETRACT):
+            self.ended = reference.at_end
+
+
+@kernel
+def _note_work(source: PathSource, estimate: ArmEstimate, reference: Reference) -> None:
+    """The reference is still the last cycle's. The tool counts as behind it by all of its error."""
+    if estimate.fresh and estimate.contact.force > WORKING * reference.force:
+        miss = tangent(reference.position - estimate.dynamics.position, reference.normal)
+        behind = 0.0 if source.path.stays else norm(miss)
+        source.worked = max(source.worked, source.scaling.s - behind)
+        assign(source.pose, estimate.dynamics.steady_q)
+
+
+@kernel
+def _steer(source: PathSource, mode: ArmMode, estimate: ArmEstimate, reference: Reference) -> None:
+    steering = source.steering
+    steering.age += estimate.clock.dt
+    reference.progress = 1.0 if steering.ended else 0.0
+    if enters(mode, APPROACH):
+        set_down(steering, estimate, reference)
+    if near_surface(mode.phase):
+        slid = mode.elapsed - source.dwell
+        steer(steering, source.scaling, source.path, slid, mode, estimate, reference)
 
 
 @kernel

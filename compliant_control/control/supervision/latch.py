@@ -68,6 +68,7 @@ def latches(latch: Latch, found: Finding, time: float, mode: Mode) -> bool:
     mode.fault = fault
     mode.fault_value = value
     mode.later_fault = NONE
+    mode.news = True
     return True
 
 
@@ -84,6 +85,7 @@ def resume(requests: Requests, mode: Mode) -> None:
 def stand_by(requests: Requests, mode: Mode) -> int:
     """Drop all requests but those about faults from outside. Returns the phase to hold in."""
     resume(requests, mode)
+    mode.news = mode.news or (requests.trip != NONE and mode.fault == NONE)
     mode.fault = mode.fault or requests.trip
     requests.start = requests.stop = False
     requests.trip = NONE

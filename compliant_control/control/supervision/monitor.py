@@ -82,6 +82,11 @@ def force_limit(scenario: Scenario) -> float:
     return scenario.limits.force or max(2.5 * scenario.peak_force, 10.0)
 
 
+def search_depth(scenario: Scenario) -> float:
+    """Metres below the described surface, down to which the true one is sought."""
+    return scenario.limits.search_depth + 2 * getattr(scenario.surface, "range", 0.0)
+
+
 def make_monitor(scenario: Scenario, joints: JointLimits) -> Monitor:
     """With the scenario's limits, or their defaults."""
     limits = scenario.limits
@@ -92,7 +97,7 @@ def make_monitor(scenario: Scenario, joints: JointLimits) -> Monitor:
         speed=limits.speed,
         path_error=limits.path_error,
         clearance=scenario.control.clearance,
-        search_depth=limits.search_depth + 2 * getattr(scenario.surface, "range", 0.0),
+        search_depth=search_depth(scenario),
         collision_force=limits.collision_force or min(max(scenario.peak_force, 5.0), 25.0),
         sensor=SensorMonitor(
             disagreement=limits.disagreement or 0.0, described=scenario.surface.type != "unknown"

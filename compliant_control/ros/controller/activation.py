@@ -14,7 +14,7 @@ from compliant_control.recording.format import Outcome
 from compliant_control.ros.controller.custody import Custody
 from compliant_control.ros.controller.events import EventLog
 from compliant_control.ros.controller.identification import identification_topic
-from compliant_control.ros.controller.paths import Paths
+from compliant_control.ros.controller.planner import Planner
 from compliant_control.ros.controller.preflight import Preflight
 from compliant_control.ros.controller.requests import Requests
 from compliant_control.ros.controller.slider import Slider
@@ -44,12 +44,12 @@ class Activation:
         controller: Controller,
         options: ControllerOptions,
         preflight: Preflight,
-        paths: Paths | None,
+        planner: Planner | None,
     ) -> None:
         self.controller = controller
         self._process = process
         self._options = options
-        self._paths = paths
+        self._planner = planner
         self.finished = threading.Event()
         """Set once `drive` has sent its last command."""
         self.outcome: Outcome | None = None
@@ -61,9 +61,9 @@ class Activation:
         link = DriverLink(node, scenario, controller.joint_names, commanding=not options.dry_run)
         self.loop = loop = _make_loop(node, controller, link)
         self.custody = Custody(process, loop, link.commands.topic) if link.commands else None
-        self.requests = Requests(loop, preflight, paths, self.custody)
+        self.requests = Requests(loop, preflight, planner, self.custody)
         self.slider = None
-        if paths and scenario.driver.speed_topic:
+        if planner and scenario.driver.speed_topic:
             self.slider = Slider(node, scenario.driver, self.requests.send)
         self._not_started: tuple[str, str] | None = None
         """The fault and the message of an `autostart` that was refused."""
@@ -147,8 +147,8 @@ class Activation:
         if self._options.autostart and scenario.check:
             self._check_autostart()
         link = self.loop.link
-        if self._paths and link.commands and not scenario.driver.lockstep:
-            self._paths.meet(link.states.topic, link.commands.topic)
+        if self._planner and link.commands and not scenario.driver.lockstep:
+            self._planner.meet(link.states.topic, link.commands.topic)
 
     def _check_autostart(self) -> None:
         try:
@@ -187,6 +187,8 @@ class Activation:
         finite = self._options.exit_when_done
         refused = False
         loop.mailbox.after["obstacles"] = self._keep_planning_off_the_loop
+        if any(step.probes for step in self.controller.scenario.steps):
+            loop.mailbox.apply("await_plans")
         if self.controller.scenario.obstacles:
             self._keep_planning_off_the_loop()
         while not (self._told_to_end or loop.live or (finite and refused)):
@@ -217,7 +219,7 @@ class Activation:
         """The bound takes a pass over the path, so it is renewed only when it is reached."""
         if not self._options.autostart or self.loop.time < self._longest_run:
             return False
-        if self.slider and self.slider.has_slowed:  # The operator may take any time.
+        if self.requests.unhurried or (self.slider and self.slider.has_slowed):
             return False
         self._longest_run = self.controller.longest_run
         return self.loop.time >= self._longest_run

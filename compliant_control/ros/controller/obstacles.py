@@ -1,10 +1,8 @@
-"""Obstacles as markers, in and out, and the worker that plans around them."""
+"""Obstacles as markers, in and out."""
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from operator import attrgetter
-from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -16,11 +14,11 @@ from rclpy.serialization import deserialize_message
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from compliant_control.control.planning import PlanRequest, to_request
 from compliant_control.controller import Controller
 from compliant_control.cspace.solids import obstacle_solid
-from compliant_control.cspace.worker import Worker
 from compliant_control.errors import CompliantControlError, Refused
+from compliant_control.model.arm import Arm
+from compliant_control.ros.controller.frames import pose_of
 from compliant_control.ros.runtime.wire import LATCHED, RawSubscription
 from compliant_control.scenario import obstacles as shapes
 
@@ -40,40 +38,21 @@ class Obstacles:
         self, node: Node, controller: Controller, send: Callable[[str, Any], None]
     ) -> None:
         self._cell = controller.cell
+        self._arm = controller.arm
         self._frame = controller.arm.root_frame
         self._send = send
-        self._cell.planner.margin({})  # Reading the arm's shapes later would stall the loop.
+        self._cell.cover.margin({})  # Reading the arm's shapes later would stall the loop.
         self._in = RawSubscription(node, MarkerArray, "~/set_obstacles", QoSProfile(depth=DEPTH))
         self._out = node.create_publisher(MarkerArray, "~/markers/obstacles", LATCHED)
-        self._worker = Worker(controller.scenario)
-        self._asker = Thread()
-        self._asked: PlanRequest | None = None
         self._drawn: dict[str, shapes.Obstacle] | None = None
         self._complaint = ""
-        if self._cell.obstacles and not controller.scenario.driver.lockstep:
-            self._worker.start()
 
     def poll(self) -> None:
-        """Take new markers, hand a waiting plan request to the worker, and draw what changed."""
+        """Take new markers, and draw what changed."""
         self._listen()
-        request = self._cell.question
-        if request is not None and request is not self._asked and not self._asker.is_alive():
-            self._asked = request
-            self._asker = Thread(target=self._ask, args=(request,), daemon=True)
-            self._asker.start()
         if (obstacles := self._cell.obstacles) != self._drawn:
             self._drawn = obstacles
             self._out.publish(to_markers(obstacles, self._frame))
-
-    def close(self) -> None:
-        """End the worker's process."""
-        self._worker.close()
-
-    def _ask(self, request: PlanRequest) -> None:
-        log.info("Planning a way in among %d obstacles.", len(request.obstacles))
-        plan = self._worker.plan(request)
-        with suppress(Refused):  # The task was stopped, or started anew.
-            self._send("route", to_request(request.number, plan))
 
     def _listen(self) -> None:
         for _ in range(DEPTH):
@@ -90,7 +69,7 @@ class Obstacles:
 
     def _note(self, marker: Any, changes: dict[str, Any]) -> None:
         name = f"{marker.ns}/{marker.id}" if marker.id or not marker.ns else marker.ns
-        shape = None if marker.action == Marker.DELETE else from_marker(marker, self._frame)
+        shape = None if marker.action == Marker.DELETE else from_marker(marker, self._arm)
         self._cell.check({name: shape})
         changes[name] = shape
 
@@ -104,16 +83,16 @@ class Obstacles:
             self._complaint = str(error)
 
 
-def from_marker(marker: Any, root_frame: str) -> dict[str, Any]:
+def from_marker(marker: Any, arm: Arm) -> dict[str, Any]:
     """The obstacle as a scenario would give it. An oval gets the round shape that holds it."""
-    if (frame := marker.header.frame_id).lstrip("/") != root_frame.lstrip("/"):
-        raise Refused(f"Its frame_id is {frame!r}. Use the URDF's root frame, {root_frame!r}.")
-    center = list(_xyz(marker.pose.position))
+    pose = arm.frame_in_root(marker.header.frame_id) * pose_of(
+        marker.pose.position, marker.pose.orientation
+    )
+    center = pose.translation.tolist()
+    rotation = pose.rotation
     size = list(_xyz(marker.scale))
-    xyzw = np.array([*_xyz(marker.pose.orientation), marker.pose.orientation.w])
-    if not np.isfinite([*xyzw, *size]).all():
-        raise Refused("Its orientation or its scale is not finite.")
-    rotation = pin.Quaternion(xyzw).normalized().matrix() if xyzw.any() else np.eye(3)
+    if not np.isfinite(size).all():
+        raise Refused("Its scale is not finite.")
     if marker.type == Marker.CUBE:
         rpy = pin.rpy.matrixToRpy(rotation).tolist()
         return {"type": "box", "center": center, "size": size, "rpy": rpy}

@@ -12,6 +12,9 @@ from compliant_control.kernels import Array
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.plant import PlantSettings
 
+UNMOVED = 0.005
+"""rad in each joint, within which a verdict still holds."""
+
 log = logging.getLogger(__name__)
 
 
@@ -21,6 +24,7 @@ class Checker:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._last: tuple[Scenario, Check] | None = None
+        self._judged: tuple[Check, Array, Verdict] | None = None
 
     def verdict(self, scenario: Scenario, positions: Array | None) -> Verdict:
         """The findings alone. `positions` are in the order of `joint_names`, or None if unheard."""
@@ -31,8 +35,13 @@ class Checker:
             start = None
             if positions is not None and np.isfinite(positions).all():
                 start = check.arm.to_chain(positions.tolist())
-            verdict = check.verdict(start)
-        return Verdict(verdict.problems, verdict.warnings)
+            same = self._judged if self._judged and self._judged[0] is check else None
+            if same and start is not None and np.abs(start - same[1]).max() < UNMOVED:
+                return same[2]
+            whole = check.verdict(start)
+            verdict = Verdict(whole.problems, whole.warnings)
+            self._judged = None if start is None else (check, start, verdict)
+        return verdict
 
     def check(self, scenario: Scenario) -> Check:
         """Only the task changes while a node is configured, so the arm is loaded once."""

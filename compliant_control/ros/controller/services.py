@@ -1,4 +1,4 @@
-"""The operator's services, served so that `stop` never waits for another request."""
+"""The operator's services, served so that `stop` and `pause` never wait for another request."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -15,17 +15,19 @@ from compliant_control.ros.runtime.realtime import URGENT
 from compliant_control.ros.runtime.repeater import Repeater
 from compliant_control.ros.runtime.wire import RawServices
 
+HALTS = ("stop", "pause")
+
 Serve = Callable[[str, Callable[[], bool]], str]
-"""Takes a service's name, and a call that tells whether `stop` has come since the request did.
+"""Takes a service's name, and a call that tells whether one of HALTS has come since the request.
 Returns the answer, or raises the reason for a refusal."""
 
 
 class Services:
-    """One thread, at the loop's priority, receives all and answers `stop`; another, the rest."""
+    """One thread, at the loop's priority, receives all and answers HALTS; another, the rest."""
 
     def __init__(self, process: Process, names: Iterable[str], serve: Serve) -> None:
         # Of a start and a stop that are found together, the stop is taken to be the later.
-        self._names = sorted(names, key=lambda name: name == "stop")
+        self._names = sorted(names, key=lambda name: name in HALTS)
         self._services = RawServices(process.node, Trigger, [f"~/{n}" for n in self._names])
         self._serve = serve
         self._stops = 0
@@ -45,7 +47,7 @@ class Services:
 
     def _receive(self) -> None:
         for index, respond in self._services.wait(IDLE_NS):
-            if (name := self._names[index]) == "stop":
+            if (name := self._names[index]) in HALTS:
                 self._stops += 1
                 self._answer(name, respond, self._stops)
             else:

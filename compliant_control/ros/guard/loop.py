@@ -7,6 +7,7 @@ import numpy as np
 from rclpy.node import Node
 from std_msgs.msg import Float64MultiArray
 
+from compliant_control.applications.surface.system import System
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.controller import Controller
 from compliant_control.kernels import Array
@@ -22,6 +23,7 @@ from compliant_control.ros.guard.protocol import (
     tolerated_states,
 )
 from compliant_control.ros.guard.silence import Silence
+from compliant_control.ros.guard.surface import SurfaceListener
 from compliant_control.ros.guard.turns import in_same_turn
 from compliant_control.ros.loop.pacer import IDLE_NS, Pacer
 from compliant_control.ros.runtime.ring import Ring
@@ -47,6 +49,8 @@ class GuardLoop:
             node, Float64MultiArray, report_topic(scenario.driver), sensor_qos(1)
         )
         self._tool = ToolSwitch(node, scenario.driver, FLEETING)
+        system = controller.system
+        self._surface = SurfaceListener(node, system) if isinstance(system, System) else None
         controller.stand_by()
         self.link = link = DriverLink(node, scenario, names)
         assert link.commands is not None
@@ -145,6 +149,8 @@ class GuardLoop:
                 self._let_go()
             self.silence.sign_of_life()
             self._voice.announce(self.engaged)
+        if self._surface and not self.engaged:
+            self._surface.listen()
         taken = self._heard.take()
         # A driver refuses a misshapen command, and so it is no sign of life.
         if taken and not self.engaged and (command := self._decode(taken[0])) is not None:

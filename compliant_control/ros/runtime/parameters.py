@@ -13,9 +13,9 @@ from rclpy.parameter import Parameter
 
 from compliant_control.errors import CompliantControlError, Refused, ScenarioError, suggest
 from compliant_control.ros.runtime.options import NodeOptions
-from compliant_control.ros.runtime.waypoints import PackedWaypoints, packed
 from compliant_control.scenario import Scenario, flatten, load_scenario
 from compliant_control.scenario.declare import declaration, declarations
+from compliant_control.scenario.packed import PackedText, PackedWaypoints, packed
 from compliant_control.scenario.reader import read_text
 
 Options = TypeVar("Options", bound=NodeOptions)
@@ -109,8 +109,8 @@ class Parameters(Generic[Options]):
                 raise Refused(f'{name} cannot be deleted. For its default, set it to "null".')
             value = from_parameter(name, value.tolist() if isinstance(value, array) else value)
             now = present[name]
-            if isinstance(now, PackedWaypoints):
-                now = str(now)
+            if isinstance(now, (PackedWaypoints, PackedText)):
+                now = to_parameter(now)
             same = (value, type(value) is bool) == (now, type(now) is bool)
             if not same or self.is_live(name):  # A topic may have changed it since it was shown.
                 changes[name] = value
@@ -145,6 +145,8 @@ def to_parameter(value: Any) -> Any:
         return value
     if isinstance(value, PackedWaypoints):
         return str(value)
+    if isinstance(value, PackedText):
+        return f"{len(value)} characters, too many to list"
     chunks = json.JSONEncoder(default=str).iterencode(value)  # `dumps` would hold the interpreter.
     return "".join(chunks)
 

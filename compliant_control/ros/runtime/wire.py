@@ -1,4 +1,4 @@
-"""Topics as raw bytes, and services, past the executor: all calls of rclpy's C bindings."""
+"""Topics as raw bytes, and services, past the executor, by rclpy's C bindings."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -6,8 +6,6 @@ from functools import partial
 from time import monotonic_ns
 from typing import Any
 
-from rclpy.callback_groups import CallbackGroup
-from rclpy.impl.implementation_singleton import rclpy_implementation as bindings
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import serialize_message
@@ -15,6 +13,8 @@ from rclpy.serialization import serialize_message
 from compliant_control.kernels import Array
 from compliant_control.messages.cdr import BLANK as BLANK
 from compliant_control.messages.cdr import Form, restamped
+from compliant_control.ros.runtime.subscription import NeverExecuted, wait_set
+from compliant_control.ros.runtime.subscription import RawSubscription as RawSubscription
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """A reader that joins late still gets the last message."""
@@ -50,7 +50,7 @@ class FormPublisher(RawPublisher):
     """
 
     def __init__(self, node: Node, form: Any, topic: str, qos: QoSProfile) -> None:
-        super().__init__(node, type(form), topic, qos, callback_group=_NeverExecuted())
+        super().__init__(node, type(form), topic, qos, callback_group=NeverExecuted())
         self._form = Form(serialize_message(form))
 
     def fill_in(self, numbers: Array, stamp_ns: int | None = None) -> None:
@@ -59,49 +59,26 @@ class FormPublisher(RawPublisher):
         self.publish(data if stamp_ns is None else restamped(data, stamp_ns))
 
 
-class RawSubscription:
-    """Has no callback: its owner waits for serialized messages, and takes them."""
-
-    def __init__(self, node: Node, message_type: type, topic: str, qos: QoSProfile) -> None:
-        self._node = node
-        self._subscription = node.create_subscription(
-            message_type, topic, lambda _: None, qos, callback_group=_NeverExecuted(), raw=True
-        )
-        self._handle = self._subscription.handle
-        self.topic: str = self._subscription.topic_name
-        self.take: Callable[[], tuple[bytes, Any] | None] = partial(
-            self._handle.take_message, message_type, True
-        )
-        """The oldest message and its metadata, or None."""
-        self._wait_set = _wait_set(node, subscriptions=1)
-
-    @property
-    def publishers(self) -> int:
-        """How many have been discovered. One that was killed counts for many seconds more."""
-        return self._node.count_publishers(self.topic)
-
-    def wait(self, timeout_ns: int) -> None:
-        """Sleep until there is a message to take, or the time is up."""
-        self._wait_set.clear_entities()
-        self._wait_set.add_subscription(self._handle)
-        self._wait_set.wait(timeout_ns if timeout_ns > 0 else 0)
-
-
 class BlockingClient:
     """Waits for each answer, on one thread at a time."""
 
     def __init__(self, node: Node, service_type: Any, name: str) -> None:
-        self._client = node.create_client(service_type, name, callback_group=_NeverExecuted())
+        self._client = node.create_client(service_type, name, callback_group=NeverExecuted())
         self.name: str = node.resolve_service_name(name)
-        self._wait_set = _wait_set(node, clients=1)
+        self._wait_set = wait_set(node, clients=1)
 
     @property
     def ready(self) -> bool:
         """Whether a server has been discovered."""
         return bool(self._client.service_is_ready())
 
-    def call(self, request: Any, patience: float) -> Any:
-        """The response. None if there is no server, or it takes over so many seconds."""
+    def call(
+        self, request: Any, patience: float, meanwhile: Callable[[], None] | None = None
+    ) -> Any:
+        """The response. None if there is no server, or it takes over so many seconds.
+
+        `meanwhile` is called again and again, and does the waiting.
+        """
         handle = self._client.handle
         if not self.ready:
             return None
@@ -111,12 +88,14 @@ class BlockingClient:
             left_ns = max(0, give_up_ns - monotonic_ns())
             self._wait_set.clear_entities()
             self._wait_set.add_client(handle)
-            self._wait_set.wait(left_ns)
+            self._wait_set.wait(0 if meanwhile else left_ns)
             header, response = handle.take_response(self._client.srv_type.Response)
             if header is not None and header.request_id.sequence_number == number:
                 return response
             if header is None and not left_ns:
                 return None
+            if meanwhile:
+                meanwhile()
 
 
 class RawServices:
@@ -124,12 +103,10 @@ class RawServices:
 
     def __init__(self, node: Node, service_type: Any, names: Sequence[str]) -> None:
         self._services = [
-            node.create_service(
-                service_type, name, lambda *_: None, callback_group=_NeverExecuted()
-            )
+            node.create_service(service_type, name, lambda *_: None, callback_group=NeverExecuted())
             for name in names
         ]
-        self._wait_set = _wait_set(node, services=len(names))
+        self._wait_set = wait_set(node, services=len(names))
 
     def wait(self, timeout_ns: int) -> Iterator[tuple[int, Callable[[Any], None]]]:
         """For each request that comes in this time, its service's index, and a call to respond."""
@@ -146,21 +123,3 @@ class RawServices:
 def _respond(service: Any, header: Any, response: Any) -> None:
     with suppress(RuntimeError):  # The client has gone.
         service.send_response(response, header)
-
-
-def _wait_set(node: Node, subscriptions: int = 0, clients: int = 0, services: int = 0) -> Any:
-    with node.context.handle:
-        return bindings.WaitSet(subscriptions, 0, 0, clients, services, 0, node.context.handle)
-
-
-class _NeverExecuted(CallbackGroup):
-    """An executor does not wait on this group's members, so their messages do not wake it."""
-
-    def can_execute(self, entity: Any) -> bool:
-        return False
-
-    def beginning_execution(self, entity: Any) -> bool:
-        return False
-
-    def ending_execution(self, entity: Any) -> None:
-        pass

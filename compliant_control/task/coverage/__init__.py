@@ -29,7 +29,7 @@ COARSEST = 0.002
 
 def lay_out(scenario: Scenario, settings: Cover | Edge) -> Layout:
     """The strokes of a planned path. Raises ScenarioError, with the cause and the fix."""
-    frame = PartFrame(scenario.part)
+    frame = PartFrame.of(scenario)
     surface = frame.surface(scenario.surface)
     file = getattr(surface, "file", None)
     version = (file.stat().st_size, file.stat().st_mtime_ns) if file and file.exists() else None
@@ -46,7 +46,7 @@ def _lay_out(
     settings: Cover | Edge,
     _version: object,
 ) -> Layout:
-    facing = _facing(frame, surface, settings)
+    facing = frame.facing(surface, settings.facing)
     region = Region.of(np.array(settings.region), frame, facing) if settings.region else None
     vertices, faces = triangles(surface, region, facing)
     axes = axes_about(facing, *frame.rotation.T)
@@ -65,16 +65,6 @@ def _lay_out(
         return follow_edges(patches, facets, tool, settings, region, near)
     patches = Survey(vertices, faces, region, settings).patches(axes, COARSEST / 2)
     return follow_edges(patches, make_facets(vertices, faces), tool, settings, None, near)
-
-
-def _facing(frame: PartFrame, surface: task.SurfaceSettings, settings: Cover | Edge) -> Matrix:
-    if settings.facing:
-        return frame.directions(settings.facing)
-    if isinstance(surface, task.Plane):
-        return np.array(surface.normal)
-    if isinstance(surface, task.Unknown):
-        return -np.array(surface.approach)
-    return np.array(getattr(surface, "facing", None) or frame.directions(task.UP))
 
 
 def _along(direction: Matrix, facing: Matrix) -> Matrix:

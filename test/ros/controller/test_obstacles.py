@@ -12,6 +12,7 @@ from compliant_control import load_scenario
 from compliant_control.control.planning import to_request
 from compliant_control.cspace.worker import Worker
 from compliant_control.errors import Refused
+from compliant_control.model.arm import Arm
 from compliant_control.offline import run_offline
 from compliant_control.ros.controller.markers import LATCHED
 from compliant_control.ros.controller.obstacles import from_marker, to_markers
@@ -85,10 +86,10 @@ def test_markers_read_back_as_the_obstacles_they_show():
         "c": {"type": "sphere", "center": [0, 0, 1], "radius": 0.5},
     }
     for marker in to_markers(Obstacles().parse(given, None), "base").markers[1:]:
-        read = from_marker(marker, "base")
+        read = from_marker(marker, Arm(load_scenario("default")))
         assert read.pop("type") == given[marker.ns]["type"]
         for key, value in read.items():
             np.testing.assert_allclose(value, given[marker.ns][key], atol=1e-12)
     marker.type = Marker.ARROW
     with pytest.raises(Refused, match="Use CUBE"):
-        from_marker(marker, "base")
+        from_marker(marker, Arm(load_scenario("default")))

@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path as File
 
 import numpy as np
@@ -14,7 +15,7 @@ from support.nodes import QUICK, node_bench
 from support.recordings import gives_its_torques_back, read_whole
 
 from compliant_control.errors import Refused
-from compliant_control.ros.controller.paths import Paths
+from compliant_control.ros.controller.planner import Planner
 from compliant_control.scenario import load_scenario
 
 COUNT = 50_000
@@ -34,10 +35,10 @@ def circles():
 
 
 def builder(controller):
-    """The id of the controller's child process that builds paths."""
+    """The id of the controller's child process that builds planner."""
     lists = File(f"/proc/{controller.process.pid}/task").glob("*/children")
     children = [child for file in lists for child in file.read_text().split()]
-    (found,) = (c for c in children if b"path_node" in File(f"/proc/{c}/cmdline").read_bytes())
+    (found,) = (c for c in children if b"planner_node" in File(f"/proc/{c}/cmdline").read_bytes())
     return int(found)
 
 
@@ -59,7 +60,7 @@ def test_another_process_hears_and_builds_it_while_the_loop_runs_and_stop_is_ans
         arm = DrivenArm(bench, QUICK, {})
         arm.start_controller(autostart=True, record=str(tmp_path / "run"))
         publish = bench.talk(Path, "controller_node/set_path")
-        assert bench.until(lambda: listeners(bench)) == [f"_paths_{arm.controller.process.pid}"]
+        assert bench.until(lambda: listeners(bench)) == [f"_planner_{arm.controller.process.pid}"]
 
         frozen = builder(arm.controller)
         os.kill(frozen, signal.SIGSTOP)  # However long it takes, nothing else waits for it.
@@ -91,22 +92,23 @@ def test_another_process_hears_and_builds_it_while_the_loop_runs_and_stop_is_ans
 def test_its_process_leaves_dds_by_itself_though_another_thread_goes_on_asking(tmp_path):
     """One that is killed may keep a lock in its peers' shared memory, which can crash them."""
     with node_bench(tmp_path) as bench, ThreadPoolExecutor() as pool:
-        paths = Paths(bench.node)
-        assert not paths.has_path()
-        process = paths._process.start()
-        closing = pool.submit(paths.close)
+        planner = Planner(bench.node)
+        assert planner.ask("next_message") is None
+        process = planner._process.start()
+        closing = pool.submit(planner.close)
         while not closing.done():
-            assert not paths.has_path()
+            with suppress(Refused):
+                planner.ask("next_message")
     assert process.returncode == 0
 
 
 def test_a_process_that_hangs_is_killed_and_its_question_refused(tmp_path):
     with node_bench(tmp_path) as bench, ThreadPoolExecutor() as pool:
-        paths = Paths(bench.node)
-        process = paths._process.start()
+        planner = Planner(bench.node)
+        process = planner._process.start()
         process.send_signal(signal.SIGSTOP)
-        asking = pool.submit(paths.verdict, load_scenario("default"), None)
-        paths.close()
+        asking = pool.submit(planner.verdict, load_scenario("default"), None)
+        planner.close()
         with pytest.raises(Refused, match="shutting down"):
             asking.result()
     assert process.returncode == -signal.SIGKILL

@@ -1,4 +1,4 @@
-"""The node's end of `path_node`, which hears, builds and checks paths in another process."""
+"""The node's end of `planner_node`, which hears, plans and checks jobs in another process."""
 
 from contextlib import suppress
 from threading import Lock
@@ -10,7 +10,8 @@ from compliant_control.child_process import ChildProcess
 from compliant_control.cspace.check import Verdict
 from compliant_control.errors import CompliantControlError, Refused
 from compliant_control.kernels import Array
-from compliant_control.ros.controller.path_builder import BuiltPath
+from compliant_control.ros.controller import planner_node
+from compliant_control.ros.controller.planner_node import TOPICS
 from compliant_control.ros.driver.handover import ENDING
 from compliant_control.scenario import Scenario
 
@@ -24,25 +25,16 @@ The node then hears nothing for a second, and can crash if it ends meanwhile.
 """
 
 
-class Paths:
+class Planner:
     """Any thread but the loop's may ask. Each call waits, and raises the reason for a refusal."""
 
     def __init__(self, node: Node) -> None:
-        self.topic: str = node.resolve_topic_name("~/set_path")
-        module = "compliant_control.ros.controller.path_node"
-        self._process = ChildProcess(module, node.get_namespace(), self.topic, grace=GRACE)
+        self.topics: dict[str, str] = {k: node.resolve_topic_name(f"~/set_{k}") for k in TOPICS}
+        arguments = node.get_namespace(), *self.topics.values()
+        self._process = ChildProcess(planner_node.__name__, *arguments, grace=GRACE)
         self._process.start()
         self._lock = Lock()
-        self._closed = False
-
-    def has_path(self) -> bool:
-        """Whether a message waits for `build`."""
-        try:
-            return self._ask("has_path")
-        except Refused:
-            if self._closed:
-                return False
-            raise
+        self.closed = False
 
     def meet(self, *topics: str) -> None:
         """Wait until the process and the publishers of these topics have found each other.
@@ -50,28 +42,25 @@ class Paths:
         A node can stand for a third of a second as Fast DDS opens another's port in shared memory.
         """
         with suppress(Refused):
-            self._ask("meet", topics, DISCOVERY)
-
-    def build(self, scenario: Scenario, positions: Array | None) -> BuiltPath:
-        """The newest message, in place of the scenario's path."""
-        return self._ask("build", scenario, positions)
+            self.ask("meet", topics, DISCOVERY)
 
     def verdict(self, scenario: Scenario, positions: Array | None) -> Verdict:
         """As `Checker.verdict`."""
-        return self._ask("check", scenario, positions)
+        return self.ask("check", scenario, positions)
 
     def close(self) -> None:
         """End the process, and refuse whoever waits for it."""
-        self._closed = True
+        self.closed = True
         self._process.close()
 
-    def _ask(self, *question: Any) -> Any:
+    def ask(self, *question: Any) -> Any:
+        """Call a method of `PlannerNode` or of `Workshop`, by its name."""
         with self._lock:
             try:
-                answer = None if self._closed else self._process.ask(question)
+                answer = None if self.closed else self._process.ask(question)
             except ChildProcessError:
-                answer = Refused("The process that builds paths has ended. Try again.")
-            if self._closed:
+                answer = Refused("The process that plans has ended. Try again.")
+            if self.closed:
                 self._process.close()  # It may have been started anew meanwhile.
                 raise Refused(ENDING)
         if isinstance(answer, CompliantControlError):

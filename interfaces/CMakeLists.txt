@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.20)
+project(compliant_control_interfaces)
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+rosidl_generate_interfaces(${PROJECT_NAME} action/RunJob.action)
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()
