@@ -151,11 +151,15 @@ def driven(node: str, rate: int, load: Sequence[str] = (), script: str = "") -> 
             stack.callback(child.stop)
             return child
 
+        def checked() -> int:
+            return user.output.read_text().count("Checked")
+
+        sends = {"jobs", "paths"} & {*load}
         user = start("user.py", box.namespace, bench.trace, *load)
         if node == "ours":
             own = {"record": str(folder / "bag")} if "record" in load else {}
             own |= {"trace": str(bench.trace)} if "viewer" in load else {}
-            own |= {"scenario": "default", "autostart": True} | settings
+            own |= {"scenario": "default", "autostart": "jobs" not in load} | settings
             arguments = box.arguments("controller_node", own)
             child = start(script, *arguments) if script else box.start("controller_node", own)
         else:
@@ -167,13 +171,18 @@ def driven(node: str, rate: int, load: Sequence[str] = (), script: str = "") -> 
         driver = Driver(bench.node, plant, child, closed=node == "ours")
         with _real_time():
             driver.warm_up(UNTIL_SLIDING if node == "ours" else 0.5)
+            while user.running and sends and not checked():
+                driver.run(0.5)
+            before = checked()
             yield driver
+        if sends and checked() == before:
+            raise RuntimeError(f"Nothing was checked meanwhile. {user.output.read_text()}")
         log = child.output.read_text()
         if fault := re.search("Fault .*", log):
             raise FaultError(fault[0])
         if not user.running:
             raise RuntimeError(log + user.output.read_text())
-        if node == "ours" and ": slide" not in log:
+        if node == "ours" and "jobs" not in load and ": slide" not in log:
             raise FaultError("It logged no slide: the loop may have starved its other threads.")
 
 

@@ -28,6 +28,7 @@ from compliant_control.offline import run_offline
 ROUNDS, SECONDS = 3, 5.0
 """Each node and the bare loop take turns, so that a slow spell of the machine falls on all."""
 LOADS = ("parameters", "services", "record", "viewer")
+SENT = ("jobs", "paths")
 MOST_STOLEN, TRIES = 0.005, 5
 """A run, ours or a peer's, is repeated if a virtual machine's host took more of its time."""
 MEDIAN, P99 = 0, 1
@@ -105,6 +106,7 @@ def starts() -> Iterator[Row]:
 
 def loops() -> Iterator[Row]:
     loads = {"": (), **{f": {load}": (load,) for load in LOADS}, ": all four": LOADS}
+    loads |= {f": {load}": (load,) for load in SENT}
     runs = {name: ("ours", 1000, load) for name, load in loads.items()}
     runs |= {peer: (peer, 1000) for peer in ("callback", "timer")}
     runs |= {rate: ("ours", rate) for rate in (2000, 4000)}
@@ -125,7 +127,7 @@ def loops() -> Iterator[Row]:
     bare_jitter = np.abs(np.diff(bare[1000])).ravel()
     for name in loads:
         ours, echo = timings[name].latency, timings["callback"].latency
-        yield beside(f"state to command, µs{name}", ours, echo, MEDIAN, 1)
+        yield beside(f"state to command, µs{name}", ours, echo, MEDIAN, 0.7)
     for name in loads:
         yield beside(f"period jitter, µs{name}", timings[name].jitter, bare_jitter, P99, 3)
     yield beside(
@@ -137,7 +139,8 @@ def loops() -> Iterator[Row]:
         if runs[name][0] == "ours":
             late, peer = timings[name].late, np.mean(np.array(bare[rate]) > 1e6 / rate)
             measure = f"late at {rate} Hz{name if name in loads else ''}"
-            yield Row(measure, f"{late:.2%}", f"{peer:.2%}", missed=rate < 4000 and late > 0.01)
+            most = 0.005 if str(name).endswith(SENT) else 0.01
+            yield Row(measure, f"{late:.2%}", f"{peer:.2%}", missed=rate < 4000 and late > most)
     for rate in bare:
         failed = faults[rate]
         yield Row(f"runs that failed at {rate} Hz", str(failed), missed=rate < 4000 and failed > 0)

@@ -1,23 +1,27 @@
 """What a user does beside the node, at ordinary priority. It always subscribes to all telemetry.
 
-    python user.py NAMESPACE TRACE [parameters] [services] [viewer]
+    python user.py NAMESPACE TRACE [parameters] [services] [viewer] [jobs] [paths]
 
 parameters: set two live settings, and read every parameter, ten times a second.
 services: call tare and clear_fault, and ask for the lifecycle state, ten times a second.
 viewer: show the run in 3D, as sim --view does, in Chromium.
+jobs: send one job after another to a node that holds. Each has a mesh in a new place, and is taken.
+paths: to a node that slides, send a job and a long path, which ends out of reach. Both are refused.
 """
 
+import math
 import signal
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PointStamped
+from geometry_msgs.msg import PointStamped, PoseStamped
 from lifecycle_msgs.srv import GetState
+from nav_msgs.msg import Path as Poses
 from rcl_interfaces.srv import GetParameters, ListParameters, SetParametersAtomically
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
@@ -27,10 +31,12 @@ from visualization_msgs.msg import Marker
 
 from compliant_control import load_scenario
 from compliant_control.cli.view import View
+from compliant_control.errors import Refused
+from compliant_control.ros.job_client import JobClient
 from compliant_control.ros.record.trace import read_trace
 
 TOPICS = {
-    String: ["phase"],
+    String: ["phase", "status"],
     Float64: ["force", "force_target"],
     PointStamped: ["position", "position_target"],
     JointState: ["torque", "force_torque", "motion_torque"],
@@ -75,6 +81,34 @@ def call_services():
     call(GetState, "get_state")
 
 
+def send_job(turn):
+    client.connect(120)
+    client.send("mesh", {"part.position": [1e-4 * (turn % 50), 0, 0]})
+    print("Checked", flush=True)
+
+
+def send_path(turn):
+    with suppress(Refused):
+        send_job(turn)
+        sys.exit("A job was taken while another ran.")
+    answered = client.status["requests"][-1:]
+    poses.poses[0].pose.position.y = 1e-4 * (turn % 50)
+    path_topic.publish(poses)
+    client.wait(lambda status: status["requests"][-1:] != answered)
+    print("Checked", flush=True)
+
+
+if {"jobs", "paths"} & {*load}:
+    client = JobClient(caller, f"{namespace}/controller_node")
+    path_topic = caller.create_publisher(Poses, "set_path", 1)
+    poses = Poses(poses=[PoseStamped() for _ in range(2000)])
+    poses.header.frame_id = "base"
+    for number, pose in enumerate(poses.poses):
+        at = pose.pose.position
+        at.x = 0.8 + 0.05 * math.cos(number / 50) + 0.004 * max(number - 1900, 0)
+        at.y = 0.05 * math.sin(number / 50)
+        at.z = 0.5 - 0.005 * max(number - 1900, 0)
+
 with ExitStack() as stack:
     if "viewer" in load:
         sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "test"))
@@ -88,6 +122,10 @@ with ExitStack() as stack:
             set_parameters(turn)
         if "services" in load:
             call_services()
+        if "jobs" in load:
+            send_job(turn)
+        if "paths" in load:
+            send_path(turn)
         for _ in range(2):
             time.sleep(0.05)
             if "viewer" in load and (newest := read_trace(Path(trace), last=1)) is not None:

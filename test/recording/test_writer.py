@@ -89,7 +89,17 @@ def test_a_recording_of_format_1_opens():
     lacking = [
         name for name in whole.telemetry.dtype.names if np.isnan(whole.telemetry[name]).any()
     ]
-    added = ["friction", "stiffness", "motion", "extra", "soft", "backoff", "vibration", "stroke"]
+    added = [
+        "friction",
+        "stiffness",
+        "motion",
+        "extra",
+        "part",
+        "soft",
+        "backoff",
+        "vibration",
+        "stroke",
+    ]
     assert lacking == added  # This file has no such columns.
     assert np.allclose(whole.truth["position"], whole.telemetry["position"], atol=1e-3)
     assert whole.outcome == fmt.Outcome(False, "shutdown", "Stopped early.", 0)

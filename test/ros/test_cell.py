@@ -37,6 +37,12 @@ SETTINGS = {
     "torque": {},
     "position": {"driver.interface": "position", "driver.delay": 0.033, "control.rate": 125},
 }
+SERVED_ALIKE = pytest.mark.parametrize(
+    "cell",
+    [pytest.param("torque", marks=pytest.mark.thorough), "position"],
+    indirect=True,
+    scope="module",
+)
 TRUE_HEIGHT = 0.203
 FIXTURE = (
     '<link name="fixture"/><joint name="clamp" type="fixed"><parent link="base"/>'
@@ -236,6 +242,7 @@ def test_twists_steer_the_tool_up_to_its_region_and_silence_lifts_it(cell):
     )
 
 
+@SERVED_ALIKE
 def test_the_verb_exits_by_the_outcome_and_cancels_on_ctrl_c(cell):
     def outcome(verb):
         data = json.loads(verb.communicate(timeout=PATIENCE)[0])
@@ -252,6 +259,7 @@ def test_the_verb_exits_by_the_outcome_and_cancels_on_ctrl_c(cell):
     assert cell.bench.newest("plant_node")["force"] == 0
 
 
+@SERVED_ALIKE
 def test_the_action_gives_feedback_and_a_result_and_can_be_cancelled(cell):
     strict = stroke() | {"force": {"target": 10, "tolerance": 0.01}}
     goals = [

@@ -1,8 +1,10 @@
+import json
 import os
 import re
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import xml.etree.ElementTree as ET
 from contextlib import contextmanager
@@ -10,7 +12,7 @@ from contextlib import contextmanager
 import pytest
 import yaml
 from support.driven import DrivenArm
-from support.interfaces import provide_service_types
+from support.interfaces import ROOT, provide_service_types
 from support.nodes import node_bench
 
 from compliant_control.ros import description
@@ -38,6 +40,8 @@ def test_launch_files_name_only_what_exists(file):
     assert nodes or not file.name.endswith(".launch.xml")
     for node in nodes:
         assert f'"{node.get("exec")} = ' in (SHARE / "setup.py").read_text()
+        if node.get("exec") == "job_server":  # It has no scenario.
+            continue
         names = {parameter.get("name") for parameter in node.iter("param")}
         known = {*declarations(OPTIONS[node.get("exec")]), *flatten(load_scenario("default"))}
         known.add("use_sim_time")
@@ -60,7 +64,7 @@ def test_a_simulation_and_a_replay_are_shut_in(name):
 
 
 def test_a_simulation_asks_no_manager_outside_its_namespace():
-    nodes = ET.parse(SHARE / "launch/sim.launch.xml").iter("node")
+    nodes = ET.parse(SHARE / "launch/sim.launch.xml").iterfind(".//node[param]")
     managers = [node.find("param[@name='driver.manager']").get("value") for node in nodes]
     assert managers == ["controller_manager"] * 2
 
@@ -187,6 +191,21 @@ def test_a_profile_takes_the_arm_and_ctrl_c_hands_it_back(bases, interface, tmp_
         assert arm.holder == "holding" and bench.newest("plant_node")["force"] == 0
     assert "Leaving the arm to its driver" in launch.ending
     assert launch.ending.count("process has finished cleanly") == 2
+
+
+@needs_launch
+def test_a_launched_simulation_waits_for_a_goal_of_the_action(tmp_path):
+    sandbox = Sandbox(tmp_path)
+    provide_service_types(sandbox.environment)
+    arguments = {"autostart": "false", "action": "true", "domain": sandbox.domain}
+    scenario = tmp_path / "task.yaml"
+    scenario.write_text("extends: default\npath: {laps: 0.1}\ndriver: {lockstep: true}\n")
+    with launched(sandbox, "sim.launch.xml", scenario=scenario, **arguments) as launch:
+        assert says(launch, "s: hold")
+        tree = [sys.executable, ROOT / "test/support/run_job.py", "/sim", "{}"]
+        result = subprocess.run(tree, env=sandbox.environment, stdout=subprocess.PIPE, check=True)
+    assert json.loads(result.stdout)["passed"]
+    assert launch.ending.count("process has finished cleanly") == 3
 
 
 @needs_launch

@@ -46,7 +46,7 @@ def test_an_obstacle_moved_by_topic_stops_the_arm(tmp_path):
             bench.until(lambda: drawn and [m.ns for m in drawn[-1].markers[1:]] == names)
 
         tell([hand(0.0, 0.0, 0.0, "camera", "other"), hand(-1.0, 0.0, 0.0)], ["hand"])
-        bench.until(lambda: "frame_id is 'camera'" in controller.output.read_text())
+        bench.until(lambda: "The frame 'camera' is no link" in controller.output.read_text())
         bench.reach("slide")
         tell([hand(0.7, 0.0, 0.55)], ["hand"])
         bench.until(lambda: "The obstacle is hand." in controller.output.read_text())

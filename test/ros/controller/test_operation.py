@@ -105,7 +105,7 @@ def replace_the_path(bench, controller):
     publish = bench.talk(Path, "controller_node/set_path")
     line = [(0.8, y, 0.5) for y in (-0.1, 0.0, 0.1)]
     publish(path("camera", line))
-    bench.until(lambda: "frame_id is 'camera'" in controller.output.read_text())
+    bench.until(lambda: "The frame 'camera' is no link" in controller.output.read_text())
     assert bench.get("path.type") == "circle"
     publish(path("base", line))
     bench.until(lambda: bench.get("path.type") == "polyline")

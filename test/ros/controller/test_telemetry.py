@@ -38,7 +38,7 @@ def test_each_topic_shows_its_column_of_the_newest_cycle(tmp_path):
     types = {"phase": String, "markers/force": Marker} | dict.fromkeys(NUMBERS, Float64)
     types |= dict.fromkeys(POINTS, PointStamped) | dict.fromkeys(EFFORTS, JointState)
     with node_bench(tmp_path) as bench:
-        sinks = *telemetry_topics(bench.node, controller), Markers(bench.node, controller)
+        sinks = *telemetry_topics(bench.node, controller), Markers(bench.node, controller.system)
         heard = {name: bench.listen(kind, f"~/{name}") for name, kind in types.items()}
         bench.until(lambda: [sink(cycles) for sink in sinks] and all(heard.values()))
     shown = {name: messages[-1] for name, messages in heard.items()}
