@@ -20,17 +20,20 @@ from support.cell import INTERFACES, interrupted, located_error, misplaced, scan
 
 from compliant_control import Controller
 from compliant_control.applications import make_plant
-from compliant_control.offline import run_loop
+from compliant_control.offline import identify_offline, run_loop
 from compliant_control.scenario import changed
 
 ARMS = (None, *CLASSES)
+IDENTIFIED = ("motor", "identified")
 LINE = line(-0.06, 0.06, speed=0.05)
 TABLE = {"surface": {"type": "plane", "point": [0.55, 0, 0.2]}, "path": LINE}
 
 
-def touch_off(arm: str | None, side: str, interface: str, draw: int, told: bool) -> list[float]:
+def touch_off(arm: str | None, side: str, interface: str, draw: int, known: str) -> list[float]:
     """The error in mm and in degrees, and the seconds that it takes."""
-    scenario = misplaced(arm, side, interface, draw, told)
+    scenario = misplaced(arm, side, interface, draw, known == "told")
+    if known == "identified":
+        scenario = changed(scenario, identify_offline(scenario).findings.flat)
     controller = Controller(scenario)
     plant = make_plant(scenario)
     run = run_loop(scenario, plant, controller, None, None)
@@ -87,11 +90,10 @@ def main() -> None:
     draws = range(arguments.draws + 1)
     if "touch_off" in arguments.names:
         heading("Commands", "Encoders", "Stiffness", "Position, mm", "Angle, °", "Time, s")
-        cases = (("link", False), ("motor", True), ("motor", False))
-        for interface, (side, told) in product(INTERFACES, cases):
-            trials = list(product(ARMS, [side], [interface], draws, [told]))
-            names = interface, side, "told" if told else "not told"
-            row(names, touch_off, trials, (0.5, 0.3, math.inf))
+        cases = (("link", "not told"), ("motor", "told"), ("motor", "not told"))
+        for interface, (side, known) in [*product(INTERFACES, cases), ("torque", IDENTIFIED)]:
+            trials = list(product(ARMS, [side], [interface], draws, [known]))
+            row((interface, side, known), touch_off, trials, (0.5, 0.3, math.inf))
     if "resume" in arguments.names:
         heading("Commands", "Interrupted by", "Widest gap, mm")
         for interface, fault in product(INTERFACES, (None, "guard_takeover")):

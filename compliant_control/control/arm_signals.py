@@ -70,6 +70,8 @@ class Contact(Struct):
     age: float = 0.0  # Seconds of pressing since the touchdown.
     correction: float = 0.0  # That of the last demand.
     cancelling: float = 0.0  # What was added besides, against the gearboxes' ripple.
+    dithers: bool = False  # The compliance is being measured,
+    dither: float = 0.0  # by this rate of the height.
 
 
 class ArmEstimate(Estimate):

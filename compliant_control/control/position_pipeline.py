@@ -9,6 +9,7 @@ import numpy as np
 from compliant_control.control.arm_pipeline import joint_limits, make_generator, make_reference
 from compliant_control.control.arm_recorder import ArmRecorder
 from compliant_control.control.arm_signals import Answer, Contact, JointLimits, Wrench
+from compliant_control.control.estimation.dither import Dither
 from compliant_control.control.estimation.first_touch import FirstTouch
 from compliant_control.control.estimation.position_estimator import SIGNALS, PositionEstimator
 from compliant_control.control.estimation.ripple_fit import JOINTS, make_ripple_fit
@@ -56,6 +57,7 @@ from compliant_control.control.supervision.probing import make_probing
 from compliant_control.control.supervision.sequencer import make_sequencer
 from compliant_control.control.task_space import make_task_space
 from compliant_control.control.telemetry import make_telemetry
+from compliant_control.kernels import low_pass
 from compliant_control.model.arm import Arm
 from compliant_control.model.base import make_base
 from compliant_control.model.dynamics import Dynamics, make_dynamics
@@ -81,6 +83,11 @@ def make_position_pipeline(
     dynamics, evaluate = make_dynamics(arm)
     dynamics.steady_q = dynamics.q.copy()
     supervisor, mode = _supervision(scenario, arm, limits, shadow)
+    generator = make_generator(scenario, arm, limits, tool, source)
+    # The noise is measured from one filtered reading to the next, which hides its slow part.
+    generator.force.noisy /= (
+        low_pass(2 * np.pi * scenario.sensor.filter, 1 / scenario.control.rate) ** 0.5
+    )
     return Pipeline(
         measurement=measurement,
         requests=Requests(),
@@ -88,7 +95,7 @@ def make_position_pipeline(
         estimate=_estimate(scenario, arm, dynamics),
         supervisor=supervisor,
         mode=mode,
-        generator=make_generator(scenario, arm, limits, tool, source),
+        generator=generator,
         reference=make_reference(n),
         law=PositionLaw(
             arm=make_reference_arm(arm, limits),
@@ -121,6 +128,7 @@ def _estimator(
         sensor=sensor,
         surface=make_surface_estimator(scenario, surface, tool),
         touch=FirstTouch(rise=RiseFit()),
+        dither=Dither(),
         ripple=make_ripple_fit(
             arm.size, period, sensor_lag(scenario) + SENSOR_LAG * (scenario.sensor.delay == 0)
         ),

@@ -24,6 +24,8 @@ SPEED_SHARE = 0.3
 """Of a joint's limit. The rest is left for feedback."""
 TORQUE_SHARE = 0.15
 """Likewise, and for gravity."""
+WARY = 1.6
+"""How much longer the moves of a touch-off take, as the part may be in their way."""
 PEAK_RATE = 1.875
 """The largest first derivative of a minimum-jerk step of one, in one second."""
 PEAK_BEND = 5.774
@@ -59,7 +61,7 @@ class DirectPlanner:
             return None
         durations = []
         for a, b in pairwise(waypoints):
-            durations.append((yield from self.duration(a, b)))
+            durations.append((WARY if path.leeway else 1.0) * (yield from self.duration(a, b)))
         return waypoints, durations
 
     def route(self, start: Array, path: Path) -> Work[list[Array] | None]:

@@ -22,7 +22,7 @@ class PathSettings:
         Real(0.01, 100),
         None,
         "m/s²",
-        "Bound at starts, stops and corners. Default: 2, or what a circle needs at its speed.",
+        "Bound at starts, stops and corners. Default: 2, more for a quick circle, 0.4 if steered.",
     )
     laps: float = setting(
         Real(0.01, 1e6), 1.0, "", "Times along the path. An open path goes back and forth."

@@ -38,6 +38,8 @@ FASTEST_TURN = 1.0
 """rad/s, at which the path's settings may have the tool turn."""
 SIDE_ON = 0.87
 """The largest part of the normal along a cylinder's axis, if it is to touch with its side."""
+STEERED = 0.4
+"""m/s², by default. An operator's twists come in steps, and the jobs are light."""
 BALANCE_STEP = 0.1
 """Of a pad's radius: how often along a stroke its centre of pressure is worked out."""
 
@@ -156,7 +158,7 @@ def _balance(surface: Surface, pad: Any, rows: Matrix, step: float) -> Matrix:
 def _default_acceleration(settings: paths.PathSettings) -> float:
     if isinstance(settings, paths.Circle):
         return max(2.0, 1.2 * settings.speed**2 / settings.radius / BEND_SHARE)
-    return 2.0
+    return STEERED if isinstance(settings, paths.Steer) else 2.0
 
 
 def _bearable(scenario: Scenario) -> float:

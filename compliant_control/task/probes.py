@@ -11,19 +11,19 @@ from typing import Any
 import numpy as np
 
 from compliant_control.kernels import Matrix, as_vec
-from compliant_control.model.inverse_kinematics import finish, seeds, solve
 from compliant_control.recent import Recent
 from compliant_control.scenario import Scenario, paths, task
 from compliant_control.scenario.plant import PlantSettings
 from compliant_control.task.coverage.region import Region, axes_about
 from compliant_control.task.coverage.triangles import far_start
 from compliant_control.task.dropping import drop
-from compliant_control.task.facets import Facets
-from compliant_control.task.frame import PartFrame, arm_of
+from compliant_control.task.facets import BACK, Facets
+from compliant_control.task.frame import PartFrame
 from compliant_control.task.locating import WEAKEST, sensitivities
 from compliant_control.task.mesh import Workpiece, workpiece
 from compliant_control.task.mesh_repair import even_samples
 from compliant_control.task.orientation import DOWN, is_leaning, normalized
+from compliant_control.task.probe_reach import Reach
 from compliant_control.task.strokes import drafts_in
 from compliant_control.task.surface import probe, shape
 
@@ -34,10 +34,10 @@ SPARE = 3
 CANDIDATES = 3000
 LEAST_SPREAD = 0.03
 """Metres from the middle of the job, out to which a formula's surface is taken to exist."""
+UNDERNEATH = (0.003, 0.008, 0.015)
+"""Metres under a point, where there must be material, or else the back of a wall."""
 APART = 0.15
 """The least distance between two points, over the size of the place that is probed."""
-SEEDS = 8
-"""Poses from which the inverse kinematics is tried, to tell whether a point is in reach."""
 
 _chosen: Recent[Matrix] = Recent(8)
 
@@ -117,17 +117,23 @@ class _Site:
         rows, size = sensitivities(points, normals)
         rank = np.sum(np.linalg.svd(rows, compute_uv=False) > WEAKEST * len(rows) ** 0.5)
         information = WEAKEST**2 * np.eye(6)
-        left = np.ones(len(points), bool)
+        facets = self.mesh.facets if self.mesh else None
+        reach = Reach(
+            self._scenario, self.settings.range, facets, points, normals, self.axes(normals)
+        )
+        left = np.full(len(points), reach.home is not None)
         chosen: list[int] = []
         while left.any() and len(chosen) < (self.settings.count or rank + SPARE):
             gains = np.sum(rows * np.linalg.solve(information, rows.T).T, axis=1)
             best = int(np.where(left, gains.round(9), -1.0).argmax())
             left &= np.linalg.norm(points - points[best], axis=1) > APART * size
-            if self._is_in_reach(points[best], normals[best]):
+            if reach.has(best):
                 chosen.append(best)
                 information += np.outer(rows[best], rows[best])
         if not chosen:
-            raise ValueError("the arm reaches no point to touch off at. Move the part nearer.")
+            raise ValueError(
+                "the arm reaches no point with ease. Move the part, or give path.points."
+            )
         return points[chosen]
 
     def _candidates(self) -> tuple[Matrix, Matrix]:
@@ -142,7 +148,9 @@ class _Site:
         if self._tool.type == "cylinder":
             kept &= np.abs(normals @ self._cutter_axis) < 0.3
         elif self.mesh:
-            kept &= normals @ self._facing > (0.5 if self._tool.type == "disc" else -0.1)
+            upward = normals @ self._facing
+            nearside = np.sum(normals * normalized(points), axis=1) < 0.3
+            kept &= (upward > 0.5) | ((upward > -0.1) & nearside & (self._tool.type == "ball"))
         points = points[kept][:CANDIDATES]
         normals = normals[kept][:CANDIDATES]
         if self.mesh and len(points):
@@ -189,20 +197,15 @@ class _Site:
             overhang = np.linalg.norm(off - rise[:, None] * there, axis=1)
             sure &= (np.abs(rise) < 0.3 * margin) & (overhang < 0.05 * margin)
             sure &= (np.sum(there * normals, axis=1) > 0.8) & ~past_rim.any(axis=1)
+        for depth in UNDERNEATH:  # Where two shells overlap, the surface is not told reliably.
+            under = points - depth * normals
+            found, there, _ = drop(facets, under)
+            inside = np.sum((under - found) * there, axis=1) < 0
+            sure &= inside | (np.sum(there * normals, axis=1) < BACK)
+        resting = points + tool.standoff * normals
+        sure &= np.linalg.norm(drop(facets, resting)[0] - resting, axis=1) >= 0.98 * tool.standoff
         height = tool.standoff + self._scenario.control.clearance + self.settings.range
         for back in (0.0, height, 2 * height):
             above = points + height * normals - back * axes
             sure &= np.linalg.norm(drop(facets, above)[0] - above, axis=1) > 0.8 * height
         return sure
-
-    def _is_in_reach(self, point: Matrix, normal: Matrix) -> bool:
-        arm = arm_of(self._scenario).with_heading(False)
-        axis = as_vec(self.axes(normal[None])[0])
-        rise = self._scenario.control.clearance + self.settings.range
-        heights = self._tool.standoff + np.array([rise, -self.settings.range])
-        above, below = (as_vec(point + height * normal) for height in heights)
-        for seed in seeds(arm, arm.middle if arm.posture is None else arm.posture, SEEDS):
-            q = finish(solve(arm, above, axis, seed))
-            if q is not None and finish(solve(arm, below, axis, q)) is not None:
-                return True
-        return False

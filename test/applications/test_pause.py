@@ -135,7 +135,7 @@ def test_another_job_brings_its_part_its_heading_and_its_force_limit(interface, 
     file = tmp_path / "firm.yaml"
     file.write_text(
         "part: {position: [0.55, 0, 0.15]}\nsurface: {type: plane, point: [0, 0, 0]}\n"
-        "path: {type: line, start: [0, 0, 0], end: [0, 0.08, 0], speed: 0.04, heading: [-1, 1, 0]}\n"
+        "path: {type: line, start: [0, 0, 0], end: [0, 0.2, 0], speed: 0.04, heading: [-1, 1, 0]}\n"
         "force: {target: 30}\n"
     )
     controller.load_job(file)
@@ -163,7 +163,7 @@ def test_the_part_may_be_given_in_a_frame_that_is_fixed_to_the_root(tmp_path):
     urdf = load_scenario("six_joint").robot.urdf.read_text()
     mount = (
         '<link name="fixture"/><joint name="clamp" type="fixed"><parent link="base"/>'
-        '<child link="fixture"/><origin xyz="0.55 0 0.1" rpy="0 0 1.5707963267949"/></joint></robot>'
+        '<child link="fixture"/><origin xyz="0.55 0 0.1" rpy="0 0 1.57079632679"/></joint></robot>'
     )
     (file := tmp_path / "arm.urdf").write_text(urdf.replace("</robot>", mount))
     part = {"frame": "fixture", "position": [0.02, 0, 0.1]}

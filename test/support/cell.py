@@ -46,7 +46,7 @@ def located_error(scenario, found):
 
 
 def widest_gap(rows, truth, start, end):
-    """The longest stretch of a line, in metres, on which the true force never was half its target."""
+    """The longest stretch of a line, in metres, that was never pressed with half the target."""
     start = np.array(start)
     length = np.linalg.norm(end - start)
     worked = np.isin(rows["phase"], (PRESS, SLIDE)) & (truth["force"] > rows["force_target"] / 2)

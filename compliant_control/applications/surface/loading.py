@@ -9,7 +9,7 @@ from compliant_control.control.estimation.disturbance import FREE
 from compliant_control.control.reference.source import PathSource
 from compliant_control.control.reference.steering import NO_FENCE, Steering
 from compliant_control.control.refit import creeps, hold_heading
-from compliant_control.control.supervision.monitor import search_depth
+from compliant_control.control.supervision.monitor import LEAST_RESIDUAL, search_depth
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 from compliant_control.task.job import Stroke
@@ -20,6 +20,8 @@ from compliant_control.task.tool import make_tool
 
 BEYOND = 0.005
 """Metres beyond a touch-off's range, down to which a probe seeks the part."""
+REVERSING = 40.0
+"""Newtons, in place of LEAST_RESIDUAL. The way to a probe reverses joints of unknown friction."""
 
 
 def make_source(scenario: Scenario, arm: Arm, surface: Surface, path: Path) -> PathSource:
@@ -49,6 +51,10 @@ def load(pipeline: Any, scenario: Scenario, arm: Arm, stroke: Stroke, resumed: b
     generator.force.fractions, generator.force.forces = stroke.profile.T.copy()
     _steer(source.steering, stroke, arm)
     hold_heading(pipeline, arm, stroke.path.holds_heading or source.steering.most_turn > 0)
+    if scenario.driver.takes_positions:
+        pipeline.estimator.dither.wanted = (
+            bool(stroke.steering or stroke.path.stays) and not stroke.probes
+        )
     _allow_for(pipeline, scenario, stroke.path.leeway)
 
 
@@ -84,9 +90,10 @@ def _steer(steering: Steering, stroke: Stroke, arm: Arm) -> None:
 def _allow_for(pipeline: Any, scenario: Scenario, leeway: float) -> None:
     """Until the part is located, its surface may be `leeway` metres higher, or lower."""
     clearance = scenario.control.clearance
-    supervisor = pipeline.supervisor
-    supervisor.sequencer.clearance = supervisor.monitor.clearance = clearance + leeway
-    supervisor.monitor.search_depth = max(search_depth(scenario), leeway and leeway + BEYOND)
+    monitor = pipeline.supervisor.monitor
+    monitor.clearance = clearance + leeway
+    monitor.least_residual = REVERSING if leeway else LEAST_RESIDUAL
+    monitor.search_depth = max(search_depth(scenario), leeway and leeway + BEYOND)
     pipeline.generator.headroom = leeway
     if not scenario.driver.takes_positions:
         pipeline.estimator.disturbance.clearance = clearance + leeway / FREE

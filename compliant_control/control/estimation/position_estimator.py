@@ -4,6 +4,7 @@ No torque is known, so there is no momentum observer, and only the sensor tells 
 """
 
 from compliant_control.control.arm_signals import Reference
+from compliant_control.control.estimation.dither import Dither, dither, rearm
 from compliant_control.control.estimation.estimator import note_noise, read_sensor
 from compliant_control.control.estimation.first_touch import (
     FirstTouch,
@@ -58,6 +59,7 @@ class PositionEstimator(Struct):
     sensor: Sensor
     surface: SurfaceEstimator
     touch: FirstTouch
+    dither: Dither
     ripple: RippleFit
     task_lag: Lag
     interval: float  # The mean of the recent ones.
@@ -125,12 +127,18 @@ class PositionEstimator(Struct):
             wrench.force = wrench.moment = wrench.raw_force = ZERO
         if mode.unsteady:
             self.sensor.mean_count = 0
+        contact.dithers = False
+        contact.dither = 0.0
         if enters(mode, APPROACH):
             contact.compliance = 1 / STIFFEST_ARM
         elif mode.phase == PRESS:
             if mode.entered or contact.force < reference.touch_force / 4:
                 touch_down(self.touch, contact)
-            learn_compliance(self.touch, contact, reference.force_goal, estimate.clock.dt)
+                rearm(self.dither)
+            if self.touch.arrived:
+                dither(self.dither, contact, reference.force_goal, estimate.clock.dt)
+            if not (self.dither.wanted and (contact.dithers or self.dither.rounds == 0)):
+                learn_compliance(self.touch, contact, reference.force_goal, estimate.clock.dt)
         elif mode.phase == SLIDE and not self.surface.explores:  # Its bends would pass for ripple.
             due = self.joints.lag
             fit_ripple(self.ripple, due.value, due.change, mode.entered, estimate)

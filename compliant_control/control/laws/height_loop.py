@@ -116,7 +116,7 @@ def rising_speed(
     if loop.law != ADMITTANCE and mode.phase in (PRESS, SLIDE) and free and due:
         gained = _or(loop.force_integral, integral) * loop.error * dt
         _integrate(loop, gained, tangent(reference.velocity, reference.normal))
-    speed += relieving
+    speed += relieving + contact.dither
     loop.height += speed * dt
     loop.correction -= (speed - ahead) * dt
     return speed

@@ -20,6 +20,7 @@ class ForceTarget(Struct):
 
     fractions: Array
     forces: Array
+    noisy: float = NOISY  # NOISY, over the share of the noise which `Wrench.noise` tells.
     changed: bool = False  # The profile is new.
     lag: float = 0.0  # f* less the goal, which dies away.
     lag_rate: float = 0.0
@@ -51,7 +52,7 @@ def move_force(t: ForceTarget, mode: ArmMode, estimate: ArmEstimate, reference: 
     reference.force = goal + t.lag
     # An estimated force needs more than a measured one, as the joints' friction blurs it.
     wrench = estimate.wrench
-    light = max(0.1 * goal, 0.6, NOISY * wrench.noise) if wrench.present else math.inf
+    light = max(0.1 * goal, 0.6, t.noisy * wrench.noise) if wrench.present else math.inf
     reference.touch_force = min(light, 0.5 * goal)
 
 

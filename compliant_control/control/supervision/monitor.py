@@ -53,6 +53,8 @@ ASKEW = 0.5
 """The most that an error of the weight has beside it, over its size."""
 HIGHEST_FRICTION = 1.2
 """μ, beyond which a force along the surface is a collision."""
+LEAST_RESIDUAL = 25.0
+"""Newtons on a moving arm that only the joints feel, below which that may be their friction."""
 LIMIT_AHEAD = 0.08
 """Seconds ahead that a joint limit is looked for: twice what braking takes."""
 
@@ -72,6 +74,7 @@ class Monitor(Struct):
     loss: ContactLoss
     bridge: float  # Seconds for which bad samples are bridged.
     missed_share: float
+    least_residual: float = LEAST_RESIDUAL
     saturated: float = 0.0
     spent: float = 0.0
     has_rested: bool = False  # The arm has been still in this hold, so nothing else was moving it.
@@ -224,7 +227,7 @@ def _check_move(
     residual = norm(estimate.contact.residual_force)
     # Near a singular pose, a little friction passes for a large force.
     blur = max(nearness(estimate.space) / NEAR, 1.0) ** 0.5
-    if residual > blur * max(m.force, 25.0) and not swings:
+    if residual > blur * max(m.force, m.least_residual) and not swings:
         return faults.UNEXPECTED_CONTACT, residual
     d = estimate.dynamics
     error = norm(load(times(d.jacobian, reference.q - d.steady_q), 0))

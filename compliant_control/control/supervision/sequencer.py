@@ -53,6 +53,8 @@ LONGEST_PRESS = 3.0
 """Seconds after which a force that is only near its target will do."""
 FIRST_CONTACT = 0.8
 """Seconds that it takes to learn the stiffness of a surface that was lost and found again."""
+FALSE_TOUCH = 0.4
+"""Seconds without a force above the surface, after which a touch was the sensor's noise."""
 UNLOAD = 0.25
 """Seconds for which the force falls before the tool lifts."""
 DEEPEST = 0.05
@@ -236,8 +238,13 @@ def _press(s: Sequencer, estimate: ArmEstimate, reference: Reference, mode: ArmM
         else contact.force > reference.touch_force
     )
     overdue = mode.elapsed > LONGEST_PRESS
-    if s.settled > ON_TARGET + SETTLING_LAGS * mode.lag or (overdue and near):
+    done = s.settled > ON_TARGET + SETTLING_LAGS * mode.lag or (overdue and near)
+    untouched = estimate.wrench.present and contact.gap > 0 and force < reference.touch_force / 3
+    if done and not contact.dithers:
         enter(mode, SLIDE)
+    elif untouched and not mode.rigid and mode.elapsed > FALSE_TOUCH + SETTLING_LAGS * mode.lag:
+        mode.rehearsal = 0.0
+        enter(mode, APPROACH)
 
 
 @kernel
