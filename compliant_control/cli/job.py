@@ -119,11 +119,12 @@ def _verdict(status: dict[str, Any]) -> str:
     figures = status["figures"]
     if status["passed"]:
         return "Completed and passed: the force kept to its tolerance from touchdown to lift-off."
-    worst = figures["worst"]
+    failed = f"Completed, but {figures['failed_strokes']} of {figures['strokes']} strokes failed."
+    if (worst := figures["worst"]) is None:
+        return failed
     return (
-        f"Completed, but {figures['failed_strokes']} of {figures['strokes']} strokes failed. In "
-        f"stroke {worst['stroke']} the force was {worst['error']:+.2f} N off its target, and the "
-        f"tolerance is {worst['tolerance']:.2f} N."
+        f"{failed} In stroke {worst['stroke']} the force was {worst['error']:+.2f} N off its "
+        f"target, and the tolerance is {worst['tolerance']:.2f} N."
     )
 
 

@@ -118,6 +118,8 @@ class CycleReader:
         self.count += len(rows)
         visits = self._count_visits(rows, numbers)
         steps = self.plan.steps_of(rows) if self.plan else np.zeros(len(rows), np.int64)
+        steps = np.where(visits >= self._first_streamed, STREAMED, steps)
+        probing = self.plan.is_probe(steps) if self.plan else np.zeros(len(rows), bool)
         force = (rows if truth is None else truth)["force"]
         peak = force if truth is None else truth["peak_force"]
         error = force_error(rows, truth)
@@ -129,8 +131,8 @@ class CycleReader:
             numbers=numbers,
             elapsed=rows["time"] - self._start,
             visits=visits,
-            steps=np.where(visits >= self._first_streamed, STREAMED, steps),
-            goal=self._goals(rows),
+            steps=steps,
+            goal=self._goals(rows, probing),
             peak=peak,
             judged_force=np.where(vibrates, mean, force),
             judged_error=np.where(vibrates, self._error.of(error), error),
@@ -149,10 +151,10 @@ class CycleReader:
             self.streamed_from = float(rows["time"][streamed[0]])
         return visits
 
-    def _goals(self, rows: Any) -> Array:
-        """The telemetry's target is the goal while the tool approaches, and while it slides."""
+    def _goals(self, rows: Any, probing: Any) -> Array:
+        """The telemetry's target while the tool approaches, and while it slides but for a probe."""
         target = rows["force_target"]
-        told = np.isin(rows["phase"], (APPROACH, SLIDE)) & (target > 0)
+        told = ((rows["phase"] == APPROACH) | ((rows["phase"] == SLIDE) & ~probing)) & (target > 0)
         goals = np.append(self._goal, target[told])[np.cumsum(told)]
         self._goal = goals[-1]
         return np.array(goals)

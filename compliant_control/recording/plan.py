@@ -84,6 +84,10 @@ class Plan:
             return np.zeros(len(rows), np.int64)
         return self.stroke_steps[strokes_of(rows).clip(max=len(self.stroke_steps) - 1)]
 
+    def is_probe(self, steps: Indices) -> Any:
+        """For each, whether it is a touch-off."""
+        return np.array([*(step.probes for step in self.scenario.steps), False])[steps]
+
     def name(self, step: int) -> str:
         """What reports call a step."""
         if step == STREAMED:

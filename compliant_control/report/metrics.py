@@ -42,7 +42,7 @@ def failed_strokes(run: Run) -> list[dict[str, Any]]:
 
 def breaks_stated_tolerance(run: Run) -> bool:
     """Whether a stroke failed a tolerance that the scenario gives, and not only the default."""
-    scenario = run.scenario
+    scenario = run.worked
     return any(scenario and stated_tolerance(scenario, s["step"]) for s in failed_strokes(run))
 
 

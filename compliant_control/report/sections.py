@@ -55,7 +55,7 @@ def force_section(timeline: Timeline) -> Html:
 
 def _tolerance_lines(timeline: Timeline) -> list[Spec]:
     rows = timeline.run.telemetry
-    scenario = timeline.run.scenario
+    scenario = timeline.run.worked
     sliding = rows["phase"] == SLIDE
     if scenario is None or not sliding.any():
         return []
@@ -64,7 +64,9 @@ def _tolerance_lines(timeline: Timeline) -> list[Spec]:
     steps = metrics.steps_of(timeline.run)
     for step in np.unique(steps).tolist():
         own = steps == step
-        allowed[own] = tolerance(stated_tolerance(scenario, step + 1), target[own])
+        stated = stated_tolerance(scenario, step + 1)
+        unjudged = stated is None and step >= 0 and scenario.steps[step].probes
+        allowed[own] = np.nan if unjudged else tolerance(stated, target[own])
     return [
         timeline.line("tolerance", target + side * allowed, RED, dash="dot", width=1)
         | {"legendgroup": "tolerance", "showlegend": side > 0}

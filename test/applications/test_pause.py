@@ -8,10 +8,14 @@ from support.loop import Loop
 
 from compliant_control import Controller, load_scenario
 from compliant_control.control.phases import SLIDE
+from compliant_control.control.requests import prepare
 from compliant_control.errors import Refused, ScenarioError
 from compliant_control.recording.thinning import Thinner
 from compliant_control.report.metrics import summarize
+from compliant_control.report.page import write_report
 from compliant_control.scenario import changed
+from compliant_control.scenario.order import Order
+from compliant_control.task.order_text import order_text
 
 LINE = line(-0.06, 0.06, speed=0.05)
 
@@ -177,3 +181,19 @@ def test_the_part_may_be_given_in_a_frame_that_is_fixed_to_the_root(tmp_path):
     assert path.rows[[1, -2], :3].ravel() == pytest.approx([0.55, 0.02, 0.21, 0.55, 0.07, 0.21])
     with pytest.raises(ScenarioError, match="no link that is fixed"):
         Controller(load_scenario("six_joint", settings | {"part": {"frame": "tool"}}))
+
+
+def test_a_run_is_scored_and_drawn_by_the_job_that_was_sent(tmp_path):
+    scenario = wiping()
+    steps = [{"name": name, "path": line(0, 0.02), "force": 10} for name in ("one", "two")]
+    text = order_text(Order.of(wiping(path=None, job=steps)))
+    loop = Loop(scenario, autostart=False)
+    prepare(loop.controller, "job", text)()
+    loop.controller.start()
+    loop.until(lambda: loop.controller.completed)
+    thinner = Thinner(scenario, 6)
+    thinner.note_request(0, "job", text)
+    thinner.add(loop.telemetry, loop.truth)
+    run = thinner.run(completed=True)
+    assert [stroke["name"] for stroke in summarize(run)["strokes"]] == ["one", "two"]
+    assert "in 2 steps" in write_report(run, tmp_path).read_text()

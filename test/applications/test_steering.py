@@ -26,7 +26,8 @@ def place(loop):
 @pytest.mark.parametrize("interface", INTERFACES)
 def test_5_newtons_are_held_on_breathing_tissue_at_5_cm_a_second(interface):
     loop = scanned(load_scenario("steering", INTERFACES[interface]))
-    assert loop.phases == ["slide"] and loop.force_error() < 0.5
+    assert loop.phases == ["slide"] and loop.force_error() < 0.3
+    assert loop.telemetry["stiffness"][-1] < 2000  # It has 1000 N/m, and rose at the touchdown.
     assert np.median(loop.telemetry["speed"]) == pytest.approx(0.05, rel=0.03)
     assert np.ptp(loop.truth["position"][:, 1]) > 0.13
 

@@ -136,3 +136,12 @@ def test_a_cutter_probes_the_walls_and_cannot_fix_the_height():
 def test_a_touch_off_without_a_place_says_why(name, settings, said):
     with pytest.raises(ScenarioError, match=said):
         Controller(load_scenario(name, settings))
+
+
+@pytest.mark.parametrize("interface", INTERFACES)
+def test_a_spike_of_the_sensor_high_above_the_part_only_delays_the_touch(interface):
+    loop = Loop(table_job(**INTERFACES[interface])).until_phase("approach").run(1.2)
+    loop.meddle = lambda time, q, v, wrench: (time, q, v, wrench - [0, 0, 3, 0, 0, 0])
+    loop.until_phase("press").meddle = None
+    loop.until_phase("slide")
+    assert loop.phases[-4:] == ["press", "approach", "press", "slide"]

@@ -82,7 +82,7 @@ def steer_for(loop, seconds, linear, angular=(0, 0, 0), in_tool=False):
 
 
 def scanned(scenario):
-    """At 5 cm/s to and fro, across, and along a diagonal while it turns. From the first slide on."""
+    """At 5 cm/s to and fro, across, and along a diagonal while it turns. From the slide on."""
     loop = Loop(scenario).until_phase("slide").forget()
     for seconds, x, y, turn in [
         (1.6, 0, 1, 0),

@@ -17,8 +17,11 @@ from compliant_control.ros.controller.settings import Settings
 from compliant_control.ros.controller.streams import Complaints
 from compliant_control.ros.controller.workshop import BuiltJob, BuiltPath, Situation
 from compliant_control.ros.loop.cycle import Loop
+from compliant_control.scenario import Scenario
 from compliant_control.scenario.order import name_of
 
+STREAMED = "path"
+"""The name of a job that is a streamed path."""
 ANSWERS = 8
 """The last so many are in the status."""
 MOST_AT_ONCE = 12
@@ -48,6 +51,7 @@ class Desk:
         self._refusals: dict[str, str] = {}
         """Why the last `job` or path was refused, if it was; and likewise the last `part`."""
         self._answered: object = None
+        self._trouble = ""
         self._drawn = system.surface
         probes = any(step.probes for step in settings.scenario.steps)
         self._cold = probes or bool(system.cell.obstacles and not settings.scenario.driver.lockstep)
@@ -59,20 +63,13 @@ class Desk:
         return system.work and (system.cell.question or system.runner.fits.question)
 
     def poll(self) -> None:
-        """Do one of each thing that waits."""
-        laid = self._system.runner.setup.scenario
-        with suppress(Refused):  # The node is ending, or the process is started anew next time.
-            if self._cold:
-                self._cold = False
-                self.planner.ask("warm_up", laid)
-            if (question := self.question) and question is not self._answered:
-                self._answered = question
-                self._answer(question)
-            with self.lock:
-                self._take_up()
-            if (setup := self._system.runner.setup).surface is not self._drawn:
-                self._drawn = setup.surface
-                self.on_drawings(self.planner.ask("draw", setup.scenario))
+        """Do one of each thing that waits. A process that has ended is started anew next time."""
+        try:
+            self._attend()
+        except CompliantControlError as error:
+            if not self.planner.closed and str(error) != self._trouble:
+                log.warning("Planning: %s", error)
+            self._trouble = str(error)
 
     def clear_for_start(self) -> None:
         """With `lock`: take up what has come, and raise Refused if the last of it was refused."""
@@ -85,6 +82,21 @@ class Desk:
                 f"The last {sent} was refused, so the job before it does not run. Send one that "
                 f"is accepted. The reason was: {reason}"
             )
+
+    def _attend(self) -> None:
+        runner = self._system.runner
+        if self._cold:
+            self._cold = False
+            self.planner.ask("warm_up", runner.setup.scenario)
+        if (question := self.question) and question is not self._answered:
+            self._answered = question
+            with suppress(Refused):  # The job was stopped meanwhile.
+                self._answer(question)
+        with self.lock:
+            self._take_up()
+        if (setup := runner.setup).surface is not self._drawn:
+            self._drawn = setup.surface
+            self.on_drawings(self.planner.ask("draw", setup.scenario))
 
     def _answer(self, question: Any) -> None:
         mailbox = self._loop.mailbox
@@ -141,14 +153,18 @@ class Desk:
         self._preflight.heed(built.verdict)
         warnings = [found.message for found in built.verdict.problems + built.verdict.warnings]
         if isinstance(built, BuiltPath):
-            self._take_path(built)
+            self._take_path(built, now.laid)
             return warnings
         self._take_job(built, self.id if kind == "part" else mark, kind == "part")
         return built.warnings + warnings
 
-    def _take_path(self, built: BuiltPath) -> None:
-        follow = partial(self._loop.controller.follow, built.path)
-        self._loop.mailbox.send("path", built.rows, partial(self._load, follow, "path", None))
+    def _take_path(self, built: BuiltPath, laid: Scenario) -> None:
+        def follow() -> None:
+            if self._system.runner.setup.scenario is not laid:
+                raise Refused("A touch-off has moved the part meanwhile. Send the path again.")
+            self._system.follow(built.path)
+
+        self._loop.mailbox.send("path", built.rows, partial(self._load, follow, STREAMED, None))
         self._settings.note_path(built.settings)
         log.info("Took a new path of %d points.", len(built.rows))
 

@@ -19,7 +19,6 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
-from rclpy.serialization import deserialize_message
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
@@ -68,7 +67,7 @@ class PlannerNode:
             return None
         self._waiting.sort(key=lambda message: message[0])
         _, kind, self._data = self._waiting.pop(0)
-        return kind, _id_of(deserialize_message(self._data, String).data) if kind == "job" else None
+        return kind, _id_of(self._data) if kind == "job" else None
 
     def build(self, kind: str, *arguments: Any) -> Any:
         """What the `Workshop` makes of that message."""
@@ -91,8 +90,11 @@ class PlannerNode:
         return bool(names) and UNNAMED not in names
 
 
-def _id_of(text: str) -> str | None:
+def _id_of(data: bytes) -> str | None:
     """A job that cannot be read is answered under its id too, if that can be found."""
+    from compliant_control.messages.cdr import Cursor
+
+    text = Cursor(data).string()
     with suppress(ValueError, TypeError, KeyError, RecursionError):
         given = json.loads(text)["id"]
         return None if given is None else str(given)[:200]

@@ -30,6 +30,7 @@ class Score:
         self._events: deque[tuple[int, str]] = deque()
         self._waiting: list[Cycles] = []
         self._count = 0
+        self._streamed = False
         for name in ("start", "job", "path", "resume"):
             loop.mailbox.after[name] = partial(self._note, name)
         self._begin()
@@ -44,6 +45,7 @@ class Score:
                 self._flush()
                 self._strokes.resume()
             else:
+                self._streamed = name == "path" or (name == "start" and self._streamed)
                 self._begin()
             cycles = cycles[cut:]
         self._keep(cycles)
@@ -84,6 +86,7 @@ class Score:
 
     def _begin(self) -> None:
         self._reader = CycleReader(self._system.scenario, None)
+        self._reader.streams(self._streamed)
         self._strokes = Strokes()
         self._seconds = self._slid = 0.0
         self._visits = self._count = 0

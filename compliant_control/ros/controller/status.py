@@ -11,7 +11,7 @@ from std_msgs.msg import String
 from compliant_control.applications.surface import job_state
 from compliant_control.applications.surface.system import System
 from compliant_control.control.phases import PHASES
-from compliant_control.ros.controller.desk import Desk
+from compliant_control.ros.controller.desk import STREAMED, Desk
 from compliant_control.ros.controller.score import Score
 from compliant_control.ros.loop.cycle import Loop
 from compliant_control.ros.runtime.wire import LATCHED, RawPublisher
@@ -97,14 +97,15 @@ class Status:
         strokes = setup.job.strokes
         done = min(status["stroke"], len(strokes)) - 1
         step = setup.scenario.steps[strokes[done].step]
+        streamed = status["name"] == STREAMED and status["id"] is None
         figures = self.score.figures() if state in SCORED else None
         ended = state in SCORED and state != job_state.PAUSED
         completed = state == job_state.COMPLETED
         part = self._system.runner.part
         status = status | {
             "step": strokes[done].step + 1,
-            "steps": len(setup.scenario.steps),
-            "step_name": step.name or step.path.type,
+            "steps": strokes[-1].step + 1,
+            "step_name": STREAMED if streamed else step.name or step.path.type,
             "strokes": len(strokes),
             "progress": 1.0 if completed else status["progress"],
             "time_left": 0.0 if completed else self._time_left(setup, done, status["progress"]),

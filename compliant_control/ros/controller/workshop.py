@@ -12,7 +12,6 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
-from std_msgs.msg import String
 
 from compliant_control.applications.surface.setup import Planners, Setup
 from compliant_control.applications.surface.streamed import COLUMNS, scenario_through
@@ -103,7 +102,7 @@ class Workshop:
 
     def job(self, data: bytes, now: Situation) -> BuiltJob:
         """A std_msgs/String with an order."""
-        order = order_in_text(deserialize_message(data, String).data)
+        order = order_in_text(Cursor(data).string())
         return self._build(order, now)
 
     def part(self, data: bytes, now: Situation) -> BuiltJob:
