@@ -1,10 +1,11 @@
 """The step and the loop beside their peers, in one run. Give it an idle machine.
 
-    python benchmarks/speed.py [TSID_PYTHON]
+    python benchmarks/speed.py [TSID_PYTHON | --jobs]
 
 TSID_PYTHON is the interpreter of an environment made with
     pip install tsid==1.7.1 pin==3.4.0 'cmeel-urdfdom<5' 'cmeel-tinyxml2<11'
-Without it, the step has no peer. Exit status 1 if a required figure is missed.
+Without it, the step has no peer. --jobs times only the loop at 1 kHz, alone and while it is sent
+jobs and paths. Exit status 1 if a required figure is missed.
 """
 
 import os
@@ -104,12 +105,14 @@ def starts() -> Iterator[Row]:
         )
 
 
-def loops() -> Iterator[Row]:
-    loads = {"": (), **{f": {load}": (load,) for load in LOADS}, ": all four": LOADS}
+def loops(whole: bool = True) -> Iterator[Row]:
+    others = {f": {load}": (load,) for load in LOADS} | {": all four": LOADS}
+    rates = (1000, 2000, 4000) if whole else (1000,)
+    loads = {"": ()} | (others if whole else {})
     loads |= {f": {load}": (load,) for load in SENT}
     runs = {name: ("ours", 1000, load) for name, load in loads.items()}
     runs |= {peer: (peer, 1000) for peer in ("callback", "timer")}
-    runs |= {rate: ("ours", rate) for rate in (2000, 4000)}
+    runs |= {rate: ("ours", rate) for rate in rates[1:]}
     timings, bare, faults, tally = defaultdict(Timing), defaultdict(list), Counter(), Counter()
     for _ in range(ROUNDS):
         for name, run in runs.items():
@@ -119,7 +122,7 @@ def loops() -> Iterator[Row]:
             except FaultError as fault:
                 faults[run[1]] += 1
                 print(f"In the run of {run}: {fault}", file=sys.stderr)
-        for rate in (1000, 2000, 4000):
+        for rate in rates:
             with machine.real_time_priority():
                 bare[rate].append(
                     1e6 * np.array(undisturbed(partial(machine.lateness, rate), tally))
@@ -150,7 +153,9 @@ def loops() -> Iterator[Row]:
 if __name__ == "__main__":
     print(f"{'median/99 %/max':<36}{'ours':<20}{'peer':<20}ratio")
     missed = False
-    for rows in (steps(sys.argv[1] if sys.argv[1:] else None), offline(), starts(), loops()):
+    argument = sys.argv[1] if sys.argv[1:] else None
+    whole = steps(argument), offline(), starts(), loops()
+    for rows in [loops(whole=False)] if argument == "--jobs" else whole:
         for row in rows:
             missed |= row.missed
             ratio = f"{row.ratio:.2f}" if np.isfinite(row.ratio) else ""

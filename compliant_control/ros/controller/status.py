@@ -108,7 +108,7 @@ class Status:
             "step_name": STREAMED if streamed else step.name or step.path.type,
             "strokes": len(strokes),
             "progress": 1.0 if completed else status["progress"],
-            "time_left": 0.0 if completed else self._time_left(setup, done, status["progress"]),
+            "time_left": 0.0 if completed else self._time_left(setup, done, status),
             "passed": completed and not figures["failed_strokes"] if ended and figures else None,
             "figures": figures,
             "part": {"frame": self._system.arm.root_frame, "position": part[:3], "rpy": part[3:]},
@@ -117,7 +117,7 @@ class Status:
         self._message = serialize_message(String(data=json.dumps(status)))
         self._send()
 
-    def _time_left(self, setup: Any, done: int, progress: float) -> float | None:
+    def _time_left(self, setup: Any, done: int, status: dict[str, Any]) -> float | None:
         """None while an operator is still to steer, or the speed slider is at zero."""
         runner = self._system.runner
         left = setup.job.strokes[done:]
@@ -125,7 +125,9 @@ class Status:
         if share == 0 or any(stroke.steering for stroke in left):
             return None
         pace = share * (runner.speed or left[0].speed) / left[0].speed
-        return round((1 - progress) * setup.job.duration / pace + len(left) * self.score.between, 1)
+        rest = 1 - status["progress"]
+        moves = len(left) - (status["phase"] in ("slide", "retract") or rest < 1e-3)
+        return round(rest * setup.job.duration / pace + moves * self.score.between, 1)
 
     def _send(self) -> None:
         self._sent_at = monotonic()
