@@ -15,21 +15,23 @@ HOMES = 12
 """Candidates, from the middle outward, above which a first pose is sought,"""
 SEEDS = 8
 """and the guesses for each."""
-WORST_CONDITION = 12.0
-"""Of the Jacobian, in that pose and on the way from it to a probe,"""
 LEAST_ROOM = 0.15
-"""and the rad that each joint keeps from its limits."""
+"""The rad that each joint keeps from its limits."""
 THICKNESS = 0.05
 """The radius that a link is taken to have, over the arm's reach. The check has the true shapes."""
 
 
 class Reach:
-    """The candidates have a row each, in the root frame. `home` is None if all are out of reach."""
+    """The candidates have a row each, in the root frame. `home` is None if all are out of reach.
+
+    `worst_condition` bounds the Jacobian's, at `home` and on the way from it to a probe.
+    """
 
     def __init__(
         self,
         scenario: Scenario,
         leeway: float,
+        worst_condition: float,
         facets: Facets | None,
         points: Matrix,
         normals: Matrix,
@@ -37,6 +39,7 @@ class Reach:
     ) -> None:
         self._arm = arm = arm_of(scenario).with_heading(False)
         self._facets = facets
+        self._worst_condition = worst_condition
         self._rise = scenario.control.clearance + leeway
         standoff = scenario.tool_shape.standoff
         self._above = points + (standoff + self._rise) * normals
@@ -72,7 +75,8 @@ class Reach:
             rows = np.vstack([rows, LEVER * pose.rotation[:, :2].T @ jacobian[3:]])
         room = np.minimum(q - arm.lower, arm.upper - q) / np.minimum(arm.upper - arm.lower, 1.0)
         needed = np.abs(rows).max(axis=0) > 1e-6
-        return bool(np.linalg.cond(rows) < WORST_CONDITION and room[needed].min() > LEAST_ROOM)
+        is_regular = np.linalg.cond(rows) < self._worst_condition
+        return bool(is_regular and room[needed].min() > LEAST_ROOM)
 
     def _clears(self, q: Array) -> bool:
         """Whether the links, as sticks between the joints, keep off a mesh."""

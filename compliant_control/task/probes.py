@@ -38,6 +38,8 @@ UNDERNEATH = (0.003, 0.008, 0.015)
 """Metres under a point, where there must be material, or else the back of a wall."""
 APART = 0.15
 """The least distance between two points, over the size of the place that is probed."""
+CONDITIONS = (12.0, 15.0, 18.0, 22.0)
+"""Bounds on the Jacobian's condition number. A looser one is used only if it fixes more."""
 
 _chosen: Recent[Matrix] = Recent(8)
 
@@ -70,6 +72,26 @@ def moved_to(scenario: Scenario, part: task.PartSettings) -> Scenario:
             points = tuple(spot.point for spot in probes_of(scenario, index))
             steps[index] = replace(step, path=replace(step.path, points=points))
     return replace(scenario, part=part, job=scenario.job and tuple(steps), path=steps[0].path)
+
+
+def _rank(rows: Matrix) -> int:
+    """How many directions of the part's pose those points fix."""
+    return int(np.sum(np.linalg.svd(rows, compute_uv=False) > WEAKEST * len(rows) ** 0.5))
+
+
+def _most_telling(rows: Matrix, points: Matrix, count: int, reach: Reach) -> list[int]:
+    """The indices of up to `count` candidates. The points are given over the place's size."""
+    information = WEAKEST**2 * np.eye(6)
+    left = np.full(len(points), reach.home is not None)
+    chosen: list[int] = []
+    while left.any() and len(chosen) < count:
+        gains = np.sum(rows * np.linalg.solve(information, rows.T).T, axis=1)
+        best = int(np.where(left, gains.round(9), -1.0).argmax())
+        left &= np.linalg.norm(points - points[best], axis=1) > APART
+        if reach.has(best):
+            chosen.append(best)
+            information += np.outer(rows[best], rows[best])
+    return chosen
 
 
 class _Site:
@@ -115,21 +137,17 @@ class _Site:
                 "check path.region, or give path.points."
             )
         rows, size = sensitivities(points, normals)
-        rank = np.sum(np.linalg.svd(rows, compute_uv=False) > WEAKEST * len(rows) ** 0.5)
-        information = WEAKEST**2 * np.eye(6)
         facets = self.mesh.facets if self.mesh else None
-        reach = Reach(
-            self._scenario, self.settings.range, facets, points, normals, self.axes(normals)
-        )
-        left = np.full(len(points), reach.home is not None)
+        places = facets, points, normals, self.axes(normals)
+        count = self.settings.count or _rank(rows) + SPARE
         chosen: list[int] = []
-        while left.any() and len(chosen) < (self.settings.count or rank + SPARE):
-            gains = np.sum(rows * np.linalg.solve(information, rows.T).T, axis=1)
-            best = int(np.where(left, gains.round(9), -1.0).argmax())
-            left &= np.linalg.norm(points - points[best], axis=1) > APART * size
-            if reach.has(best):
-                chosen.append(best)
-                information += np.outer(rows[best], rows[best])
+        for condition in CONDITIONS:
+            reach = Reach(self._scenario, self.settings.range, condition, *places)
+            found = _most_telling(rows, points / size, count, reach)
+            if _rank(rows[found]) > _rank(rows[chosen]):
+                chosen = found
+            if _rank(rows[chosen]) >= min(count, _rank(rows)):
+                break
         if not chosen:
             raise ValueError(
                 "the arm reaches no point with ease. Move the part, or give path.points."

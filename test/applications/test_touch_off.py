@@ -1,5 +1,6 @@
 """A touch-off finds a misplaced part, on geared arms."""
 
+import numpy as np
 import pytest
 from support.cell import INTERFACES, located_error, misplaced
 from support.jobs import PAD, line, on_table
@@ -13,6 +14,7 @@ from compliant_control.offline import run_loop
 from compliant_control.report.metrics import summarize, tallied
 from compliant_control.report.page import notes
 from compliant_control.scenario import changed
+from compliant_control.task.probes import probes_of
 
 QUICK = {"type": "touch_off", "range": 0.006, "count": 4}
 RAISED = {"plant.surface_offset": [0, 0, 0.003], "plant.surface_rpy": [0.02, 0, 0]}
@@ -38,6 +40,14 @@ def test_a_part_8_mm_and_4_degrees_off_is_located(interface):
     assert result.completed and shift < 5e-4 and turn < 0.3
     assert len(fit.points) == 9 and fit.unfixed == {"shifts": [], "turns": []}
     assert result.truth["peak_force"].max() < 15
+
+
+@pytest.mark.parametrize("arm_class", ["franka", "ur", "iiwa"])
+def test_every_arm_gets_points_that_fix_the_whole_pose(arm_class):
+    """The Panda reaches no wall across x with full ease."""
+    spots = probes_of(misplaced(arm_class), 0)
+    leans = np.array([spot.axis for spot in spots])[:, :2]
+    assert len(spots) == 9 and (np.abs(leans) > 0.3).any(axis=0).all()
 
 
 def test_the_job_goes_on_where_the_part_is_and_is_scored_there():
