@@ -18,14 +18,9 @@ from compliant_control.applications.surface.job_state import (
 from compliant_control.applications.surface.runner import Runner
 from compliant_control.applications.surface.setup import Setup
 from compliant_control.control import system
-from compliant_control.control.faults import (
-    FAULTS,
-)
+from compliant_control.control.faults import FAULTS
 from compliant_control.control.phases import FAULT, HOLD
-from compliant_control.control.reference.generator import (
-    SLOWEST_LAGGING,
-    SLOWEST_TOUCHDOWN,
-)
+from compliant_control.control.reference.generator import SLOWEST_LAGGING, SLOWEST_TOUCHDOWN
 from compliant_control.control.supervision.monitor import search_depth
 from compliant_control.errors import Refused
 from compliant_control.kernels import as_vec

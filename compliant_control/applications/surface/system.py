@@ -7,9 +7,7 @@ from numbers import Real
 from typing import Any, cast
 
 from compliant_control.applications.surface.cell import Cell
-from compliant_control.applications.surface.job_state import (
-    JobState,
-)
+from compliant_control.applications.surface.job_state import JobState
 from compliant_control.applications.surface.job_system import JobSystem
 from compliant_control.applications.surface.loading import make_source
 from compliant_control.applications.surface.runner import Runner
