@@ -90,6 +90,11 @@ def sensitivities(points: Matrix, normals: Matrix) -> tuple[Matrix, float]:
     return np.hstack([normals, np.cross(arms, normals) / size]), size
 
 
+def fixed_directions(rows: Matrix) -> int:
+    """How many directions of the part's pose the points with those sensitivities fix."""
+    return int(np.sum(np.linalg.svd(rows, compute_uv=False) > WEAKEST * len(rows) ** 0.5))
+
+
 def highest_rise(points: Matrix, normals: Matrix, found: list[float], most: float) -> float:
     """How high the surface may be at the next point, given the rises `found` at those before."""
     rows = sensitivities(points, normals)[0]
@@ -115,7 +120,7 @@ def fit_part(
         gaps, normals = _gaps(surface, tool, touches, motion)
         rows, size = sensitivities(points, normals)
         left, strengths, right = np.linalg.svd(rows)
-        rank = int(np.sum(strengths > WEAKEST * len(rows) ** 0.5))
+        rank = fixed_directions(rows)
         step = right[:rank].T @ (left[:, :rank].T @ gaps / strengths[:rank])
         turn = pin.exp3(step[3:] / size)
         motion = pin.SE3(turn, middle - turn @ middle + step[:3]) * motion

@@ -19,7 +19,7 @@ from compliant_control.task.coverage.triangles import far_start
 from compliant_control.task.dropping import drop
 from compliant_control.task.facets import BACK, Facets
 from compliant_control.task.frame import PartFrame
-from compliant_control.task.locating import WEAKEST, sensitivities
+from compliant_control.task.locating import WEAKEST, fixed_directions, sensitivities
 from compliant_control.task.mesh import Workpiece, workpiece
 from compliant_control.task.mesh_repair import even_samples
 from compliant_control.task.orientation import DOWN, is_leaning, normalized
@@ -72,11 +72,6 @@ def moved_to(scenario: Scenario, part: task.PartSettings) -> Scenario:
             points = tuple(spot.point for spot in probes_of(scenario, index))
             steps[index] = replace(step, path=replace(step.path, points=points))
     return replace(scenario, part=part, job=scenario.job and tuple(steps), path=steps[0].path)
-
-
-def _rank(rows: Matrix) -> int:
-    """How many directions of the part's pose those points fix."""
-    return int(np.sum(np.linalg.svd(rows, compute_uv=False) > WEAKEST * len(rows) ** 0.5))
 
 
 def _most_telling(rows: Matrix, points: Matrix, count: int, reach: Reach) -> list[int]:
@@ -139,14 +134,15 @@ class _Site:
         rows, size = sensitivities(points, normals)
         facets = self.mesh.facets if self.mesh else None
         places = facets, points, normals, self.axes(normals)
-        count = self.settings.count or _rank(rows) + SPARE
+        fixable = fixed_directions(rows)
+        count = self.settings.count or fixable + SPARE
         chosen: list[int] = []
         for condition in CONDITIONS:
             reach = Reach(self._scenario, self.settings.range, condition, *places)
             found = _most_telling(rows, points / size, count, reach)
-            if _rank(rows[found]) > _rank(rows[chosen]):
+            if fixed_directions(rows[found]) > fixed_directions(rows[chosen]):
                 chosen = found
-            if _rank(rows[chosen]) >= min(count, _rank(rows)):
+            if fixed_directions(rows[chosen]) >= min(count, fixable):
                 break
         if not chosen:
             raise ValueError(
