@@ -19,8 +19,8 @@ from compliant_control.control.signals import is_open_loop, powered_in
 from compliant_control.errors import Refused
 from compliant_control.identification.procedure import Identification
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.loader import plain_data
 from compliant_control.scenario.order import Order, order_in_file, order_in_text
+from compliant_control.scenario.plain import plain_data
 from compliant_control.task.job import Job
 from compliant_control.task.laying import make_path
 from compliant_control.task.locating import Fit

@@ -2,12 +2,11 @@
 
 from compliant_control.scenario.loader import (
     changed,
-    flatten,
     load_scenario,
     parse_assignments,
     scenario_from_dict,
-    to_dict,
 )
+from compliant_control.scenario.plain import flatten, to_dict
 from compliant_control.scenario.settings import Scenario
 
 __all__ = [

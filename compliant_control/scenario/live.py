@@ -8,7 +8,7 @@ from typing import Any
 from compliant_control.errors import Refused, suggest
 from compliant_control.scenario.declare import declaration
 from compliant_control.scenario.job import Step
-from compliant_control.scenario.loader import flatten
+from compliant_control.scenario.plain import flatten
 from compliant_control.scenario.settings import Scenario
 
 _NOWHERE = Path()

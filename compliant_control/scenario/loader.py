@@ -1,9 +1,9 @@
-"""Builds a checked Scenario from files and overrides, and turns one back into plain data."""
+"""Builds a checked Scenario from files and overrides."""
 
 import os
 from collections.abc import Iterable
 from collections.abc import Mapping as AnyMapping
-from dataclasses import MISSING, fields, is_dataclass, replace
+from dataclasses import MISSING, fields, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from compliant_control.errors import ScenarioError, suggest
 from compliant_control.scenario.application import TASK_SECTIONS, SurfaceTask
 from compliant_control.scenario.declare import Section, Setting, declarations
 from compliant_control.scenario.kinds import Choice, Groups
+from compliant_control.scenario.plain import to_dict
 from compliant_control.scenario.reader import Mapping, Origin, read_file, read_text
 from compliant_control.scenario.settings import Scenario
 from compliant_control.share import share_directory
@@ -60,28 +61,6 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
-def to_dict(group: Any) -> dict[str, Any]:
-    """Every setting as nested plain data. Those left to be derived are None."""
-    data = {"type": group.type} if hasattr(group, "type") else {}
-    for name, declared in declarations(group).items():
-        value = getattr(group, name)
-        nested = isinstance(declared, Section) and value is not None
-        data[name] = to_dict(value) if nested else plain_data(value)
-    return data
-
-
-def flatten(group: Any, prefix: str = "") -> dict[str, Any]:
-    """Every setting by its dotted key."""
-    flat = {f"{prefix}type": group.type} if hasattr(group, "type") else {}
-    for name, declared in declarations(group).items():
-        value = getattr(group, name)
-        if not isinstance(declared, Section):
-            flat[prefix + name] = plain_data(value)
-        elif value is not None:
-            flat.update(flatten(value, f"{prefix}{name}."))
-    return flat
-
-
 def find_scenario(name: str, folder: Path, context: str = "") -> Path:
     """The file of that name, from `folder`, or else the shipped scenario or driver profile."""
     config = share_directory() / "config"
@@ -95,17 +74,6 @@ def find_scenario(name: str, folder: Path, context: str = "") -> Path:
         f"{context}{name}: no such file, and no shipped scenario of that name. Give the path of a "
         f"YAML file, or a name. {suggest(name, shipped)}"
     )
-
-
-def plain_data(value: Any) -> Any:
-    """Any setting or section as `to_dict` has it."""
-    if isinstance(value, tuple):
-        return [plain_data(item) for item in value]
-    if isinstance(value, dict):
-        return {name: plain_data(item) for name, item in value.items()}
-    if is_dataclass(value):
-        return to_dict(value)
-    return str(value) if isinstance(value, Path) else value
 
 
 def located(value: Any, origin: Origin) -> Any:

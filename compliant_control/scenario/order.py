@@ -13,16 +13,8 @@ from typing import Any
 
 from compliant_control.errors import ScenarioError
 from compliant_control.scenario.kinds import Text
-from compliant_control.scenario.loader import (
-    built,
-    find_scenario,
-    flatten,
-    located,
-    override,
-    plain_data,
-    to_dict,
-    with_bases,
-)
+from compliant_control.scenario.loader import built, find_scenario, located, override, with_bases
+from compliant_control.scenario.plain import flatten, plain_data, to_dict
 from compliant_control.scenario.reader import Mapping, Origin, read_file, read_text
 from compliant_control.scenario.settings import Scenario
 from compliant_control.scenario.task import PartSettings

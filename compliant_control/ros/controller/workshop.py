@@ -28,9 +28,9 @@ from compliant_control.ros.controller.frames import PART, frame_in_root, pose_of
 from compliant_control.ros.controller.markers import drawings
 from compliant_control.ros.controller.preflight import Checker
 from compliant_control.scenario import Scenario
-from compliant_control.scenario.loader import plain_data
 from compliant_control.scenario.order import Order, order_in_text
 from compliant_control.scenario.packed import PackedText, packed
+from compliant_control.scenario.plain import plain_data
 from compliant_control.scenario.task import PartSettings
 from compliant_control.task.frame import PartFrame, arm_of
 from compliant_control.task.laying import make_path
