@@ -17,8 +17,11 @@ from compliant_control.scenario import Scenario
 
 SUFFIX = "/commands"
 """Such a controller listens on this topic below its own name."""
-DISCOVERY = 2.0
-"""Seconds after which a subscriber without parameters is taken for another kind of driver."""
+DISCOVERY = 7.0
+"""Seconds after which a subscriber without parameters is taken for another kind of driver.
+
+That spans two of Fast DDS's announcements, which come every 3 s.
+"""
 PATIENCE = 0.2
 """Seconds that one answer is waited for."""
 
