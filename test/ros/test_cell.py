@@ -158,7 +158,7 @@ def test_a_start_right_after_a_bad_path_is_refused_too(cell):
     cell.send(stroke())
     message = Path(poses=[pose("", 0.5, 0, 0.2), pose("", 3, 0, 0.2)])
     message.header.frame_id = "base"
-    cell.bench.talk(Path, "controller_node/set_path")(message)
+    cell.bench.deliver("controller_node/set_path", message)
     with pytest.raises(Refused, match="The last job or path was refused"):
         cell.client.ask("start")
     assert cell.client.wait(lambda now: not now["requests"][-1]["accepted"])["state"] == "ready"

@@ -7,6 +7,7 @@ from unittest import mock
 import rclpy
 from rcl_interfaces.msg import Parameter as ParameterMessage
 from rcl_interfaces.srv import GetParameters, SetParametersAtomically
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
@@ -105,6 +106,11 @@ class Bench:
         publisher = self._publishers[topic]
         self.until(publisher.get_subscription_count)
         return publisher.publish
+
+    def deliver(self, topic, message):
+        """Publish, and wait until DDS has handed it over: a later call may else overtake it."""
+        self.talk(type(message), topic)(message)
+        assert self._publishers[topic].wait_for_all_acked(Duration(seconds=PATIENCE))
 
     def newest(self, executable="controller_node"):
         """The last row of a node's trace."""

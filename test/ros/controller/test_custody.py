@@ -67,7 +67,7 @@ def check_takes_it_where_it_is(arm, take):
 
 
 def test_it_stands_by_while_the_arm_is_moved_and_takes_it_where_it_is(arm):
-    arm.until(lambda: f"standing by: {HOLDING} has the arm" in arm.health().message)
+    arm.until(lambda: f"hold; standing by: {HOLDING} has the arm" in arm.health().message)
     assert arm.health().level == DiagnosticStatus.OK
     arm.jog_aside([0.1, 0.0, 0.0])
     assert arm.status == ("hold", None)

@@ -35,7 +35,7 @@ def circles():
 
 
 def builder(controller):
-    """The id of the controller's child process that builds planner."""
+    """The id of the controller's child process that plans."""
     lists = File(f"/proc/{controller.process.pid}/task").glob("*/children")
     children = [child for file in lists for child in file.read_text().split()]
     (found,) = (c for c in children if b"planner_node" in File(f"/proc/{c}/cmdline").read_bytes())
