@@ -1,7 +1,6 @@
-# ros2_control's side of the profile abb. Never run on hardware.
-# abb_ros2 configures all but the sensor's broadcaster: merge that into its abb_controllers.yaml. Run
-#   ros2 run controller_manager spawner force_torque_sensor_broadcaster
-#   ros2 run controller_manager spawner forward_command_controller_position --inactive
+# The ros2_control controllers of the profile abb. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
+# The spawner reads a type only from the controller's own section, so it is repeated there.
 /**/controller_manager:
   ros__parameters:
     update_rate: 250
@@ -16,11 +15,13 @@
 
 /**/forward_command_controller_position:
   ros__parameters:
+    type: forward_command_controller/ForwardCommandController
     interface_name: position
     # From root to tool. For any other order, give the same list as driver.command_joints.
     joints: [joint_1, joint_2, joint_3, joint_4, joint_5, joint_6]
 
 /**/force_torque_sensor_broadcaster:
   ros__parameters:
+    type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
     sensor_name: tool_sensor  # As in the <ros2_control> element of the URDF.
     frame_id: tool

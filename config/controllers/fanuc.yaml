@@ -1,6 +1,6 @@
-# ros2_control's side of the profile fanuc. Never run on hardware.
-# fanuc_driver configures these controllers. Beside its fanuc_physical_control.launch.py, run
-#   ros2 run controller_manager spawner forward_position_controller --inactive
+# The ros2_control controllers of the profile fanuc. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
+# The spawner reads a type only from the controller's own section, so it is repeated there.
 /**/controller_manager:
   ros__parameters:
     update_rate: 500
@@ -15,6 +15,7 @@
 
 /**/forward_position_controller:
   ros__parameters:
+    type: forward_command_controller/ForwardCommandController
     interface_name: position
     # From root to tool. For any other order, give the same list as driver.command_joints.
     joints: [J1, J2, J3, J4, J5, J6]

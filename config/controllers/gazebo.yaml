@@ -1,5 +1,8 @@
-# ros2_control's side of the profile gazebo, for the <parameters> of the gz_ros2_control plugin.
-# Never run in Gazebo. Copy it, and put in the names of your joints and your sensor.
+# The ros2_control controllers of the profile gazebo. Never run in Gazebo.
+# The commands that load them are in docs/driver_profiles.md.
+# Copy it, and put in the names of your joints and your sensor.
+# Name the copy in the <parameters> of the gz_ros2_control plugin.
+# The spawner reads a type only from the controller's own section, so it is repeated there.
 /**/controller_manager:
   ros__parameters:
     update_rate: 1000
@@ -14,6 +17,7 @@
 
 /**/forward_effort_controller:
   ros__parameters:
+    type: forward_command_controller/ForwardCommandController
     interface_name: effort
     # From root to tool. For any other order, give the same list as driver.command_joints.
     joints:
@@ -27,6 +31,7 @@
 # Holds the arm between jobs. Activate this one, and load the effort controller inactive.
 /**/joint_trajectory_controller:
   ros__parameters:
+    type: joint_trajectory_controller/JointTrajectoryController
     command_interfaces: [position]
     state_interfaces: [position, velocity]
     joints:
@@ -39,5 +44,10 @@
 
 /**/force_torque_sensor_broadcaster:
   ros__parameters:
+    type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
     sensor_name: tool_sensor  # As in <ros2_control>, and in the force_torque <sensor>.
     frame_id: tool
+
+/**/joint_state_broadcaster:
+  ros__parameters:
+    type: joint_state_broadcaster/JointStateBroadcaster

@@ -1,7 +1,6 @@
-# ros2_control's side of the profile kinova. Never run on hardware.
-# ros2_kortex configures all but the sensor's broadcaster: merge that into its ros2_controllers.yaml.
-# Run
-#   ros2 run controller_manager spawner force_torque_sensor_broadcaster
+# The ros2_control controllers of the profile kinova. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
+# The spawner reads a type only from the controller's own section, so it is repeated there.
 /**/controller_manager:
   ros__parameters:
     update_rate: 1000
@@ -20,5 +19,6 @@
 
 /**/force_torque_sensor_broadcaster:
   ros__parameters:
+    type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
     sensor_name: tool_sensor  # As in the <ros2_control> element of the URDF.
     frame_id: tool

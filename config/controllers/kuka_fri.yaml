@@ -1,7 +1,6 @@
-# ros2_control's side of the profile kuka_fri. Never run on hardware.
-# lbr_fri_ros2_stack configures these controllers. Beside its hardware.launch.py, run
-#   ros2 run controller_manager spawner forward_position_controller --inactive \
-#     -c /lbr/controller_manager
+# The ros2_control controllers of the profile kuka_fri. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
+# The spawner reads a type only from the controller's own section, so it is repeated there.
 /**/controller_manager:
   ros__parameters:
     update_rate: 100
@@ -16,6 +15,7 @@
 
 /**/forward_position_controller:
   ros__parameters:
+    type: forward_command_controller/ForwardCommandController
     interface_name: position
     # From root to tool. For any other order, give the same list as driver.command_joints.
     joints: [lbr_A1, lbr_A2, lbr_A3, lbr_A4, lbr_A5, lbr_A6, lbr_A7]

@@ -1,6 +1,6 @@
-# ros2_control's side of the profile kuka_rsi. Never run on hardware.
-# kuka_rsi_driver configures all but the sensor's broadcaster: merge that into its configuration. Run
-#   ros2 run controller_manager spawner force_torque_sensor_broadcaster
+# The ros2_control controllers of the profile kuka_rsi. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
+# The spawner reads a type only from the controller's own section, so it is repeated there.
 /**/controller_manager:
   ros__parameters:
     update_rate: 250
@@ -19,5 +19,6 @@
 
 /**/force_torque_sensor_broadcaster:
   ros__parameters:
+    type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
     sensor_name: tool_sensor  # As in the <ros2_control> element of the URDF.
     frame_id: tool

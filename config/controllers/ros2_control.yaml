@@ -1,5 +1,7 @@
-# ros2_control's side of the profile ros2_control. Never run on hardware.
+# The ros2_control controllers of the profile ros2_control. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
 # Copy it, and put in the names of your joints and your sensor.
+# The spawner reads a type only from the controller's own section, so it is repeated there.
 /**/controller_manager:
   ros__parameters:
     update_rate: 1000
@@ -14,6 +16,7 @@
 
 /**/forward_effort_controller:
   ros__parameters:
+    type: forward_command_controller/ForwardCommandController
     interface_name: effort
     # From root to tool. For any other order, give the same list as driver.command_joints.
     joints:
@@ -27,6 +30,7 @@
 # Holds the arm between jobs. Activate this one, and load the effort controller inactive.
 /**/joint_trajectory_controller:
   ros__parameters:
+    type: joint_trajectory_controller/JointTrajectoryController
     command_interfaces: [position]
     state_interfaces: [position, velocity]
     joints:
@@ -39,5 +43,10 @@
 
 /**/force_torque_sensor_broadcaster:
   ros__parameters:
+    type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
     sensor_name: tool_sensor  # As in the <ros2_control> element of the URDF.
     frame_id: tool
+
+/**/joint_state_broadcaster:
+  ros__parameters:
+    type: joint_state_broadcaster/JointStateBroadcaster

@@ -1,6 +1,7 @@
-# ros2_control's side of the profile ros2_control_position. Never run on hardware.
-# Copy it, and put in the names of your joints and your sensor. Load the position controller
-# inactive, and activate the others.
+# The ros2_control controllers of the profile ros2_control_position. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
+# Copy it, and put in the names of your joints and your sensor.
+# The spawner reads a type only from the controller's own section, so it is repeated there.
 /**/controller_manager:
   ros__parameters:
     update_rate: 500
@@ -15,17 +16,24 @@
 
 /**/forward_position_controller:
   ros__parameters:
+    type: forward_command_controller/ForwardCommandController
     interface_name: position
     # From root to tool. For any other order, give the same list as driver.command_joints.
     joints: [shoulder_pan, shoulder_lift, elbow, forearm_roll, wrist_pitch, wrist_roll]
 
 /**/joint_trajectory_controller:
   ros__parameters:
+    type: joint_trajectory_controller/JointTrajectoryController
     command_interfaces: [position]
     state_interfaces: [position, velocity]
     joints: [shoulder_pan, shoulder_lift, elbow, forearm_roll, wrist_pitch, wrist_roll]
 
 /**/force_torque_sensor_broadcaster:
   ros__parameters:
+    type: force_torque_sensor_broadcaster/ForceTorqueSensorBroadcaster
     sensor_name: tool_sensor  # As in the <ros2_control> element of the URDF.
     frame_id: tool
+
+/**/joint_state_broadcaster:
+  ros__parameters:
+    type: joint_state_broadcaster/JointStateBroadcaster

@@ -1,6 +1,6 @@
-# ros2_control's side of the profile universal_robots. Never run on hardware.
-# Recent releases of ur_robot_driver already have these controllers. For another, merge this into
-# its ur_controllers.yaml, whose other controllers the driver needs.
+# The ros2_control controllers of the profile universal_robots. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
+# ur_robot_driver loads all of these itself. They are listed for a bring-up of your own.
 /**/controller_manager:
   ros__parameters:
     update_rate: 500

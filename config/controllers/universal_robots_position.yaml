@@ -1,6 +1,6 @@
-# ros2_control's side of the profile universal_robots_position. Never run on hardware.
-# ur_robot_driver loads these controllers by itself, so there is nothing to add to its
-# ur_controllers.yaml. They are listed for a bring-up of your own.
+# The ros2_control controllers of the profile universal_robots_position. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
+# ur_robot_driver loads all of these itself. They are listed for a bring-up of your own.
 /**/controller_manager:
   ros__parameters:
     update_rate: 500

@@ -1,7 +1,6 @@
-# ros2_control's side of the profile xarm. Never run on hardware.
-# xarm_ros2 declares both controllers, but starts no broadcaster for a real arm. Merge
-# use_local_topics into its xarm6_controllers.yaml, and run
-#   ros2 run controller_manager spawner joint_state_broadcaster
+# The ros2_control controllers of the profile xarm. Never run on hardware.
+# The commands that load them are in docs/driver_profiles.md.
+# The spawner reads a type only from the controller's own section, so it is repeated there.
 /**/controller_manager:
   ros__parameters:
     update_rate: 150
@@ -12,10 +11,11 @@
 
 /**/joint_state_broadcaster:
   ros__parameters:
+    type: joint_state_broadcaster/JointStateBroadcaster
     use_local_topics: true  # The bring-up has a slower publisher on joint_states.
 
 /**/xarm6_traj_controller:
   ros__parameters:
-    command_interfaces: [position]
+    command_interfaces: [position, velocity]
     state_interfaces: [position, velocity]
     joints: [joint1, joint2, joint3, joint4, joint5, joint6]

@@ -1,5 +1,6 @@
 # Franka arms under franka_ros2. Never run on hardware.
-# Its controllers: ../controllers/franka.yaml.
+# Its controllers: ../controllers/franka.yaml. Raise the robot's collision thresholds first, as
+# docs/driver_profiles.md shows, or pressing on the surface trips its collision reflex.
 # Unconfirmed: the delay, and how much the robot's own filter slows its wrench estimate.
 control:
   rate: 1000

@@ -10,7 +10,7 @@ driver:
   command_topic: forward_position_controller/commands
   speed_topic: speed_scaling_state_broadcaster/speed_scaling  # In percent.
   controller: forward_position_controller
-  holding_controller: scaled_joint_trajectory_controller  # Newer drivers drop the scaled_.
+  holding_controller: scaled_joint_trajectory_controller  # From Lyrical on, without scaled_.
 sensor:
   # The wrench is in tool0_controller: the pendant's TCP, which is not in the URDF. If that is not
   # robot.tool_frame, set sensor.frame: it is tool0 where the TCP is zero.

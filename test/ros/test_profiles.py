@@ -1,5 +1,9 @@
 """Each profile over DDS, against a plant that is set up from the driver's facts and not from it."""
 
+import re
+import shlex
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 import yaml
@@ -59,11 +63,64 @@ POSITIONED = [
     "kinova",
     "xarm",
 ]
+MANAGED = [*sorted(set(DRIVERS) - {"isaac_sim"}), *POSITIONED]
+
+# The controllers that each maker's launch file loads, of those that a profile needs.
+STATES = "joint_state_broadcaster"
+WRENCHES = "force_torque_sensor_broadcaster"
+TRAJECTORIES = "joint_trajectory_controller"
+UR = {STATES, WRENCHES, "scaled_joint_trajectory_controller"}
+LOADED_BY_DRIVER = {
+    "franka": {STATES, "franka_robot_state_broadcaster"},
+    "universal_robots": UR | {"forward_effort_controller"},
+    "universal_robots_position": UR
+    | {"forward_position_controller", "speed_scaling_state_broadcaster"},
+    "fanuc": {STATES, WRENCHES, TRAJECTORIES},
+    "abb": {STATES, TRAJECTORIES},
+    "kuka_fri": {STATES, "force_torque_broadcaster", TRAJECTORIES},
+    "kuka_rsi": {STATES, TRAJECTORIES},
+    "kinova": {STATES, TRAJECTORIES},
+    "xarm": {"xarm6_traj_controller"},
+}
+SHARE = "$(ros2 pkg prefix --share compliant_control)"
 
 
 def save(file, data):
     file.write_text(yaml.safe_dump(data))
     return str(file)
+
+
+def sections():
+    page = (share_directory() / "docs" / "driver_profiles.md").read_text("utf-8")
+    return dict(part.split("\n", 1) for part in page.split("\n## ")[1:])
+
+
+def script(profile):
+    return "".join(re.findall(r"```sh\n(.*?)```", sections()[profile], re.DOTALL))
+
+
+def commands(profile, start):
+    """The remaining words of each of the profile's commands that starts so."""
+    text = script(profile).replace("\\\n", " ")
+    lines = re.findall(rf'^{re.escape(start)} ((?:"[^"]*"|[^"\n])*)', text, re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def spawned(profile):
+    """The options with which the profile's commands spawn each controller."""
+    options = {}
+    for words in commands(profile, "ros2 run controller_manager spawner"):
+        first = next(i for i, word in enumerate(words) if word.startswith("-"))
+        options |= dict.fromkeys(words[:first], words[first:])
+    return options
+
+
+def controller_parameters(profile):
+    file = share_directory() / "config" / "controllers" / f"{profile}.yaml"
+    return {
+        name.removeprefix("/**/"): node["ros__parameters"]
+        for name, node in yaml.safe_load(file.read_text()).items()
+    }
 
 
 @pytest.mark.parametrize("profile", DRIVERS)
@@ -99,14 +156,10 @@ def test_a_profile_for_positions_does_the_task_on_its_simulated_arm(profile, tmp
     assert 15 < run.truth["peak_force"].max() < 30
 
 
-@pytest.mark.parametrize("profile", [*sorted(set(DRIVERS) - {"isaac_sim"}), *POSITIONED])
+@pytest.mark.parametrize("profile", MANAGED)
 def test_the_controllers_match_their_profile(profile, tmp_path):
     scenario = load_scenario(save(tmp_path / "s.yaml", {"extends": ["six_joint", profile]}))
-    file = share_directory() / "config" / "controllers" / f"{profile}.yaml"
-    nodes = {
-        name.removeprefix("/**/"): node["ros__parameters"]
-        for name, node in yaml.safe_load(file.read_text()).items()
-    }
+    nodes = controller_parameters(profile)
     manager = nodes["controller_manager"]
     driver = scenario.driver
     ours, _, topic = driver.command_topic.partition("/")
@@ -118,9 +171,65 @@ def test_the_controllers_match_their_profile(profile, tmp_path):
         assert manager[driver.holding_controller]["type"].endswith("JointTrajectoryController")
     else:
         assert manager[ours]["type"].endswith("/JointTrajectoryController")
-        assert (nodes[ours]["command_interfaces"], topic) == (["position"], "joint_trajectory")
+        assert (nodes[ours]["command_interfaces"][0], topic) == ("position", "joint_trajectory")
     for name in filter(None, (driver.state_topic, driver.wrench_topic, driver.speed_topic)):
         assert "broadcaster" not in name or name.split("/")[0] in manager
+
+
+def test_each_profile_is_documented_and_tested():
+    shipped = {file.stem for file in (share_directory() / "config" / "drivers").glob("*.yaml")}
+    guide = (share_directory() / "docs" / "drivers.md").read_text("utf-8")
+    assert set(sections()) == shipped == {*DRIVERS, *POSITIONED}
+    assert shipped <= set(re.findall(r"^\| `(\w+)` \|", guide, re.MULTILINE))
+
+
+@pytest.mark.parametrize("profile", MANAGED)
+def test_the_commands_spawn_what_the_driver_does_not_load(profile, tmp_path):
+    driver = load_scenario(save(tmp_path / "s.yaml", {"extends": ["six_joint", profile]})).driver
+    nodes = controller_parameters(profile)
+    manager = nodes["controller_manager"]
+    needed = set(manager) - {"update_rate"}
+    assert {driver.controller, driver.holding_controller} - {None} <= needed
+    assert set(spawned(profile)) == needed - LOADED_BY_DRIVER.get(profile, set())
+    for name, options in spawned(profile).items():
+        assert ("--inactive" in options) == (name == driver.controller)
+        assert options[options.index("--param-file") + 1] == "$FILE"
+        assert nodes[name]["type"] == manager[name]["type"], "The spawner reads the first."
+        assert "broadcaster" in name or nodes[name]["joints"]
+
+
+@pytest.mark.parametrize("profile", MANAGED)
+def test_the_commands_name_the_shipped_file_of_their_profile(profile):
+    text = script(profile)
+    files = re.findall(rf"{re.escape(SHARE)}/(\S+)", text)
+    assert all((share_directory() / file).is_file() for file in files)
+    if spawned(profile):
+        assert files == [f"config/controllers/{profile}.yaml"]
+        shipped = f"FILE={SHARE}/{files[0]}\n"
+        copied = f"cp {SHARE}/{files[0]} .\nFILE=$PWD/{profile}.yaml"
+        before = text.partition("$FILE")[0]
+        assert shipped in before or copied in before
+
+
+@pytest.mark.parametrize("profile", [*DRIVERS, *POSITIONED])
+def test_the_commands_launch_the_nodes_with_arguments_that_exist(profile):
+    [[file, *arguments]] = commands(profile, "ros2 launch compliant_control")
+    launch = ElementTree.parse(share_directory() / "launch" / file)
+    declared = {argument.get("name") for argument in launch.findall("arg")}
+    assert file == "arm.launch.xml"
+    assert {"scenario"} <= {argument.partition(":=")[0] for argument in arguments} <= declared
+
+
+def test_the_commands_set_all_of_frankas_thresholds_before_a_controller_is_active():
+    [[service, _, request]] = commands("franka", "ros2 service call")
+    lengths = {name: len(values) for name, values in yaml.safe_load(request).items()}
+    assert lengths == {
+        f"{bound}_{kind}_thresholds_{phase}": length
+        for bound in ("lower", "upper")
+        for kind, length in (("torque", 7), ("force", 6))
+        for phase in ("acceleration", "nominal")
+    }
+    assert service in script("franka").partition("spawner")[0]
 
 
 def test_a_profile_alone_is_no_scenario():
