@@ -26,23 +26,21 @@
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2bag</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosbag2_storage_mcap</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>xacro</exec_depend>
 
-  <!-- rosdep has no keys for plotly, mcap and Python's ompl: take them from pip. -->
-  <exec_depend>casadi-pip</exec_depend>
+  <!-- Only what apt has: rosdep may not run pip on Ubuntu 24.04. See docs/install.md. -->
   <exec_depend>pinocchio</exec_depend>
   <exec_depend>python3-bs4</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
-  <exec_depend>python3-trimesh-pip</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
-  <test_depend>python3-mujoco-pip</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

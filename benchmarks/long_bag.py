@@ -39,13 +39,13 @@ def make_bags(folder: Path, seconds: float) -> None:
     from compliant_control.recording import format as fmt
     from compliant_control.recording.bag import open_bag
     from compliant_control.recording.encoding import standard_types
-    from compliant_control.recording.offline import record_offline
+    from compliant_control.recording.offline import simulate_offline
 
     laps = max(seconds - OUTSIDE_THE_SLIDE, 1) * 0.1 / (2 * math.pi * 0.05)
     path = {"type": "circle", "center": [0.55, 0, 0.2], "radius": 0.05, "speed": 0.1, "laps": laps}
     task = {"extends": "six_joint", "path": path}
     (folder / "task.yaml").write_text(json.dumps(task))
-    record_offline(load_scenario(folder / "task.yaml"), folder / "ours", None)
+    simulate_offline(load_scenario(folder / "task.yaml"), folder=folder / "ours")
     names = {fmt.STATES: "/arm/states", fmt.WRENCH: "/ft/data", fmt.COMMANDS: "/effort/commands"}
     with open_bag(folder / "ours") as bag, Writer(folder / "foreign", version=8) as writer:
         connections = {

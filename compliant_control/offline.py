@@ -1,7 +1,8 @@
 """The controller and the plant in one loop, as fast as it goes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,10 @@ CHUNK = 250
 def run_offline(
     scenario: Scenario, progress: Progress | None = None, sink: Sink | None = None
 ) -> Run:
-    """Run the task until it is done, or has faulted and come to rest, or has taken too long."""
+    """Run the task until it is done, or has faulted and come to rest, or has taken too long.
+
+    It keeps every cycle, at 1.4 kB each. `recording.offline.simulate_offline` does not.
+    """
     return run_loop(scenario, make_plant(scenario), Controller(scenario), progress, sink)
 
 
@@ -41,39 +45,61 @@ def run_loop(
     sink: Sink | None,
 ) -> Run:
     """`run_offline`, with a plant and a controller that the caller has made."""
-    dtype = row_dtype(len(plant.joint_names))
-    telemetry = []
-    truth = []
-    over = False
-    remaining = math.ceil(controller.longest_run / plant.period)
-    while remaining > 0 and not over:
-        rows, true_rows, over = _run_chunk(controller, plant, min(CHUNK, remaining))
-        telemetry.append(rows)
-        truth.append(true_rows)
-        remaining -= len(rows)
+    loop = Loop(scenario, plant, controller)
+    chunks = []
+    for chunk in loop.chunks(progress):
+        chunks.append(chunk)
         if sink is not None:
-            sink(rows, true_rows)
-        if progress is not None:
-            last = rows[-1].view(dtype)[0]
-            progress(float(last["progress"]), PHASES[int(last["phase"])])
+            sink(*chunk)
+    telemetry, truth = loop.structured(*map(np.concatenate, zip(*chunks, strict=True)))
+    return Run(scenario, telemetry, truth, *loop.outcome(), notes=loop.notes)
 
-    run = Run(
-        scenario=scenario,
-        telemetry=np.concatenate(telemetry).view(dtype)[:, 0],
-        truth=np.concatenate(truth).view(TRUTH_DTYPE)[:, 0],
-        completed=controller.completed,
-        fault_message=controller.fault_message,
-    )
-    if scenario.application is None and controller.touch_off:
-        run.notes = (controller.touch_off.summary,)
-    run.fault = FAULTS[int(run.telemetry["fault"][-1])]
-    if run.fault is None and not run.completed:
-        run.fault = "timeout"
-        run.fault_message = (
-            f"The task was not done after {plant.time:.0f} s; it stood in the phase "
-            f"{PHASES[int(run.telemetry['phase'][-1])]}. See in the report what held the tool up."
+
+class Loop:
+    """One run, chunk by chunk. It keeps none of them."""
+
+    def __init__(self, scenario: Scenario, plant: AbstractPlant, controller: Controller) -> None:
+        self._scenario = scenario
+        self._plant = plant
+        self._controller = controller
+        self._dtype = row_dtype(len(plant.joint_names))
+
+    def chunks(self, progress: Progress | None) -> Iterator[tuple[Matrix, Matrix]]:
+        """Flat rows of telemetry and of truth, until the run is over."""
+        over = False
+        remaining = math.ceil(self._controller.longest_run / self._plant.period)
+        while remaining > 0 and not over:
+            rows, truth, over = _run_chunk(self._controller, self._plant, min(CHUNK, remaining))
+            remaining -= len(rows)
+            yield rows, truth
+            if progress is not None:
+                progress(float(self._last["progress"]), PHASES[int(self._last["phase"])])
+
+    def structured(self, rows: Matrix, truth: Matrix) -> tuple[Any, Any]:
+        """Both with named columns."""
+        return rows.view(self._dtype)[:, 0], truth.view(TRUTH_DTYPE)[:, 0]
+
+    def outcome(self) -> tuple[bool, str | None, str | None]:
+        """Whether the task is complete, and the fault with its message."""
+        controller = self._controller
+        fault = FAULTS[int(self._last["fault"])]
+        if fault is not None or controller.completed:
+            return controller.completed, fault, controller.fault_message
+        message = (
+            f"The task was not done after {self._plant.time:.0f} s; it stood in the phase "
+            f"{PHASES[int(self._last['phase'])]}. See in the report what held the tool up."
         )
-    return run
+        return False, "timeout", message
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a touch-off has found."""
+        fit = self._scenario.application is None and self._controller.touch_off
+        return (fit.summary,) if fit else ()
+
+    @property
+    def _last(self) -> Any:
+        return self._controller.telemetry.view(self._dtype)[0]
 
 
 def _run_chunk(

@@ -8,6 +8,7 @@
   <unset_env name="FASTRTPS_DEFAULT_PROFILES_FILE"/>
   <unset_env name="FASTDDS_DEFAULT_PROFILES_FILE"/>
   <unset_env name="CYCLONEDDS_URI"/>
-  <unset_env name="ZENOH_SESSION_CONFIG_URI"/>
-  <unset_env name="ZENOH_CONFIG_OVERRIDE"/>
+  <!-- Zenoh ignores the discovery range, and joins the router that may serve a real arm. -->
+  <set_env name="RMW_IMPLEMENTATION" value="rmw_fastrtps_cpp"
+           if="$(eval '\'$(env RMW_IMPLEMENTATION none)\' == \'rmw_zenoh_cpp\'')"/>
 </launch>

@@ -48,10 +48,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     """Fit the poses, and write calibration.yaml. It succeeds if the fit is sound."""
     from compliant_control.model.arm import Arm
+    from compliant_control.recording.bag import is_bag, open_bag
+    from compliant_control.recording.description import with_description
     from compliant_control.report.files import write_new
     from compliant_control.sensing.calibration import calibrate
 
     scenario = chosen_scenario(arguments)
+    if is_bag(Path(arguments.poses)) and scenario.robot.urdf is None:
+        with open_bag(arguments.poses) as bag:
+            scenario = with_description(bag, scenario)
     arm = Arm(scenario)
     values, place, skipped = _samples(arguments, scenario, arm)
     try:

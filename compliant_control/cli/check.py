@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from compliant_control.cli.output import output_folder
+from compliant_control.cli.output import can_draw, output_folder
 from compliant_control.cli.verb import (
     Outcome,
     Verb,
@@ -24,6 +24,8 @@ def checked(check: "Check", folder: Path, *, page_if_feasible: bool = True) -> O
     from compliant_control.cspace.findings import listed
 
     verdict = check.verdict()
+    if verdict.feasible:
+        _assemble(check)
     other = None if verdict.feasible else check.other_start()
     count = len(verdict.problems)
     headline = f"Not feasible: {count} problem{'s' * (count > 1)}." if count else "Feasible."
@@ -35,19 +37,30 @@ def checked(check: "Check", folder: Path, *, page_if_feasible: bool = True) -> O
         "problems": [_plain(problem) for problem in verdict.problems],
         "warnings": [_plain(warning) for warning in verdict.warnings],
         "suggested_posture": posture,
+        "report": None,
     }
     lines = [
         headline,
         *(f"  {problem.kind}: {problem.message}" for problem in verdict.problems),
         *(f"  warning: {warning.message}" for warning in verdict.warnings),
     ]
-    if page_if_feasible or not verdict.feasible:
+    if (page_if_feasible or not verdict.feasible) and can_draw():
         from compliant_control.report.check_page import write_check_page
 
         page = write_check_page(check, verdict, headline, folder)
         data["report"] = str(page.resolve())
         lines.append(f"Report: {page}")
     return Outcome(verdict.feasible, data, printable(lines))
+
+
+def _assemble(check: "Check") -> None:
+    """Put the plant and the controller together as `sim` does, and so raise what it would."""
+    from compliant_control.applications.surface import system
+    from compliant_control.applications.surface.setup import Setup
+    from compliant_control.plant import plant
+
+    plant.assemble(check.scenario)
+    system.assemble(Setup.of(check.scenario, check.arm), check.arm)
 
 
 def _plain(found: "Finding") -> dict[str, Any]:

@@ -94,6 +94,7 @@ def _from_bag(arguments: Namespace, progress: Progress) -> tuple["Findings", "Sc
     from compliant_control.identification.log import NotIdentified
     from compliant_control.model.arm import Arm
     from compliant_control.recording.bag import BagError, open_bag
+    from compliant_control.recording.description import with_description
     from compliant_control.recording.identification import read_identification, recorded_scenario
     from compliant_control.recording.topics import Choice
 
@@ -101,7 +102,7 @@ def _from_bag(arguments: Namespace, progress: Progress) -> tuple["Findings", "Sc
     with open_bag(Path(arguments.bag).expanduser()) as bag:
         progress(0.0, "reading")
         recorded = recorded_scenario(bag, choice)
-        scenario = _scenario(arguments, recorded)
+        scenario = with_description(bag, _scenario(arguments, recorded))
         rows = read_identification(bag, scenario, choice)
     progress(1.0, "fit")
     try:

@@ -11,15 +11,13 @@ from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn
 
 from compliant_control.cli.parser import parse
-from compliant_control.errors import CompliantControlError
+from compliant_control.errors import CompliantControlError, not_installed
 
 DONE, FAILED, BAD_INPUT = range(3)
 SIGNALLED = 128  # Plus the signal's number, as in a shell.
 
 # Read once, when NumPy loads. On small matrices, BLAS threads only add jitter.
 BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
-PACKAGES = {"pinocchio": "pin", "yaml": "PyYAML"}
-"""What pip calls a module, where that is another name."""
 
 
 class Terminated(KeyboardInterrupt):
@@ -39,9 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except CompliantControlError as error:
         return _refuse(str(error), BAD_INPUT, as_json)
     except ModuleNotFoundError as error:
-        package = str(error.name).partition(".")[0]
-        package = PACKAGES.get(package, package)
-        return _refuse(f"This needs {package}. Run: pip install {package}", BAD_INPUT, as_json)
+        return _refuse(not_installed(error.name), BAD_INPUT, as_json)
     except KeyboardInterrupt as error:
         number = signal.SIGTERM if isinstance(error, Terminated) else signal.SIGINT
         return _refuse("Interrupted.", SIGNALLED + number, as_json)

@@ -1,6 +1,7 @@
 """The folder that a verb's results go to."""
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from compliant_control.errors import CompliantControlError
+from compliant_control.errors import CompliantControlError, not_installed
 
 RUNS = Path("runs")
 
@@ -56,3 +57,13 @@ def _new_folder(name: str) -> Path:
             folder = RUNS / f"{name}-{next(numbers)}"
         else:
             return folder
+
+
+def can_draw() -> bool:
+    """Whether a page can be written. If not, say why: a verdict or a run is still worth having."""
+    try:
+        import plotly  # noqa: F401
+    except ModuleNotFoundError as error:
+        print(f"warning: No report is written. {not_installed(error.name)}", file=sys.stderr)
+        return False
+    return True

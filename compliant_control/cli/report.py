@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from compliant_control.cli.output import output_folder
+from compliant_control.cli.output import can_draw, output_folder
 from compliant_control.cli.progress import Progress
 from compliant_control.cli.verb import Outcome, Verb, add_set_argument, chosen_scenario, printable
 from compliant_control.errors import CompliantControlError
@@ -56,14 +56,15 @@ def reported(run: "Run", folder: Path) -> Outcome:
     run = tallied(run)
     summary = summarize(run)
     figures = part(run.scenario, "report").headline(run, summary)
-    page = write_report(run, folder)
+    page = write_report(run, folder) if can_draw() else None
     lines = [
         verdict(run),
         *(f"  {figure.label:<20}{figure.text}" for figure in figures),
         *notes(run),
-        f"Report: {page}",
+        *([f"Report: {page}"] if page else []),
     ]
-    return Outcome(run.fault is None, {**summary, "report": str(page.resolve())}, printable(lines))
+    data = {**summary, "report": page and str(page.resolve())}
+    return Outcome(run.fault is None, data, printable(lines))
 
 
 def report(arguments: Namespace) -> Outcome:

@@ -55,9 +55,9 @@ def simulate(arguments: Namespace) -> Outcome:
         view = None
         if arguments.view:
             view = stack.enter_context(View(scenario, source.name, arguments.port))
-        from compliant_control.report.metrics import breaks_stated_tolerance, tallied
+        from compliant_control.report.metrics import breaks_stated_tolerance
 
-        run = tallied(_run(scenario, arguments.offline, view, recording))
+        run = _run(scenario, arguments.offline, view, recording)
         outcome = reported(run, folder)
         if not recording and (file := _save_fault(run, scenario, folder)):
             outcome = _with_path(outcome, "fault_cycles", "Cycles before the fault", file)
@@ -80,10 +80,9 @@ def _save_fault(run: "Run", scenario: "Scenario", folder: Path) -> Path | None:
     from compliant_control.applications import joint_names
     from compliant_control.control.history import save_cycles
 
-    faulted = run.telemetry["fault"].nonzero()[0]
-    if run.fault is None or not len(faulted):
+    rows = run.last_second
+    if run.fault is None or rows is None or not rows["fault"].any():
         return None
-    rows = run.telemetry[: faulted[0] + 1][-round(scenario.control.rate) :]
     file = folder / f"{datetime.now():%Y-%m-%d_%H-%M-%S.%f}_{run.fault}.csv"
     try:
         save_cycles(rows, joint_names(scenario), file, scenario.driver.commands)
@@ -112,14 +111,10 @@ def _refusal(scenario: "Scenario", folder: Path) -> Outcome | None:
 
 def _run(scenario: "Scenario", offline: bool, view: View | None, recording: Path | None) -> "Run":
     with Progress() as progress:
-        if offline and recording:
-            from compliant_control.recording.offline import record_offline
-
-            return record_offline(scenario, recording, progress)
         if offline:
-            from compliant_control.offline import run_offline
+            from compliant_control.recording.offline import simulate_offline
 
-            return run_offline(scenario, progress)
+            return simulate_offline(scenario, progress, recording)
         from compliant_control.ros.simulation import run_nodes
 
         return run_nodes(scenario, progress, watch=view.watch if view else None, record=recording)

@@ -64,6 +64,8 @@ def view(arguments: Namespace) -> Outcome:
 
     _require_viser()
     run = chosen_run(arguments)
+    if run.scenario is None and not run.joint_names:
+        raise CompliantControlError(f"{arguments.bag}: has no joint states to show. Use report.")
     if run.scenario is None:
         raise CompliantControlError(
             f"{arguments.bag}: does not describe its arm. Give --scenario a file that names the "

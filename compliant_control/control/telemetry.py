@@ -77,7 +77,7 @@ class Telemetry(Struct):
         self.frozen = faulted
 
 
-def row_dtype(joints: int) -> np.dtype[Any]:
+def row_dtype(joints: int) -> "np.dtype[Any]":
     """Names the numbers of a row.
 
     `time`, `wrench`, `positions` and `velocities` are as given to `step`, and `torque` as returned:

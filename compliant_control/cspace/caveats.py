@@ -9,8 +9,11 @@ from compliant_control.cspace.site import step_name
 from compliant_control.kernels import Array
 from compliant_control.scenario import Scenario, paths, task
 from compliant_control.scenario.paths import PathSettings
+from compliant_control.task.facets import Facets
 from compliant_control.task.job import Job
 from compliant_control.task.outline import path_points
+from compliant_control.task.sides import on_working_side
+from compliant_control.task.strokes import drafts_of
 from compliant_control.task.tool import make_tool
 
 
@@ -39,6 +42,17 @@ def unused(scenario: Scenario) -> Iterator[Finding]:
             if len(getattr(step.path, what, ())):
                 sentence = f"The waypoints' {what} are not used, as {why}."
                 yield Finding("unused", in_step(scenario, index, sentence))
+
+
+def moved_through(scenario: Scenario, facets: Facets) -> Iterator[Finding]:
+    """For each step whose path strays to the back of a thin wall."""
+    sentence = (
+        "Some of the path lies nearest the back of a thin wall. It is worked from the side that "
+        "surface.facing names, or else from the one on which the stroke starts."
+    )
+    drafts = drafts_of(scenario)
+    for step in sorted({d.step for d in drafts if on_working_side(scenario, facets, d) is not d}):
+        yield Finding("thin_wall", in_step(scenario, step, sentence))
 
 
 def _overridden(scenario: Scenario, path: PathSettings) -> Iterator[tuple[str, str]]:

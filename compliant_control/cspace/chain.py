@@ -13,6 +13,9 @@ from compliant_control.model.inverse_kinematics import LEVER
 SLIDE = 12
 TURN = 15
 """Columns after a joint's x, y, z and origin in its parent: the twist of its unit motion."""
+RANK_POSES = 20
+LOST = 1e-3
+"""A singular value below this share of the largest is zero, but for a URDF's rounded angles."""
 
 
 class Chain:
@@ -20,6 +23,7 @@ class Chain:
 
     def __init__(self, arm: Arm) -> None:
         self._arm = arm
+        self._ranks: dict[bool, int] = {}
         data = arm.model.createData()
         pin.computeJointJacobians(arm.model, data, np.zeros(arm.size))
         joints = range(arm.size)
@@ -57,6 +61,14 @@ class Chain:
         linear = slides + np.cross(turns, frames[:, -1:, :3, 3] - joints[..., 3])
         rows = np.concatenate([linear, LEVER * turns @ frames[:, -1, :3, :3]], axis=2)
         return np.array(rows.swapaxes(1, 2)[:, : 5 + holds_heading if self._arm.aligns_tool else 3])
+
+    def rank(self, holds_heading: bool) -> int:
+        """How many of those rows the joints can move in a usual pose. Some arms lack one in all."""
+        if holds_heading not in self._ranks:
+            draws = np.random.default_rng(0).uniform(-1.5, 1.5, (RANK_POSES, self._arm.size))
+            values = np.linalg.svd(self.jacobians(draws, holds_heading), compute_uv=False)
+            self._ranks[holds_heading] = int((values > LOST * values[:, :1]).sum(axis=1).max())
+        return self._ranks[holds_heading]
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Whether an arm can do a task, found before it moves."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 
@@ -13,12 +13,14 @@ from compliant_control.cspace.collision import WORKPIECE
 from compliant_control.cspace.course import Course, joined
 from compliant_control.cspace.demands import Demands, demands_of, directions
 from compliant_control.cspace.direct import DirectPlanner
-from compliant_control.cspace.findings import Finding, Place, capitalized, finding, listed
+from compliant_control.cspace.findings import Finding, Place, Which, capitalized, finding, listed
 from compliant_control.cspace.itinerary import Itinerary
 from compliant_control.cspace.job import NothingLeft, plan_job
+from compliant_control.cspace.ripple import coarse_mesh
 from compliant_control.cspace.site import Site, step_name, strokes_named
 from compliant_control.cspace.start import Start
 from compliant_control.cspace.survey import REASONS
+from compliant_control.cspace.tool_size import size_advice
 from compliant_control.kernels import Array, as_vec
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario, paths
@@ -27,8 +29,8 @@ from compliant_control.task.frame import PartFrame
 from compliant_control.task.job import Job
 from compliant_control.task.laying import Misfit
 from compliant_control.task.orientation import cutter_axis
-from compliant_control.task.path import waypoint_at
-from compliant_control.task.surface import probe
+from compliant_control.task.path import Path, waypoint_at
+from compliant_control.task.surface import MESH, probe
 
 INFEASIBLE = "infeasible"
 """The fault of a run that the check has refused."""
@@ -73,24 +75,32 @@ class Check:
         try:
             self.job = plan_job(scenario, arm, self._told)
         except Misfit as misfit:
-            self._misfits = [self._not_laid(misfit)]
+            self._misfits = self._with_advice([self._not_laid(misfit)])
         except NothingLeft as nothing:
             self.job = Job([], nothing.left_out)
             self._misfits = [self._nothing_left(nothing)]
         else:
-            self._misfits = list(self._tool_misfits())
+            self._misfits = self._with_advice(list(self._in_each_step(self.site.fit.findings)))
             self._warnings += caveats.left_out(scenario, self.job)
+        if self._told.kind == MESH and not self._misfits:
+            self._warnings += caveats.moved_through(scenario, self._told.facets)
+            self._warnings += self._in_each_step(self.site.fit.crowding)
+            self._warnings += coarse_mesh(scenario, self._told.facets, self.job)
 
-    def verdict(self, start: Array | None = None) -> Verdict:
-        """For an arm that sets off from `start`, or by default as the simulated one does."""
+    def verdict(self, start: Array | None = None, *, first_move: bool = True) -> Verdict:
+        """For an arm that sets off from `start`, or by default as the simulated one does.
+
+        A node leaves out `first_move`: it plans that move as it sets off, among live obstacles.
+        """
         if self._misfits:
             return Verdict(list(self._misfits), list(self._warnings))
         if start is None and self.scenario.plant.start is not None:
             start = self.arm.per_joint(self.scenario.plant.start, "plant.start")
         if start is None:
-            return self._judge(self._usual_start)
-        verdict = self._judge(start)
-        verdict.problems += self._stuck(start)
+            return self._judge(self._usual_start, first_move)
+        stuck = self._stuck(start)
+        verdict = self._judge(start, first_move and not stuck)
+        verdict.problems += stuck
         return verdict
 
     def other_start(self) -> Array | None:
@@ -99,7 +109,7 @@ class Check:
             return None
         batches = islice(candidates(self.arm, waypoint_at(self.job.strokes[0].path, 0.0)), 2)
         for start in islice(chain.from_iterable(batches), OTHER_BRANCHES):
-            if (verdict := self._judge(start)).feasible and verdict.course:
+            if (verdict := self._judge(start, False)).feasible and verdict.course:
                 return verdict.course.q[0]
         return None
 
@@ -113,8 +123,8 @@ class Check:
         poses = start.beside(), start.first, self.arm.posture, self.arm.middle
         return next(q for q in poses if q is not None)
 
-    def _judge(self, start: Array) -> Verdict:
-        trip = Itinerary(self.site, self._planner, self.job, start)
+    def _judge(self, start: Array, first_move: bool) -> Verdict:
+        trip = Itinerary(self.site, self._planner, self.job, start, first_move=first_move)
         verdict = Verdict(warnings=list(self._warnings))
         demands = []
         for step in range(len(self.scenario.steps)):
@@ -173,15 +183,19 @@ class Check:
                 return [Finding("collision", f"{where}: {rules.too_near(near)}. {mend}")]
         return []
 
-    def _tool_misfits(self) -> Iterator[Finding]:
-        """The first of each step. A planned step has none left."""
+    def _with_advice(self, misfits: list[Finding]) -> list[Finding]:
+        advice = size_advice(self.scenario, self.arm) if misfits else ""
+        return [replace(misfit, message=misfit.message + advice) for misfit in misfits]
+
+    def _in_each_step(self, test: Callable[[Path, Which], Iterator[Finding]]) -> Iterator[Finding]:
+        """What a test of the tool's shape finds first in each. A planned step has nothing left."""
         steps = self.scenario.steps
         done = {i for i, step in enumerate(steps) if isinstance(step.path, paths.Planned)}
         for stroke, which in zip(
             self.job.strokes, strokes_named(self.scenario, self.job), strict=True
         ):
             if stroke.step not in done:
-                for found in self.site.fit.findings(self.site.lowered(stroke.path), which):
+                for found in test(self.site.lowered(stroke.path), which):
                     done.add(stroke.step)
                     yield found
 

@@ -46,7 +46,7 @@ class Course:
     jacobians: Array
     """Of the tool's position."""
     conditions: Array
-    """κ(J) = σ_max / σ_min, of the rows that the task fixes."""
+    """κ(J) = σ_max / σ_min, of the rows that the task fixes and the arm can ever move."""
     crossings: Any
     """Whether the arm has passed a singular pose since the last station."""
 
@@ -109,8 +109,10 @@ class Tracer:
         s = rows[:, 0].clip(0, self._walk.length)
         q = rows[:, JOINTS:]
         jacobians = self._chain.jacobians(q, path.holds_heading)
-        squares = np.linalg.eigvalsh(jacobians @ jacobians.swapaxes(1, 2))
-        turns = np.linalg.det(jacobians[:-1] @ jacobians[1:].swapaxes(1, 2))
+        rank = self._chain.rank(path.holds_heading)
+        squares, bases = np.linalg.eigh(jacobians @ jacobians.swapaxes(1, 2))
+        movable = bases[:-1, :, -rank:].swapaxes(1, 2)
+        turns = np.linalg.det(movable @ jacobians[:-1] @ (movable @ jacobians[1:]).swapaxes(1, 2))
         return Course(
             np.full(len(s), which, object),
             s,
@@ -120,7 +122,7 @@ class Tracer:
             normals=rows[:, OUTWARD:JOINTS],
             q=q,
             jacobians=jacobians[:, :3],
-            conditions=np.sqrt(squares[:, -1] / np.maximum(squares[:, 0], 1e-24)),
+            conditions=np.sqrt(squares[:, -1] / np.maximum(squares[:, -rank], 1e-24)),
             crossings=np.append(False, turns < 0),
         )
 

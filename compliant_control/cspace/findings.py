@@ -10,7 +10,7 @@ from compliant_control.kernels import Array, as_vec
 from compliant_control.task.tool import Tool
 
 KINDS = ("reach", "joint_limit", "speed", "torque", "singularity", "curvature", "collision")
-"""Those of a problem. A warning may also be `left_out` or `unused`."""
+"""Those of a problem. Warnings also have left_out, unused, coarse_mesh, near_wall, thin_wall."""
 ELSEWHERE = "Move or turn the workpiece"
 
 

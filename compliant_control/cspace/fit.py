@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from compliant_control.cspace import walls
 from compliant_control.cspace.findings import Finding, Place, Which, finding, mm
 from compliant_control.cspace.skin import Convex, Skin, upright
 from compliant_control.cspace.tool_gap import rim_gaps, tool_convex
@@ -13,13 +15,11 @@ from compliant_control.kernels import Array, Matrix, as_vec, dot
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.tool import Cylinder, Disc
 from compliant_control.task import seats
-from compliant_control.task.dropping import drop
 from compliant_control.task.facets import Facets
 from compliant_control.task.hollows import hollowness
-from compliant_control.task.orientation import normalized
 from compliant_control.task.path import AXIS, NORMAL, Path
 from compliant_control.task.surface import MESH, Surface, probe
-from compliant_control.task.tool import make_tool, radius_key
+from compliant_control.task.tool import make_tool
 
 FITS, HOLLOW, CUTS, UNSEATED = range(4)
 """Where two apply, the later one says more."""
@@ -36,10 +36,7 @@ LEAST_ROOM = 1e-4
 """Metres between a hovering tool and the part."""
 TOWARD = 0.7
 """The least cosine between the normals there and on the path: the approach follows the first."""
-SQUARELY = 0.95
-"""The least cosine between the normal of a planned path, and that at which a ball touches."""
-SIDE_ROOM = 0.002
-"""Metres that it keeps from a wall, as it strays from its path."""
+AWAY_FROM_WALL = "Lead the path further from the wall."
 DEEPEST = 0.25
 """Metres, beyond which a depth is not measured."""
 
@@ -51,7 +48,6 @@ class Fit:
         self, scenario: Scenario, surface: Surface, facets: Facets, clearance: float
     ) -> None:
         self._tool = tool = scenario.tool_shape
-        self._key = radius_key(scenario)
         self._extent = make_tool(scenario).extent
         self._surface = surface
         self._facets = facets
@@ -66,6 +62,7 @@ class Fit:
         elif isinstance(tool, Cylinder):
             self._core = Convex(core, whole.low + LEAST_ROOM, whole.high - LEAST_ROOM)
         self._exact = tool.radius > 0 and (surface.kind == MESH or tool.type != "ball")
+        self._is_ball_on_mesh = self._exact and tool.type == "ball"
 
     def misfits(self, path: Path) -> Any:
         """For each row of a lap, FITS or what is wrong. Rows near a tested one take its result."""
@@ -87,14 +84,18 @@ class Fit:
     def stumbles(self, path: Path) -> Any:
         """For each row, whether a ball would touch far from the path's normal, or graze a wall."""
         rows = path.rows[1:-1]
-        if not (self._exact and self._tool.type == "ball"):
+        if not self._is_ball_on_mesh:
             return np.full(len(rows), False)
-        touches = normalized(rows[:, :3] - drop(self._facets, rows[:, :3])[0])
-        radius = self._tool.radius
-        equator = Skin(self._facets, [Convex(radius + SIDE_ROOM, -radius / 8, radius / 8)])
-        grazes = equator.distances(upright(rows[:, :3], rows[:, NORMAL:AXIS]), 0.0)[:, 0] < 0
-        askew = np.sum(touches * rows[:, NORMAL:AXIS], axis=1) < SQUARELY
-        return askew | (grazes & (radius > SIDE_ROOM))
+        askew = walls.is_askew(self._facets, rows)
+        return askew | walls.grazes(self._facets, rows, self._tool.radius)
+
+    def crowding(self, path: Path, which: Which) -> Iterator[Finding]:
+        """A warning, at the first place where a ball runs close beside a step or a wall."""
+        rows = path.rows[1:-1]
+        if self._is_ball_on_mesh and (near := self._near(walls.is_crowded, rows)).any():
+            what = "the ball runs close beside a step or a wall, which disturbs the force"
+            place = _place(path, which, int(near.argmax()))
+            yield finding("near_wall", place, what, "Keep a few millimetres further from it.")
 
     def can_hover(self, row: Array) -> bool:
         """Whether the tool can come down to a row of a path from its clearance."""
@@ -113,11 +114,7 @@ class Fit:
         """The worst place at which the tool does not fit, or else an end with no room."""
         rows = path.rows[1:-1]
         misfits = self.misfits(path)
-
-        def place(i: int, height: float = 0.0) -> Place:
-            origin, normal, axis = rows[i, :9].reshape(3, 3)
-            return which.place(i * path.step, origin + height * normal, axis, normal, height)
-
+        place = partial(_place, path, which)
         if len(bad := np.flatnonzero(misfits)):
             why = misfits.max()
             bad = bad[misfits[bad] == why]
@@ -126,12 +123,19 @@ class Fit:
             worst, what, mend = explain(rows[bad])
             yield finding("curvature", place(bad[worst]), what, mend)
             return
+        if self._is_ball_on_mesh and (near := self._near(walls.grazes, rows)).any():
+            what = f"the ball hits a wall beside the path, or comes within {mm(walls.SIDE_ROOM)}"
+            yield finding("curvature", place(int(near.argmax())), what, AWAY_FROM_WALL)
+            return
         for i in (0, round(path.length / path.step - 1) % (len(rows) - 1) + 1):
             if not self.can_hover(rows[i]):
                 what = f"the part leaves the tool no room to hover {mm(self._clearance)} off it"
-                mend = f"Lower control.clearance, or {self._key}."
+                mend = "Lower control.clearance."
                 yield finding("curvature", place(i, self._clearance), what, mend)
                 return
+
+    def _near(self, test: Callable[[Facets, Matrix, float], Any], rows: Matrix) -> Any:
+        return _sampled(rows, 4, lambda some: test(self._facets, some, self._tool.radius))
 
     def _touches(self, shape: Convex, rows: Matrix) -> Any:
         poses = upright(rows[:, :3], rows[:, AXIS : AXIS + 3])
@@ -170,14 +174,11 @@ class Fit:
                 f"the pad's rim is {mm(sags.max())} inside the part when its middle touches the "
                 f"hollow, and it gives {mm(pad.give)}"
             )
-            fitting = 0.95 * pad.radius * np.sqrt(pad.give / sags.max())
-            smaller = f"a {self._key} below {fitting:.2g} m" if fitting else "a ball"
-            return int(sags.argmax()), what, f"Use {smaller}, or a softer pad and more tool.give."
+            return int(sags.argmax()), what, "Use a softer pad, and more tool.give."
         hollows = self._hollows(rows)
         tightest = 1 / hollows.max()
         what = f"the tool's radius of {mm(pad.radius)} does not fit a hollow of {mm(tightest)}"
-        mend = f"Use a {self._key} below {tightest:.2g} m, or lead the path around it."
-        return int(hollows.argmax()), what, mend
+        return int(hollows.argmax()), what, "Lead the path around it."
 
     def _cut(self, rows: Matrix) -> tuple[int, str, str]:
         """The depth is the lesser of what frees the tool: drawing it back, or making it thinner."""
@@ -198,16 +199,24 @@ class Fit:
         endways += whole.high - core.high if core.radius else np.inf
         i = int(np.minimum(sideways, endways).argmax())
         if sideways[i] < endways[i]:
-            what = f"the {self._tool.type}'s side is {mm(sideways[i])} inside the part"
-            return i, what, f"Use a smaller {self._key}, or lead the path further from it."
+            what = (
+                f"the {self._tool.type} hits a wall beside the path: its side is "
+                f"{mm(sideways[i])} inside the part"
+            )
+            return i, what, AWAY_FROM_WALL
         if isinstance(self._tool, Disc):
             what = f"the pad is {mm(endways[i])} inside the part, and gives {mm(self._tool.give)}"
-            return i, what, f"Use a smaller {self._key} or another lean, or lead the path around."
+            return i, what, "Use another lean, or lead the path around it."
         what = f"the cylinder's end is {mm(endways[i])} inside the part"
         return i, what, "Raise the path, or use a smaller tool.length."
 
     def _unseated(self, _rows: Matrix) -> tuple[int, str, str]:
         return 0, "too little of the part is under the pad", "Keep the pad's middle on the part."
+
+
+def _place(path: Path, which: Which, row: int, height: float = 0.0) -> Place:
+    origin, normal, axis = path.rows[1 + row, :9].reshape(3, 3)
+    return which.place(row * path.step, origin + height * normal, axis, normal, height)
 
 
 def _sampled(rows: Matrix, apart: float, test: Callable[[Matrix], Any]) -> Any:

@@ -25,14 +25,25 @@ SLOWEST = 0.02
 
 
 class Itinerary:
-    """As the controller runs the job from `start`. Without `rehearse`, moves are taken on trust."""
+    """As the controller runs the job from `start`. Without `rehearse`, moves are taken on trust.
+
+    Among obstacles the first move is too, unless `first_move` has a way searched for.
+    """
 
     def __init__(
-        self, site: Site, planner: DirectPlanner, job: Job, start: Array, rehearse: bool = True
+        self,
+        site: Site,
+        planner: DirectPlanner,
+        job: Job,
+        start: Array,
+        *,
+        rehearse: bool = True,
+        first_move: bool = False,
     ) -> None:
         self._site = site
         self._planner = planner
         self._rehearse = rehearse
+        self._first_move = first_move
         self.courses: list[Course] = []
         """Of the strokes whose start the arm gets to."""
         self.stuck_at: Vec | None = None
@@ -94,7 +105,7 @@ class Itinerary:
         obstacles = site.scenario.obstacles
         judged = self._rehearse and self._is_whole and which.step not in self._blocked
         problem = None
-        if judged and obstacles and which.stroke:
+        if judged and obstacles and (which.stroke or self._first_move):
             motion = make_gains(site.scenario).motion
             plan = self._among_obstacles.plan(
                 PlanRequest(0, start, fields_of(path), obstacles, motion)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from compliant_control.cspace.walk import NO_PATH
-from compliant_control.kernels import Indices, Matrix
+from compliant_control.kernels import ZERO, Indices, Matrix
 from compliant_control.model.arm import Arm
 from compliant_control.scenario import Scenario
 from compliant_control.task.facets import Facets, make_facets
-from compliant_control.task.outline import path_points, surface_mesh
+from compliant_control.task.outline import margin_around, path_points, rectangle, surface_mesh
 from compliant_control.task.path import Path, altered
 from compliant_control.task.strokes import drafts_of
 from compliant_control.task.surface import MESH, PLANE, SPHERE, Surface
@@ -29,10 +29,12 @@ def workpiece_facets(
 ) -> Facets:
     """Around the scenario's strokes, and any further paths.
 
-    A formula's surface runs on through the arm's mount, where no real workpiece can be.
+    Without a size, a formula's surface counts only near them, and not where the arm's mount is.
     """
     if surface.kind == MESH:
         return surface.facets
+    if surface.half_length != ZERO:
+        return make_facets(*rectangle(surface))
     fine = surface.kind != PLANE and scenario.tool_shape.type != "ball"
     vertices, triangles = outline(scenario, surface, paths, FINE_CELLS if fine else CELLS)
     off = np.linalg.norm(vertices[:, None] - _mount(arm), axis=2).min(axis=1) > MOUNT * arm.reach
@@ -44,8 +46,10 @@ def outline(
     scenario: Scenario, surface: Surface, paths: Sequence[Path], cells: int
 ) -> tuple[Matrix, Indices]:
     """`surface_mesh`, around the strokes as they are before any is cut."""
-    if surface.kind == MESH:
+    if surface.kind == MESH or surface.half_length != ZERO:
         return surface_mesh(surface, [], cells)
+    from scipy.spatial import cKDTree
+
     curves = [draft.curve for draft in drafts_of(scenario)]
     lines = [curve.points(np.linspace(0, curve.length, 200)) for curve in curves]
     points = np.vstack([*lines, *(path_points(path, None) for path in paths)])
@@ -53,7 +57,15 @@ def outline(
     if (size := max(tool.radius, getattr(tool, "length", 0.0) / 2)) > WIDEST_TOOL:
         points = np.vstack([points + size * way for way in (*np.eye(3), *-np.eye(3))])
     line = altered(NO_PATH, rows=np.vstack([points[0], points, points[-1]]))
-    return surface_mesh(surface, [line], cells)
+    vertices, triangles = surface_mesh(surface, [line], cells)
+    if surface.kind != PLANE:
+        return vertices, triangles
+    corners = vertices[triangles]
+    centers = corners.mean(axis=1)
+    reach = margin_around(points) + np.linalg.norm(corners - centers[:, None], axis=2).max()
+    normal = np.array(surface.axis)
+    points = points - np.outer((points - np.array(surface.center)) @ normal, normal)
+    return vertices, triangles[cKDTree(points).query(centers)[0] < reach]
 
 
 def is_whole_ball(arm: Arm, surface: Surface) -> bool:

@@ -36,7 +36,7 @@ def require_alike(source: str, interface: str, adds_gravity: bool, scenario: Sce
             )
 
 
-def log_dtype(joints: int) -> np.dtype[Any]:
+def log_dtype(joints: int) -> "np.dtype[Any]":
     """Names the numbers of those columns."""
     shapes = ((), (joints,), (joints,), (6,), (joints,))
     return np.dtype([(name, float, shape) for name, shape in zip(COLUMNS, shapes, strict=True)])

@@ -11,12 +11,11 @@ a string or a sequence starts with its length. Padding may hold anything.
 
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
-from rosbags.typesys import Stores, get_typestore
 
 from compliant_control.kernels import Array
 
@@ -184,21 +183,34 @@ def restamped(data: bytes, stamp_ns: int) -> bytes:
 @cache
 def standard_types() -> Any:
     """rosbags' store of the standard messages. The first call takes 0.1 s, so make it early."""
+    from rosbags.typesys import Stores, get_typestore
+
     return get_typestore(Stores.ROS2_HUMBLE)
 
 
+_library: dict[str, Callable[..., Any]] = {
+    "make": lambda message_type, *fields: standard_types().types[message_type](*fields),
+    "serialize": lambda message: standard_types().serialize_cdr(message, message.__msgtype__),
+}
+
+
+def use_library(make: Callable[..., Any], serializer: Callable[[Any], bytes]) -> None:
+    """Have this process write its forms with rclpy, so that a node starts without rosbags."""
+    _library.update(make=make, serialize=serializer)
+
+
 def make_message(message_type: str, *fields: Any) -> Any:
-    """A rosbags message, from all its fields in order."""
-    return standard_types().types[message_type](*fields)
+    """A message, from all its fields in order."""
+    return _library["make"](message_type, *fields)
 
 
 def serialize(message: Any) -> bytes:
-    """A rosbags message in CDR, in this machine's byte order."""
-    return bytes(standard_types().serialize_cdr(message, message.__msgtype__))
+    """A message in CDR, in this machine's byte order."""
+    return bytes(_library["serialize"](message))
 
 
 def make_header(frame: str) -> Any:
-    """A rosbags header with a stamp of zero."""
+    """A header with a stamp of zero."""
     stamp = make_message("builtin_interfaces/msg/Time", 0, 0)
     return make_message("std_msgs/msg/Header", stamp, frame)
 

@@ -10,7 +10,7 @@ import pinocchio as pin
 
 from compliant_control.errors import ScenarioError, suggest
 from compliant_control.kernels import Array, Matrix
-from compliant_control.model.urdf import Tree, read_description
+from compliant_control.model.urdf import JOINT_PREFIX, Tree, read_description
 from compliant_control.scenario import Scenario
 
 DEFAULT_JOINT_SPEED = 3.0
@@ -66,7 +66,7 @@ class Arm:
         self.model.gravity.linear = np.array(robot.gravity)
         self._shift_joints(self.per_joint(robot.joint_offsets, "robot.joint_offsets"))
 
-        shift = pin.SE3(np.eye(3), np.array(robot.tool_offset))
+        shift = pin.SE3(pin.rpy.rpyToMatrix(*robot.tool_rpy), np.array(robot.tool_offset))
         self.tool_in_joint = self._frame(tool_link).placement * shift
         """The tool frame in that of the last joint."""
         self.tool = scenario.tool_shape
@@ -178,6 +178,11 @@ class Arm:
         """g(q): the torques that hold the arm still."""
         return np.array(pin.computeGeneralizedGravity(self.model, self._data, q))
 
+    def heaviest(self) -> Array:
+        """The largest torque of the arm's own weight on each joint, in a few poses."""
+        draws = np.random.default_rng(0).uniform(-1.5, 1.5, (12, self.size))
+        return np.abs([self.gravity_torque(self.middle + draw) for draw in draws]).max(axis=0)
+
     def frame_in_tool(self, name: str, key: str) -> Any:
         """The pose in the tool frame of a link that moves with it. `key` is the setting."""
         frame = self._frame(self._link(name, key))
@@ -261,7 +266,8 @@ class Arm:
             full = pin.buildModelFromXML(self._tree.dynamics_only())
         except (ValueError, RuntimeError) as error:
             raise self._tree.error(f"pinocchio refuses it ({error}). Try check_urdf.") from None
-        others = [name for name in list(full.names)[1:] if name not in self.chain]
+        ids = {name.removeprefix(JOINT_PREFIX): i for i, name in enumerate(full.names) if i}
+        others = [name for name in ids if name not in self.chain]
         q = np.clip(0.0, full.lowerPositionLimit, full.upperPositionLimit)
         for name, position in locked.items():
             if name not in others:
@@ -269,8 +275,8 @@ class Arm:
                     f"{self.source}: robot.locked has {name}, which is no uncontrolled joint. "
                     + (suggest(name, others) if others else "The arm has none; remove the key.")
                 )
-            q[full.getJointId(name) - 1] = position
-        return pin.buildReducedModel(full, [full.getJointId(name) for name in others], q)
+            q[ids[name] - 1] = position
+        return pin.buildReducedModel(full, [ids[name] for name in others], q)
 
     def _shift_joints(self, offsets: Array) -> None:
         """Make the model take positions as they are reported, which is without their offsets."""
@@ -284,7 +290,9 @@ class Arm:
     def _torque_limit(self, setting: Any, positional: bool) -> Array:
         limit = self.per_joint(setting, "limits.torque", self.model.effortLimit)
         if positional:
-            return np.where(limit > 0, limit, ANY_TORQUE)
+            # Makers of such arms often leave a placeholder, which could not even hold the arm.
+            is_placeholder = setting is None and (self.heaviest() > 2 * limit)[limit > 0].any()
+            return np.where((limit > 0) & (not is_placeholder), limit, ANY_TORQUE)
         if unlimited := [name for name, value in zip(self.chain, limit, strict=True) if value <= 0]:
             raise self._tree.error(
                 f"joint {unlimited[0]} has no <limit effort>. Add one, or set limits.torque."

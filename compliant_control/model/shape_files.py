@@ -1,6 +1,5 @@
 """Where the <visual> and <collision> elements of a URDF lie, and where their files are."""
 
-import os
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import numpy as np
 import pinocchio as pin
 
 from compliant_control.kernels import Array, Matrix
+from compliant_control.share import package_directory, package_near
 
 
 def find_mesh(name: str, urdf: Path | None) -> Path:
@@ -17,10 +17,8 @@ def find_mesh(name: str, urdf: Path | None) -> Path:
     places = [urdf.parent / name.removeprefix("file://")]
     if name.startswith("package://"):
         package, _, inside = name.removeprefix("package://").partition("/")
-        prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
-        folders = [*urdf.parents, *(Path(prefix, "share") for prefix in prefixes)]
-        places = [folder / package / inside for folder in folders]
-        places += [folder / inside for folder in urdf.parents]
+        folders = [package_near(package, urdf), package_directory(package), *urdf.parents]
+        places = [folder / inside for folder in folders if folder]
     return next(place for place in places if place.is_file())
 
 

@@ -8,10 +8,13 @@ from pathlib import Path
 from compliant_control.errors import ScenarioError, suggest
 from compliant_control.scenario import Scenario
 from compliant_control.scenario.text import file_text
+from compliant_control.share import package_directory, package_near
 
 MAX_BYTES = 20_000_000
 UNBOUNDED = 1e9
 """Radians or metres: the limit of a joint that has none, as pinocchio needs a number."""
+JOINT_PREFIX = "joint:"
+"""Before each joint's name in the model. A link may have the same, which pinocchio confuses."""
 MOVING = ("revolute", "continuous", "prismatic")
 JOINT_TYPES = (*MOVING, "fixed", "floating", "planar")
 _NUMBERS = {"xyz": 3, "rpy": 3} | dict.fromkeys(
@@ -36,15 +39,26 @@ def read_description(scenario: Scenario) -> str:
 
 
 def _expand_xacro(path: Path, arguments: dict[str, str]) -> str:
-    try:
-        import xacro
+    """xacro's own $(find) knows only sourced workspaces, and has no hook for another."""
+    import xacro
+    from xacro import substitution_args
 
+    def find(package: str) -> str:
+        if (folder := package_directory(package) or package_near(package, path)) is None:
+            raise LookupError(f"the package {package} is neither sourced nor beside this file")
+        return str(folder)
+
+    usual = substitution_args._eval_find
+    substitution_args._eval_find = find
+    try:
         return str(xacro.process_file(str(path), mappings=dict(arguments)).toxml())
     except Exception as error:  # xacro evaluates the file's expressions, which can raise anything.
         raise ScenarioError(
             f"{path}: xacro failed ({' '.join(str(error).split())}). Mend the file, give its "
             "arguments in robot.xacro_args, or source the workspace that it refers to."
         ) from None
+    finally:
+        substitution_args._eval_find = usual
 
 
 class Tree:
@@ -112,7 +126,7 @@ class Tree:
         for name, joint in self.joints.items():
             kind = joint.get("type", "")
             plain = {"continuous": "revolute"}.get(kind, kind if kind in MOVING else "fixed")
-            copy = ET.SubElement(robot, "joint", name=name, type=plain)
+            copy = ET.SubElement(robot, "joint", name=JOINT_PREFIX + name, type=plain)
             copy.extend(e for e in joint if e.tag in ("origin", "parent", "child", "axis"))
             limit = {"effort": "0", "velocity": "0", "lower": "0", "upper": "0"}
             for element in joint.findall("limit"):
@@ -171,7 +185,8 @@ class Tree:
                         )
                     if part.tag == "mass" and key == "value" and numbers[0] < 0:
                         raise self.error(f"{owner}: its mass is negative. Give it in kg.")
-                    if part.tag == "axis" and element.get("type") in MOVING and not any(numbers):
+                    moves = part.tag == "axis" and key == "xyz" and element.get("type") in MOVING
+                    if moves and not any(numbers):
                         raise self.error(f"{owner}: its <axis> is zero. Give a direction.")
 
 

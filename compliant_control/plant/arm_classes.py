@@ -102,6 +102,8 @@ STIFF_SERVO = IDEAL | {
     "gearbox.damping_time": 0.002,
 }
 """The class `rigid` under position commands, where the joints still give as a servo does."""
+SERVO_LOAD = 130.0
+"""N·m of its own weight on a joint, beyond which an arm's rotors and springs grow with it."""
 
 LEVER = 0.2
 """Metres of a prismatic joint's travel that stand for a radian of a class's joint."""
@@ -133,6 +135,8 @@ class Hardware:
         if (given := self._given(key)) is not None:
             return arm.per_joint(given, f"plant.{key}")
         figures = np.atleast_1d(self._class[key]).astype(float)
+        if self._class is STIFF_SERVO and key in ("rotor_inertia", "gearbox.stiffness"):
+            figures *= max(arm.heaviest().max() / SERVO_LOAD, 1.0)
         joints = np.arange(arm.size)
         from_end = joints - arm.size + len(figures)
         in_wrist = joints >= max(arm.size - WRIST, WRIST)

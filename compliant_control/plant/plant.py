@@ -14,7 +14,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.plant.abstract import AbstractPlant
 from compliant_control.plant.holding import Holding
 from compliant_control.plant.powered_tool import switch
-from compliant_control.plant.rig import NOISE_ROWS, make_rig, read_out
+from compliant_control.plant.rig import NOISE_ROWS, Rig, make_rig, read_out
 from compliant_control.plant.start import start_positions
 from compliant_control.plant.swell import Swell
 from compliant_control.scenario import Scenario
@@ -33,10 +33,10 @@ class Plant(AbstractPlant):
     """The arm stands still, as on its brakes, until the first `advance`."""
 
     def __init__(self, scenario: Scenario) -> None:
-        engine = _engine(scenario)
+        engine, arm, rig = assemble(scenario)
         self._scenario = scenario
-        arm = self._arm = _true_arm(scenario)
-        rig = self._rig = make_rig(scenario, arm, start_positions(scenario, arm))
+        self._arm = arm
+        self._rig = rig
         super().__init__(scenario, arm.joint_names, rig.drive)
         # The kernels write the rig's arrays, so those are the readings.
         self.positions = rig.encoders.positions
@@ -106,6 +106,13 @@ class Plant(AbstractPlant):
         jacobian = self._arm.tool_pose_and_jacobian(self._rig.world.q)[1]
         if np.linalg.svd(jacobian, compute_uv=False)[-1] < self._blind_below:
             self.wrench[:] = 0.0
+
+
+def assemble(scenario: Scenario) -> tuple[ModuleType, Arm, Rig]:
+    """The engine's module, the true arm and its rig, uncompiled. Raises ScenarioError."""
+    engine = _engine(scenario)
+    arm = _true_arm(scenario)
+    return engine, arm, make_rig(scenario, arm, start_positions(scenario, arm))
 
 
 def _numbers(what: str, values: ArrayLike, count: int, most: float) -> Array:

@@ -80,6 +80,8 @@ class Run:
     """Whether the controller ran over a bag, and so moved no arm."""
     totals: Totals | None = None
     """Always set where the arrays hold only some of the cycles."""
+    last_second: Any | None = None
+    """There also: every row of telemetry in the second up to the first fault, or to the end."""
 
     @property
     def worked(self) -> Scenario | None:

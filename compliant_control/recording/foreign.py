@@ -7,12 +7,14 @@ import numpy as np
 
 from compliant_control.control.telemetry import row_dtype
 from compliant_control.kernels import as_vec
+from compliant_control.messages.cdr import JOINT_STATE
 from compliant_control.model.arm import Arm
 from compliant_control.plant.run import TIMING_DTYPE, Run
 from compliant_control.recording.bag import Bag, printable
+from compliant_control.recording.description import with_description
 from compliant_control.recording.streams import Progress, Samples, read_streams
 from compliant_control.recording.thinning import Thinner
-from compliant_control.recording.topics import USUAL, Choice, find_topics
+from compliant_control.recording.topics import USUAL, Choice, Found, find_topics, find_wrench
 from compliant_control.scenario import Scenario
 from compliant_control.sensing.wrench import LARGEST, sensor_in_tool
 from compliant_control.task.described import make_surface
@@ -20,22 +22,26 @@ from compliant_control.task.surface import probe
 
 TIMEOUT = 0.05
 """Seconds for which a wrench stands, where no scenario says."""
+WRENCH_ONLY = "The bag has no joint states, so only the wrench is shown, even with --scenario."
 
 
 def foreign_run(
     bag: Bag, scenario: Scenario | None, choice: Choice, progress: Progress | None
 ) -> Run:
     """The bag's measurements, thinned. A scenario adds the tool's position and the normal force."""
-    geometry = names = None
-    if scenario is not None:
-        arm = Arm(scenario)
-        names = arm.joint_names
-        geometry = _Geometry(scenario, arm) if scenario.surface else None
     driver = USUAL if scenario is None else scenario.driver
-    found = find_topics(bag, choice, names, driver)
+    geometry = None
+    if not bag.of_type(JOINT_STATE) and (wrench := find_wrench(bag, choice, driver)):
+        found = Found(wrench, wrench, None, (), [WRENCH_ONLY])
+        scenario = None
+    elif scenario is None:
+        found = _with_efforts(find_topics(bag, choice, None, driver))
+    else:
+        scenario = with_description(bag, scenario)
+        arm = Arm(scenario)
+        geometry = _Geometry(scenario, arm) if scenario.surface else None
+        found = _with_efforts(find_topics(bag, choice, arm.joint_names, driver))
     notes = ["The bag has no wrench."] if found.wrench is None else []
-    if found.command is None and not driver.takes_positions:
-        found = found._replace(command=found.state)  # Its efforts are the next best thing.
 
     thinner = Thinner(scenario, len(found.joint_names))
     with read_streams(
@@ -56,6 +62,13 @@ def foreign_run(
     return thinner.run(
         joint_names=found.joint_names, title=bag.path.resolve().name, notes=(*notes, *streams.notes)
     )
+
+
+def _with_efforts(found: Found) -> Found:
+    """Without commands, the efforts in the joint states are the next best thing."""
+    if found.command is None and not found.positional:
+        return found._replace(command=found.state)
+    return found
 
 
 def _rows(samples: Samples) -> Any:

@@ -13,6 +13,7 @@ from compliant_control.plant.run import TIMING_DTYPE, Run
 from compliant_control.plant.truth import TRUTH_DTYPE
 from compliant_control.recording import format as fmt
 from compliant_control.recording.bag import Bag, BagError, open_bag
+from compliant_control.recording.description import with_description
 from compliant_control.recording.foreign import foreign_run
 from compliant_control.recording.own import (
     batches,
@@ -44,7 +45,8 @@ def load_run(
         recording = own_recording(bag, choice, truth=True)
         if recording is None:
             return foreign_run(bag, scenario, choice, progress)
-        return _own_run(bag, recording, scenario or recording.manifest.scenario, progress)
+        scenario = with_description(bag, scenario or recording.manifest.scenario)
+        return _own_run(bag, recording, scenario, progress)
 
 
 def _own_run(bag: Bag, recording: Recording, scenario: Scenario, progress: Progress | None) -> Run:

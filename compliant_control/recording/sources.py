@@ -15,6 +15,7 @@ from compliant_control.model.arm import Arm
 from compliant_control.model.urdf import read_description
 from compliant_control.recording import format as fmt
 from compliant_control.recording.bag import Bag, BagError, printable
+from compliant_control.recording.description import with_description
 from compliant_control.recording.format import Manifest, Request
 from compliant_control.recording.own import (
     batches,
@@ -74,6 +75,7 @@ def open_source(
     progress: Progress | None,
 ) -> Iterator[Source]:
     """`overrides` change the scenario of one of our recordings, if `scenario` is None."""
+    scenario = scenario and with_description(bag, scenario)
     if (recording := own_recording(bag, choice, truth=False)) is not None:
         yield _own(bag, recording, scenario or changed(recording.manifest.scenario, overrides))
         return

@@ -70,8 +70,9 @@ class Streams:
         self.has_wrench = "wrench" in self._times
         self.has_commands = "command" in self._times
         if line.repaired:
+            kind = "joint states" if spools["state"].width else "wrenches"
             notes.append(
-                f"{line.repaired} of {self.count} joint states had a zero, repeated or stray "
+                f"{line.repaired} of {self.count} {kind} had a zero, repeated or stray "
                 "stamp, and were timed by their neighbours or by when they were recorded."
             )
         if line.jumps:
@@ -151,7 +152,7 @@ def _fill(
             progress(number / bag.count(readers), "reading")
     if not states:
         topic = printable(next(iter(readers)))
-        raise BagError(f"{bag.path}: the joint states on {topic} are corrupt. Record them again.")
+        raise BagError(f"{bag.path}: the messages on {topic} are corrupt. Record them again.")
     return [f"{malformed} malformed messages were left out."] if malformed else []
 
 
@@ -167,10 +168,10 @@ def _readers(bag: Bag, found: Found, order: tuple[str, ...] | None) -> Readers:
             return None
         return joints.stamp_ns, joints.positions.tobytes() + joints.velocities.tobytes()
 
-    def stamped(data: bytes) -> Decoded:
+    def stamped(data: bytes) -> tuple[int, bytes]:
         return decode_wrench(data, wrench), wrench.tobytes()
 
-    def bare(data: bytes) -> Decoded:
+    def bare(data: bytes) -> tuple[int, bytes]:
         return 0, struct.pack("6d", *struct.unpack_from(f"{Cursor(data).order}6d", data, 4))
 
     def array(data: bytes) -> Decoded:
@@ -194,7 +195,9 @@ def _readers(bag: Bag, found: Found, order: tuple[str, ...] | None) -> Readers:
     readers: Readers = {found.state: [("state", state)]}
     if found.wrench is not None:
         has_stamp = bag.topics[found.wrench].type == WRENCH_STAMPED
-        readers[found.wrench] = [("wrench", stamped if has_stamp else bare)]
+        sensed = stamped if has_stamp else bare
+        times = [] if names else [("state", lambda data: (sensed(data)[0], b""))]
+        readers[found.wrench] = [*times, ("wrench", sensed)]
     if found.command is not None:
         decoders = {NUMBERS: array, JOINT_STATE: joint_state, JOINT_TRAJECTORY: streamed_point}
         decode = decoders[bag.topics[found.command].type]

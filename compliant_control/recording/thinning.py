@@ -15,6 +15,10 @@ from compliant_control.task.locating import Fit
 
 MOST_ROWS = 40_000
 """Rows that a Run keeps, which bounds its memory and the size of its report."""
+MOST_APPLICATION_ROWS = 200_000
+"""Those of a simulated application, which works out its own figures from them."""
+BATCH = 4000
+"""Cycles that are tallied at once, as each call has a cost of its own."""
 EVEN_ROWS = 32
 """Evenly spaced rows that each stretch keeps, so that the motion stays smooth."""
 PEAKED = (
@@ -47,9 +51,18 @@ class Thinner:
         self._cycles = self._held = 0
         self._stretch = EVEN_ROWS
         self._touch_off: tuple[str, ...] = ()
+        self._waiting: list[dict[str, Any]] = []
+        self._last_second = np.empty(0, self._dtype)
+
+    @staticmethod
+    def of_simulation(scenario: Scenario, joints: int) -> "Thinner":
+        """With the bound that suits the scenario's kind."""
+        most = MOST_APPLICATION_ROWS if scenario.application else MOST_ROWS
+        return Thinner(scenario, joints, most)
 
     def note_request(self, row: int, name: str, value: Any = None) -> None:
         """The controller accepted a request before that row of the next chunk."""
+        self._take_waiting()
         self._tally.note_request(row, name, value)
         if name == "located":
             with suppress(LookupError, TypeError, ValueError):  # A bag may hold anything.
@@ -62,25 +75,43 @@ class Thinner:
         if self._scenario and self._scenario.force and not self._scenario.force.profile:
             target = chunk["telemetry"]["force_target"]  # Another controller's bag has none.
             target[np.isnan(target)] = self._scenario.force.peak
-        self._tally.add(chunk["telemetry"], truth, timing)
+        self._waiting.append(chunk)
+        if sum(len(chunk["telemetry"]) for chunk in self._waiting) >= BATCH:
+            self._take_waiting()
+
+    def run(self, **fields: Any) -> Run:
+        """The run so far. `fields` are the Run's others, such as `completed` and `title`."""
+        self._take_waiting()
+        arrays: dict[str, Any] = {"telemetry": np.empty(0, self._dtype)}
+        if self._chunks:
+            self._thin()
+            arrays = {name: array for name, array in self._chunks[0].items() if name != "cycle"}
+        fields["notes"] = (*fields.get("notes", ()), *self._touch_off)
+        fields["last_second"] = self._last_second
+        return Run(self._scenario, totals=self._tally.totals(), **(fields | arrays))
+
+    def _take_waiting(self) -> None:
+        if not self._waiting:
+            return
+        chunk = _drained(self._waiting)
+        rows = chunk["telemetry"]
+        self._tally.add(rows, chunk.get("truth"), chunk.get("timing"))
+        self._keep_last_second(rows)
         self._chunks.append(chunk | {"cycle": self._cycles + np.arange(len(rows))})
         self._cycles += len(rows)
         self._held += len(rows)
         if self._held > 1.5 * self._most:
             self._thin()
 
-    def run(self, **fields: Any) -> Run:
-        """The run so far. `fields` are the Run's others, such as `completed` and `title`."""
-        arrays: dict[str, Any] = {"telemetry": np.empty(0, self._dtype)}
-        if self._chunks:
-            self._thin()
-            arrays = {name: array for name, array in self._chunks[0].items() if name != "cycle"}
-        fields["notes"] = (*fields.get("notes", ()), *self._touch_off)
-        return Run(self._scenario, totals=self._tally.totals(), **(fields | arrays))
+    def _keep_last_second(self, rows: Any) -> None:
+        if self._scenario is None or (self._last_second["fault"][-1:] > 0).any():
+            return
+        end = next(iter(np.flatnonzero(rows["fault"] > 0)), len(rows)) + 1
+        joined = np.concatenate([self._last_second, rows[:end]])
+        self._last_second = joined[-round(self._scenario.control.rate) :].copy()
 
     def _thin(self) -> None:
-        held = {name: np.concatenate([c[name] for c in self._chunks]) for name in self._chunks[0]}
-        self._chunks.clear()
+        held = _drained(self._chunks)
         while len(held["cycle"]) > self._most:
             kept = self._choose(held)
             held = {name: array[kept] for name, array in held.items()}
@@ -104,6 +135,13 @@ class Thinner:
                 if len(hits):
                     kept[hits[np.searchsorted(hits, starts).clip(max=len(hits) - 1)]] = True
         return np.flatnonzero(kept)
+
+
+def _drained(chunks: list[dict[str, Any]]) -> dict[str, Any]:
+    """The chunks as one. The list is left empty."""
+    whole = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+    chunks.clear()
+    return whole
 
 
 def _signals(held: dict[str, Any], positional: bool) -> list[Array]:

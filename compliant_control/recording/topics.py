@@ -42,6 +42,7 @@ class Found(NamedTuple):
     """The topics to read, the joints to take from them, and what to tell the user."""
 
     state: str
+    """The topic that sets the times. Where there are no joints, that of the wrench."""
     wrench: str | None
     command: str | None
     joint_names: tuple[str, ...]
@@ -68,11 +69,7 @@ def find_topics(
     _check_joints(bag, state, layouts[state], joints)
     names = tuple(joints or dict.fromkeys(layouts[state].most_common(1)[0][0]))
 
-    wrenches = [name for kind in WRENCHES for name in bag.of_type(kind)]
-    wrench = _named(bag, "wrench", choice.wrench, wrenches) or _only(
-        bag, "wrench", _preferred(wrenches, driver.wrench_topic, USUAL.wrench_topic)
-    )
-    found = Found(state, wrench, None, names, [], driver.takes_positions)
+    found = Found(state, find_wrench(bag, choice, driver), None, names, [], driver.takes_positions)
     trajectories = bag.of_type(JOINT_TRAJECTORY) if found.positional else []
     candidates = [*bag.of_type(NUMBERS), *layouts, *trajectories]
     if (command := _named(bag, "command", choice.command, candidates)) is not None:
@@ -82,6 +79,14 @@ def find_topics(
         note = f"Name the commands with --command-topic: {_listed(commands)}. None were used."
         return found._replace(notes=[note])
     return found._replace(command=_only(bag, "command", commands))
+
+
+def find_wrench(bag: Bag, choice: Choice, driver: DriverSettings) -> str | None:
+    """The force sensor's topic, if the bag has one."""
+    wrenches = [name for kind in WRENCHES for name in bag.of_type(kind)]
+    return _named(bag, "wrench", choice.wrench, wrenches) or _only(
+        bag, "wrench", _preferred(wrenches, driver.wrench_topic, USUAL.wrench_topic)
+    )
 
 
 Layouts = Counter[tuple[str, ...]]

@@ -8,8 +8,6 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from plotly.offline import get_plotlyjs
-
 from compliant_control.report.charts import Spec
 
 OFFLINE = (
@@ -86,6 +84,8 @@ def plot(name: str, spec: Spec, caption: str = "", linked: str = "") -> Html:
 
 def document(title: str, subtitle: str, *blocks: Html) -> str:
     """The whole page, with plotly.js in it, so that it opens offline."""
+    from plotly.offline import get_plotlyjs  # A run is summed up without it.
+
     folder = Path(__file__).parent
     head = tag(
         "head",

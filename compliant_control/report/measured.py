@@ -48,7 +48,8 @@ def joints_section(timeline: Timeline, names: Sequence[str]) -> Html:
         if np.isfinite(values).any():
             traces = joint_lines(timeline, values, names)
             plots.append(timeline.plot(f"joint-{column}", traces, axis(title), height=300))
-    return frame.section("Joints", "Click a name to hide its line.", *plots)
+    lead = "Click a name to hide its line." if plots else "None were recorded."
+    return frame.section("Joints", lead, *plots)
 
 
 def joint_lines(timeline: Timeline, values: Matrix, names: Sequence[str]) -> list[Spec]:

@@ -97,7 +97,8 @@ def _page(run: Run, summary: dict[str, Any], extra: Sequence[Html]) -> str:
         *_plots(run),
     ]
     if scenario is None:
-        return frame.document(title(run), f"{len(run.joint_names)} joints, as recorded.", *blocks)
+        held = f"{len(run.joint_names)} joints" if run.joint_names else "A wrench"
+        return frame.document(title(run), f"{held}, as recorded.", *blocks)
     settings = settings_text(scenario)
     blocks.append(frame.folded("Every setting of this run, as a scenario file", settings))
     return frame.document(title(run), report.description(run.worked), *blocks)

@@ -23,10 +23,10 @@ WAYS_OUT = (
     "FASTRTPS_DEFAULT_PROFILES_FILE",
     "FASTDDS_DEFAULT_PROFILES_FILE",
     "CYCLONEDDS_URI",
-    "ZENOH_SESSION_CONFIG_URI",
-    "ZENOH_CONFIG_OVERRIDE",
 )
 """Variables that can lead discovery to other machines."""
+CONFINED_RMW = {"rmw_zenoh_cpp": "rmw_fastrtps_cpp"}
+"""Zenoh ignores the discovery range, and joins the router that may serve a real arm."""
 DOMAINS = range(60, 100)
 """The values of ROS_DOMAIN_ID from which a simulation draws its own."""
 GRACE = 5.0
@@ -62,6 +62,8 @@ class Sandbox:
             "RCUTILS_CONSOLE_OUTPUT_FORMAT": "[{severity}] {message}",
             "RCUTILS_COLORIZED_OUTPUT": "0",
         }
+        if stand_in := CONFINED_RMW.get(os.getenv("RMW_IMPLEMENTATION", "")):
+            self.environment["RMW_IMPLEMENTATION"] = stand_in
         self._said: set[str] = set()
         self._numbers = count(1)
 

@@ -19,8 +19,9 @@ from compliant_control.control.phases import PHASES
 from compliant_control.errors import CompliantControlError
 from compliant_control.plant.run import TIMING_DTYPE, Run
 from compliant_control.recording.format import Outcome
+from compliant_control.recording.thinning import Thinner
 from compliant_control.ros.children import Child, Sandbox
-from compliant_control.ros.record.trace import read_outcome, read_trace
+from compliant_control.ros.record.trace import read_outcome, read_trace, trace_chunks
 from compliant_control.ros.runtime.ring import Cycles
 from compliant_control.scenario import Scenario, to_dict
 from compliant_control.scenario.toolpath.handed import hand_over
@@ -42,7 +43,10 @@ def run_nodes(
     watch: Watch | None = None,
     record: Path | None = None,
 ) -> Run:
-    """Run the task to its end. `progress(fraction, phase)` is called now and then."""
+    """Run the task to its end. `progress(fraction, phase)` is called now and then.
+
+    The figures are of all cycles. The rows of a long run are thinned.
+    """
     if importlib.util.find_spec("rclpy") is None:
         raise CompliantControlError(
             "The nodes need ROS 2, and rclpy is not installed. Source your ROS installation, or "
@@ -103,22 +107,25 @@ class _Simulation:
                 )
 
     def _assemble(self, first_to_end: Child, *, early: bool) -> Run:
-        cycles = read_trace(self._telemetry)
-        truth = read_trace(self._truth)
+        last = read_trace(self._telemetry, last=1)
         advice = "Its messages, if any, are above. --offline runs without the nodes."
-        if cycles is None or truth is None:
+        if last is None or read_trace(self._truth, last=1) is None:
             raise CompliantControlError(f"{first_to_end.ending} before the first cycle. {advice}")
         outcome = read_outcome(self._telemetry)
         if outcome is None or early:
             message = f"{first_to_end.ending} in the middle of the run. {advice}"
-            outcome = Outcome(False, "node_died", message, int(cycles["missed"][-1]))
-        return Run(
-            scenario=self._scenario,
-            telemetry=cycles["row"].copy(),
-            truth=align(truth, cycles),
-            timing=cycles[["period", "latency"]].astype(TIMING_DTYPE),
-            **vars(outcome),
-        )
+            outcome = Outcome(False, "node_died", message, int(last["missed"][-1]))
+        thinner = Thinner.of_simulation(self._scenario, last["row"]["positions"].shape[1])
+        later = trace_chunks(self._truth)
+        truth = next(later)
+        for cycles in trace_chunks(self._telemetry):
+            stamps = cycles["stamp_ns"]
+            while truth["stamp_ns"][-1] < stamps[-1] and (more := next(later, None)) is not None:
+                passed = np.searchsorted(truth["stamp_ns"], stamps[0])
+                truth = np.concatenate([truth[passed:], more])
+            timing = cycles[["period", "latency"]].astype(TIMING_DTYPE)
+            thinner.add(cycles["row"], align(truth, cycles), timing)
+        return thinner.run(**vars(outcome))
 
 
 def align(truth: Cycles, cycles: Cycles) -> Cycles:

@@ -24,7 +24,7 @@ COMPARED = ("robot", "tool", "sensor", "control", "limits", "margins")
 IGNORED = ("plant", "driver", "check")
 FILES = ("urdf", "xacro_args", "learn_file")
 """Settings that are not compared, as another computer has other files."""
-TOOL = ("tool.", "robot.tool_frame", "robot.tool_offset")
+TOOL = ("tool.", "robot.tool_frame", "robot.tool_offset", "robot.tool_rpy")
 """A job for another tool is refused. Any other difference is a warning."""
 UNNAMED = "job"
 

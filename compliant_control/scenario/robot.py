@@ -48,6 +48,9 @@ class RobotSettings:
     xacro_args: dict[str, str] | None = setting(ByName(Text()), None, "", "Arguments for xacro.")
     tool_frame: str = setting(Text(), REQUIRED, "", "The link at the tip of the tool.")
     tool_offset: Point = setting(POINT, ORIGIN, "m", "Moves the tool frame along its own axes.")
+    tool_rpy: Point = setting(
+        POINT, ORIGIN, "rad", "Then turns it, so that its +z points at the part: roll, pitch, yaw."
+    )
     tool_radius: float = setting(Real(0, 1), 0.0, "m", "A ball tip, centred on the tool frame.")
     joints: tuple[str, ...] | None = setting(
         Names(), None, "", "The joints to control, in order. Default: the chain from root to tool."

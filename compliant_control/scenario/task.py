@@ -11,6 +11,7 @@ from compliant_control.scenario.kinds import (
     Direction,
     File,
     Flag,
+    ListOf,
     Profile,
     Real,
     Text,
@@ -42,11 +43,21 @@ class SurfaceSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Plane(SurfaceSettings):
-    """An unbounded plane."""
+    """A plane, or with a size a rectangle."""
 
     type = "plane"
-    point: Point = setting(POINT, REQUIRED, "m", "A point of the plane.")
+    point: Point = setting(POINT, REQUIRED, "m", "A point of the plane; with a size, its centre.")
     normal: Point = setting(Direction(), UP, "", "Points out of the material.")
+    size: tuple[float, float] | None = setting(
+        ListOf(LENGTH, "[length, width]", 2, 2), None, "m", "Its extent. Default: it has no ends."
+    )
+    direction: Point = setting(Direction(), (1.0, 0.0, 0.0), "", "That of its length.")
+
+    def __post_init__(self) -> None:
+        product = sum(a * b for a, b in zip(self.normal, self.direction, strict=True))
+        cosine = product / math.hypot(*self.normal) / math.hypot(*self.direction)
+        if self.size and abs(cosine) > 0.99:
+            raise ValueError("surface.direction lies along the normal. Give one in the plane.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,8 +104,13 @@ class Mesh(SurfaceSettings):
     """A triangle mesh, from a file or packed in a recording."""
 
     type = "mesh"
-    file: Path | None = setting(File(), None, "", "An STL, OBJ or PLY file. See surfaces.md.")
-    scale: float = setting(Real(1e-9, 1e3), 1.0, "m", "The file's unit: 0.001 for millimetres.")
+    file: Path | None = setting(File(), None, "", "A mesh or a STEP file. See surfaces.md.")
+    scale: float | None = setting(
+        Real(1e-9, 1e3),
+        None,
+        "m",
+        "The file's unit: 0.001 for millimetres. Default: the one that it states, or else 1.",
+    )
     position: Point = setting(POINT, (0.0, 0.0, 0.0), "m", "Where the file's origin lies.")
     rpy: Point = setting(POINT, (0.0, 0.0, 0.0), "rad", "The file's axes: roll, pitch, yaw.")
     facing: Point | None = setting(
@@ -107,7 +123,7 @@ class Mesh(SurfaceSettings):
 
     def __post_init__(self) -> None:
         if self.file is None and self.data is None:
-            raise ValueError("surface.file is missing. Give an STL, OBJ or PLY file.")
+            raise ValueError("surface.file is missing. Give a mesh or a STEP file.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,8 @@ SEAM = 1e-7
 """Metres by which a ray may miss a triangle, so that none slips between two."""
 BACK = -0.3
 """A triangle whose normal has a smaller part along a given side is on the back."""
+THIN = 0.03
+"""Metres. A path that is meant for one side of a thinner wall may lie nearest to the other."""
 
 
 class Facets(Portable):
@@ -140,6 +142,13 @@ def cast(facets: Facets, origin: Vec, direction: Vec, reach: float) -> tuple[flo
             box //= 2
         box += int(box > 0)
     return best if best < reach else math.inf, normal
+
+
+@kernel
+def thickness(facets: Facets, point: Vec, normal: Vec, most: float) -> float:
+    """Metres from a point of the mesh to the face behind it. Infinite, if that is over `most`."""
+    length = cast(facets, point - most * normal, normal, most - SEAM)[0]
+    return most - length if length < most else math.inf
 
 
 @kernel

@@ -21,7 +21,7 @@ from compliant_control.kernels import (
     run,
     tangent,
 )
-from compliant_control.task.facets import Facets, nearest
+from compliant_control.task.facets import Facets, cast, nearest
 from compliant_control.task.field import CELL, NO_FIELD, SHAPE, Field, spline_sum
 
 COARSE_CELLS = 12
@@ -36,6 +36,8 @@ FULL = 6
 """Cells beyond the ball's radius in which a grid counts in full."""
 FADE = 4
 """Cells after those, in which it fades out."""
+ASIDE = 1e-4
+"""Metres off a face, at which a ray tells whether it lies open."""
 MOST_NODES = 1_000_000
 """In the finest grid, whose cells grow until it fits. This bounds the time of a fit."""
 
@@ -88,7 +90,10 @@ def _as_felt(facets: Facets, footing: Footing, nodes: Matrix, closest: Indices) 
     """This ignores the back of the workpiece, which would blur a thin one away."""
     normals = footing.normals[closest]
     if footing.bends is None:
-        return _distances(footing.walls or facets, nodes, normals, footing.axis)
+        distances = _distances(footing.walls or facets, nodes, normals, footing.axis)
+        if footing.walls is None:
+            run(_under_skin, facets, nodes, footing.points[closest], normals, distances)
+        return distances
     offsets = nodes - footing.points[closest]
     sag = np.einsum("ni,nij,nj->n", offsets, footing.bends[closest], offsets) / 2
     return np.array(np.sum(offsets * normals, axis=1) - sag)
@@ -145,6 +150,23 @@ def _measure(facets: Facets, nodes: Matrix, sides: Matrix, axis: Vec, distances:
         height = dot(x - point, normal)
         away = tangent(x - point, axis) if on_rim else x - point
         distances[i] = height if on_rim and axis == ZERO else math.copysign(norm(away), height)
+
+
+@kernel
+def _under_skin(
+    facets: Facets, nodes: Matrix, contacts: Matrix, sides: Matrix, distances: Array
+) -> None:
+    """Where the nearest face is under another, as a rib under a thin skin, the upper one counts."""
+    for i in range(len(nodes)):
+        x = load(nodes[i], 0)
+        side = load(sides[i], 0)
+        if dot(x - load(contacts[i], 0), side) < 0:
+            point, normal, _ = nearest(facets, x, side)
+            depth = dot(load(contacts[i], 0) - point, side) + FINE_CELL
+            above = point + ASIDE * normal + depth * side
+            length, upper = cast(facets, above, -side, depth - ASIDE)
+            if length < depth:
+                distances[i] = dot(x - above + length * side, upper)
 
 
 @kernel

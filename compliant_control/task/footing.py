@@ -17,6 +17,7 @@ from compliant_control.task.mesh import Workpiece
 from compliant_control.task.mesh_repair import area_vectors
 from compliant_control.task.orientation import cutter_axis, is_leaning, normalized
 from compliant_control.task.seats import seat
+from compliant_control.task.sides import on_working_side
 from compliant_control.task.strokes import Draft, drafts_of
 
 FARTHEST = 0.25
@@ -40,7 +41,7 @@ Seats = tuple[Matrix, Matrix, Matrix]
 
 def footing_of(scenario: Scenario, mesh: Workpiece) -> Footing:
     """Raises ScenarioError unless the mesh is under all of the job."""
-    drafts = drafts_of(scenario)
+    drafts = [on_working_side(scenario, mesh.facets, draft) for draft in drafts_of(scenario)]
     tool = scenario.tool_shape
     total = sum(draft.curve.length for draft in drafts)
     step = max(PATH_STEP, total / MOST_POINTS)

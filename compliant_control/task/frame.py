@@ -13,7 +13,7 @@ from compliant_control.recent import Recent
 from compliant_control.scenario import Scenario, task
 
 PLACES = ("point", "center", "position")
-DIRECTIONS = ("normal", "axis", "facing", "approach")
+DIRECTIONS = ("normal", "axis", "facing", "approach", "direction")
 """The settings of any surface that move with the part, and those that only turn with it."""
 
 _arms: Recent[Arm] = Recent(1)

@@ -14,6 +14,7 @@ from compliant_control.task.frame import PartFrame
 from compliant_control.task.orientation import Orientation, is_leaning
 from compliant_control.task.path import AXIS, BALANCE, LEVER, NORMAL, Path
 from compliant_control.task.seats import centres_of_pressure
+from compliant_control.task.sides import on_working_side
 from compliant_control.task.speed_limit import BEND_SHARE, speed_limits
 from compliant_control.task.strokes import Draft, drafts_in, named
 from compliant_control.task.surface import MESH, Surface, probe
@@ -71,6 +72,8 @@ def make_path(scenario: Scenario, surface: Surface) -> Path:
 
 def lay(scenario: Scenario, surface: Surface, draft: Draft) -> tuple[Path, Array]:
     """The stroke's path, and for each of a lap's rows the distance along its curve."""
+    if surface.kind == MESH:
+        draft = on_working_side(scenario, surface.facets, draft)
     settings = draft.settings
     closed = draft.curve.closed
     tool = make_tool(scenario)
@@ -79,6 +82,8 @@ def lay(scenario: Scenario, surface: Surface, draft: Draft) -> tuple[Path, Array
         distances, step = _at_equal_steps(draft, surface, level)
         points, normals = _projected(surface, draft.curve.points(distances), level)
         points -= level * normals
+        if not isinstance(settings, paths.Planned):
+            _check_extent(surface, points)
         orientation = Orientation(PartFrame.of(scenario), draft, distances, step)
         rough = surface.kind == MESH and tool.kind != DISC
         axes = orientation.axes(points, normals, tool.kind == CYLINDER, rough)
@@ -183,9 +188,9 @@ def _at_equal_steps(draft: Draft, surface: Surface, level: float) -> tuple[Array
     points = _projected(surface, curve.points(fine), level)[0]
     chords = np.linalg.norm(np.diff(points, axis=0), axis=1)
     if chords.max() > 50 * fine[1]:
-        if level or isinstance(draft.settings, paths.Planned):
-            what = "path jumps across the surface, in a corner that is too tight for the tool"
-            mend = "Use a smaller tool.radius, or put the points on or near the surface."
+        if level or surface.kind == MESH or isinstance(draft.settings, paths.Planned):
+            what = "path jumps across the surface, at a hole or a corner too tight for the tool"
+            mend = "Lead the path around it, with its points on or near the surface."
             raise Misfit(draft, fine[1:][chords > 50 * fine[1]], what, mend)
         raise ValueError(
             f"path jumps across the surface near {points[chords.argmax()].round(3).tolist()}, "
@@ -198,6 +203,17 @@ def _at_equal_steps(draft: Draft, surface: Surface, level: float) -> tuple[Array
         raise ValueError("path has no length on the surface. Let it run along it, not into it.")
     steps = int(np.clip(math.ceil(s[-1] / step), LEAST_STEPS, MAX_ROWS))
     return np.interp(np.linspace(0, s[-1], steps + 1), s, fine), s[-1] / steps
+
+
+def _check_extent(surface: Surface, points: Matrix) -> None:
+    for half in np.array([surface.half_length, surface.half_width]):
+        size = float(np.linalg.norm(half))
+        beyond = np.abs((points - np.array(surface.center)) @ half) - size * (size + STEP)
+        if beyond.max() > 0:
+            raise ValueError(
+                f"path runs {1e3 * (beyond.max() / size + STEP):.0f} mm past the plane's end, at "
+                f"{points[beyond.argmax()].round(3).tolist()}. Move it, or correct surface.size."
+            )
 
 
 def _check_tool_fits(
@@ -213,7 +229,7 @@ def _check_tool_fits(
     backward = np.sum(np.diff(rows[:, :3], axis=0) * np.diff(points, axis=0), axis=1) < 0
     if shape != "disc" and backward.any():
         what = f"{radius_key(scenario)} is larger than a hollow that the path runs through"
-        mend = "Use a smaller tool, or check the surface's size."
+        mend = "Lead the path around it, or check the surface's size."
         raise Misfit(draft, distances[1:][backward], what, mend)
 
 

@@ -9,19 +9,12 @@ import numpy as np
 import pinocchio as pin
 
 from compliant_control.errors import ScenarioError
-from compliant_control.kernels import (
-    COMPILED,
-    ZERO,
-    Indices,
-    Matrix,
-    Vec,
-    as_vec,
-    dot,
-)
+from compliant_control.kernels import COMPILED, ZERO, Vec, as_vec, dot
 from compliant_control.scenario import task
-from compliant_control.task.facets import make_facets, nearest
+from compliant_control.task.burial import exposed
+from compliant_control.task.facets import BACK, THIN, make_facets, nearest, thickness
 from compliant_control.task.mesh_file import read_mesh
-from compliant_control.task.mesh_repair import oriented
+from compliant_control.task.mesh_repair import oriented, rim_edges
 
 SMALLEST = 0.002
 LARGEST = 10.0
@@ -37,13 +30,14 @@ class Workpiece:
         with self.named():
             if not COMPILED:
                 raise ValueError("needs compiled kernels: pip install numba")
-            vertices, faces = read_mesh(settings)
-            _check_size(settings, float(np.ptp(vertices, axis=0).max()) * settings.scale)
+            vertices, faces, unit = read_mesh(settings)
+            _check_size(unit, float(np.ptp(vertices, axis=0).max()) * unit)
         turn = pin.rpy.rpyToMatrix(*settings.rpy)
-        self.vertices: Matrix = settings.scale * vertices @ turn.T + settings.position
-        self.faces: Indices = oriented(self.vertices, faces)
+        vertices = unit * vertices @ turn.T + settings.position
+        is_solid = not rim_edges(faces).any()
+        self.vertices, self.faces = exposed(vertices, oriented(vertices, faces))
         self.facets = make_facets(self.vertices, self.faces)
-        if settings.facing and dot(nearest(self.facets, start, ZERO)[1], Vec(*settings.facing)) < 0:
+        if settings.facing and self._is_inside_out(start, Vec(*settings.facing), is_solid):
             self.faces = self.faces[:, ::-1]
             self.facets = make_facets(self.vertices, self.faces)
         self.fingerprint = hashlib.sha256(self.vertices.tobytes() + self.faces.tobytes()).digest()
@@ -53,6 +47,21 @@ class Workpiece:
     def center(self) -> Vec:
         """The middle of the bounding box."""
         return as_vec(self.facets.boxes[1].reshape(2, 3).mean(axis=0))
+
+    def _is_inside_out(self, start: Vec, facing: Vec, is_solid: bool) -> bool:
+        """A thin wall has another side, to which the path is moved. A solid has no inside."""
+        point, normal, _ = nearest(self.facets, start, ZERO)
+        if dot(normal, facing) >= 0 or thickness(self.facets, point, normal, THIN) < THIN:
+            return False
+        if is_solid and dot(normal, facing) < BACK:
+            listed = np.round(point, 3).tolist()
+            with self.named():
+                raise ValueError(
+                    f"is a solid, and the path starts nearest a face at {listed} that "
+                    "looks away from surface.facing. Move the path to the face that the tool "
+                    "should work on. To work inside a bore, give a mesh of its wall."
+                )
+        return not is_solid
 
     @contextmanager
     def named(self) -> Iterator[None]:
@@ -81,14 +90,14 @@ def _workpiece(settings: task.Mesh, start: Vec, _version: object) -> Workpiece:
     return Workpiece(settings, start)
 
 
-def _check_size(settings: task.Mesh, size: float) -> None:
-    if size > LARGEST and settings.scale == 1:
+def _check_size(unit: float, size: float) -> None:
+    if size > LARGEST and unit == 1:
         raise ValueError(
             f"is {size:.4g} m long. Is it in millimetres? Then give it scale: 0.001 (or 0.0254 "
             "for inches)."
         )
     if not SMALLEST <= size <= LARGEST:
         raise ValueError(
-            f"is {size:.3g} m long at scale {settings.scale:g}, and may be {SMALLEST:g} to "
+            f"is {size:.3g} m long at scale {unit:g}, and may be {SMALLEST:g} to "
             f"{LARGEST:g} m. Set scale to the metres in one of its units: 0.001 for millimetres."
         )

@@ -5,6 +5,8 @@ decimal places where a drawing needs cells of any size. Nor is `fix_normals`: it
 takes 2 s on 20000 triangles where `oriented` takes 0.02, and has no rule for an open sheet.
 """
 
+from typing import Any
+
 import numpy as np
 
 from compliant_control.kernels import Indices, Matrix
@@ -47,12 +49,26 @@ def oriented(vertices: Matrix, faces: Indices) -> Indices:
     corners = vertices[faces]
     areas = area_vectors(corners)
     centers = corners.mean(axis=1)
-    is_open = (np.bincount(piece, rim_edges(faces).any(axis=1)) > 0)[piece]
-    volumes = np.bincount(piece, np.sum(areas * (centers - centers.mean(axis=0)), axis=1))
+    is_open = _is_open(faces, piece)
+    # Where bodies touch, a piece lacks the wall that they share. So its own centre counts most.
+    counts = np.maximum(np.bincount(piece), 1)
+    middles = np.column_stack([np.bincount(piece, part) / counts for part in centers.T])[piece]
+    origins = 0.999 * middles + 0.001 * centers.mean(axis=0)
+    volumes = np.bincount(piece, np.sum(areas * (centers - origins), axis=1))
     backward = volumes[piece] < 0
     if is_open.any():  # Together, as they may be patches of one surface with cracks between.
         backward[is_open] = _faces_away(areas[is_open], centers[is_open])
     return np.where(backward[:, None], faces[:, ::-1], faces)
+
+
+def closed_pieces(faces: Indices) -> Indices:
+    """For each triangle, the number of its connected piece, or −1 if that has an open edge."""
+    piece = _consistent(faces)[1]
+    return np.where(_is_open(faces, piece), -1, piece)
+
+
+def _is_open(faces: Indices, piece: Indices) -> Any:
+    return (np.bincount(piece, rim_edges(faces).any(axis=1)) > 0)[piece]
 
 
 def rim_edges(faces: Indices) -> Indices:

@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from compliant_control.kernels import (
+    ZERO,
     Array,
     Indices,
     Matrix,
@@ -20,6 +21,9 @@ from compliant_control.task.mesh_repair import welded
 from compliant_control.task.path import AXIS, NORMAL, Path
 from compliant_control.task.surface import CYLINDER, MESH, PLANE, SPHERE, WAVES, Surface
 from compliant_control.task.tool import Tool
+
+MARGINS = (0.06, 0.15)
+"""Metres, the least and the most."""
 
 
 def path_rows(path: Path, most: int) -> Matrix:
@@ -49,8 +53,10 @@ def surface_mesh(
     """Vertices and triangles of the surface around the paths. Triangles face the tool's side."""
     if surface.kind == MESH:
         return _decimated(surface.facets.rows[:, :9].reshape(-1, 3), cells)
+    if surface.half_length != ZERO:
+        return rectangle(surface)
     offsets = np.vstack([path_points(path, None) for path in paths]) - np.array(surface.center)
-    margin = max(0.06, 0.5 * np.ptp(offsets, axis=0).max())
+    margin = margin_around(offsets)
     mean = as_vec(offsets.mean(axis=0))
     z = unit(mean, surface.axis) if surface.kind == SPHERE else surface.axis
     x = perpendicular(z)
@@ -61,6 +67,18 @@ def surface_mesh(
     corner = np.arange((cells + 1) ** 2).reshape(cells + 1, -1)[:-1, :-1].reshape(-1, 1)
     triangles = np.add(corner, [0, cells + 1, cells + 2, 0, cells + 2, 1]).reshape(-1, 3)
     return patch @ axes + np.array(surface.center), triangles[:, :: int(surface.side)]
+
+
+def margin_around(points: Matrix) -> float:
+    """Metres by which a surface with no stated ends is taken to reach beyond a job's points."""
+    return float(np.clip(0.5 * np.ptp(points, axis=0).max(), *MARGINS))
+
+
+def rectangle(plane: Surface) -> tuple[Matrix, Indices]:
+    """The two triangles of a plane that has a size."""
+    signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+    corners = signs @ np.array([plane.half_length, plane.half_width]) + np.array(plane.center)
+    return corners, np.array([[0, 1, 2], [0, 2, 3]])
 
 
 def _decimated(corners: Matrix, cells: int) -> tuple[Matrix, Indices]:

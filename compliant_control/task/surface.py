@@ -44,6 +44,8 @@ class Surface(Portable):
     side: float = 1.0  # −1 where the surface is concave.
     amplitude: float = 0.0  # Of waves.
     wavenumber: float = 0.0
+    half_length: Vec = ZERO  # From the centre of a plane that has a size, to two of its sides.
+    half_width: Vec = ZERO
     facets: Facets = NO_FACETS  # Of a mesh. `probe` reads only its smooth field.
     field: Field = NO_FIELD
 
@@ -60,7 +62,16 @@ def shape(settings: task.SurfaceSettings) -> Surface:
             wavenumber=wavenumber,
         )
     if isinstance(settings, task.Plane):
-        return Surface(kind=PLANE, center=as_vec(settings.point), axis=direction(settings.normal))
+        normal = direction(settings.normal)
+        along = unit(tangent(as_vec(settings.direction), normal), ZERO)
+        length, width = settings.size or (0.0, 0.0)
+        return Surface(
+            kind=PLANE,
+            center=as_vec(settings.point),
+            axis=normal,
+            half_length=length / 2 * along,
+            half_width=width / 2 * cross(normal, along),
+        )
     if not isinstance(settings, task.Round):
         raise TypeError(f"No geometry for a surface of type {settings.type}.")
     rounded = partial(

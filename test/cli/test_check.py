@@ -1,31 +1,19 @@
 """`check` from end to end, and `sim`'s refusal."""
 
-import json
 from pathlib import Path
 
 import pytest
 
-from compliant_control.cli.main import main
 
-
-@pytest.fixture
-def run(capfd, tmp_path):
-    def run(*words):
-        status = main([*words, "--json", "--out", str(tmp_path)])
-        return status, json.loads(capfd.readouterr().out)
-
-    return run
-
-
-def test_a_feasible_task_gets_status_0_and_a_page_with_slices(run):
-    status, result = run("check", "six_joint")
+def test_a_feasible_task_gets_status_0_and_a_page_with_slices(verb):
+    status, result = verb("check", "six_joint")
     assert (status, result["feasible"], result["problems"], result["warnings"]) == (0, True, [], [])
     assert Path(result["report"]).read_text("utf-8").count('id="slice-') == 2
 
 
-def test_a_path_that_is_wholly_out_of_reach_gets_status_1(run):
+def test_a_path_that_is_wholly_out_of_reach_gets_status_1(verb):
     far = ["--set", "surface.center=[3, 0, 0.2]", "--set", "path.center=[3, 0, 0.5]"]
-    status, result = run("check", *far)
+    status, result = verb("check", *far)
     (problem,) = result["problems"]
     assert (status, result["feasible"], problem["kind"], problem["distance"]) == (
         1,
@@ -36,12 +24,14 @@ def test_a_path_that_is_wholly_out_of_reach_gets_status_1(run):
 
 
 @pytest.mark.parametrize("mode", [["--offline"], []])
-def test_sim_refuses_before_anything_runs(run, mode):
-    status, result = run("sim", *mode, "--set", "limits.joint_speed=0.1")
+def test_sim_refuses_before_anything_runs(verb, mode):
+    status, result = verb("sim", *mode, "--set", "limits.joint_speed=0.1")
     assert (status, result["completed"], result["fault"]) == (1, False, "infeasible")
     assert result["cycles"] == 0 and "Lower path.speed" in result["fault_message"]
 
 
-def test_what_is_run_anyway_faults(run):
-    status, result = run("sim", "--offline", "--set", "limits.joint_speed=0.1", "--set", "check=no")
+def test_what_is_run_anyway_faults(verb):
+    status, result = verb(
+        "sim", "--offline", "--set", "limits.joint_speed=0.1", "--set", "check=no"
+    )
     assert (status, result["fault"]) == (1, "speed_limit")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 from email import message_from_bytes
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -28,7 +29,7 @@ def wheel(root, tmp_path_factory):
     copy = tmp_path_factory.mktemp("source")
     for name in SOURCES:
         shutil.copy(root / name, copy)
-    for name in FOLDERS:
+    for name in (*FOLDERS, "requirements"):
         shutil.copytree(root / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
     command = [sys.executable, "-m", "build", "--no-isolation", "--skip-dependency-check"]
     subprocess.run(command, cwd=copy, check=True)
@@ -50,6 +51,19 @@ def test_the_wheel_holds_every_file(root, wheel):
     assert (wanted | {"package.xml"}) - held == set()
 
 
+def test_the_installed_wheel_finds_its_own_files(wheel, tmp_path):
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile"]
+    subprocess.run([*install, "--target", tmp_path / "site", wheel.filename], check=True)
+    code = "from compliant_control import *; print(load_scenario('sanding').surface.file)"
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
+    assert Path(said.decode().strip()).is_relative_to(tmp_path / "site/share/compliant_control")
+
+
+def test_rosdep_is_asked_for_nothing_from_pip(root):
+    assert "-pip<" not in (root / "package.xml").read_text()
+
+
 @pytest.mark.parametrize("python", ["3.10", "3.11", "3.12", "3.13"])
 def test_the_pins_meet_setup_py(root, wheel, python):
     environment = {"python_version": python, "python_full_version": f"{python}.5"}
@@ -63,6 +77,9 @@ def test_the_pins_meet_setup_py(root, wheel, python):
     for needed in map(
         Requirement, message_from_bytes(wheel.read(metadata)).get_all("Requires-Dist")
     ):
+        marker = needed.marker
+        if marker and "extra" not in str(marker) and not marker.evaluate(environment):
+            continue
         pinned = pins.get(canonicalize_name(needed.name))
         assert pinned and pinned in needed.specifier, f"{needed}: run requirements/update"
 

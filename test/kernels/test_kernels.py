@@ -43,6 +43,10 @@ def test_python_and_kernels_share_a_struct():
     assert outer.inner.values.tolist() == [1, 3, 1]
 
 
+def test_the_installed_numba_works():
+    assert COMPILED
+
+
 def test_a_struct_refuses_what_would_corrupt_memory():
     with pytest.raises(TypeError, match="values"):
         Inner(values=np.zeros(4)[::2])

@@ -16,7 +16,7 @@ from support.interfaces import ROOT, provide_service_types
 from support.nodes import node_bench
 
 from compliant_control.ros import description
-from compliant_control.ros.children import LOOPBACK, WAYS_OUT, Sandbox
+from compliant_control.ros.children import CONFINED_RMW, LOOPBACK, WAYS_OUT, Sandbox
 from compliant_control.ros.guard_node import GuardOptions
 from compliant_control.ros.record.trace import read_trace
 from compliant_control.ros.runtime.options import ControllerOptions, PlantOptions
@@ -59,8 +59,18 @@ def test_a_simulation_and_a_replay_are_shut_in(name):
     assert group[1].attrib == {"file": "$(dirname)/loopback.xml"}
     assert {node.get("namespace") for node in group.iter("node")} == {f"/{name}"}
     fence = ET.parse(SHARE / "launch/loopback.xml")
-    assert {item.get("name"): item.get("value") for item in fence.iter("set_env")} == LOOPBACK
+    forced = {item.get("name"): item.get("value") for item in fence.iter("set_env")}
+    assert forced == LOOPBACK | {"RMW_IMPLEMENTATION": CONFINED_RMW["rmw_zenoh_cpp"]}
     assert {item.get("name") for item in fence.iter("unset_env")} == set(WAYS_OUT)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "used"),
+    [("rmw_zenoh_cpp", "rmw_fastrtps_cpp"), ("rmw_cyclonedds_cpp", "rmw_cyclonedds_cpp")],
+)
+def test_a_simulation_stays_off_zenoh(chosen, used, monkeypatch, tmp_path):
+    monkeypatch.setenv("RMW_IMPLEMENTATION", chosen)
+    assert Sandbox(tmp_path).environment["RMW_IMPLEMENTATION"] == used
 
 
 def test_a_simulation_asks_no_manager_outside_its_namespace():

@@ -7,7 +7,7 @@ import pytest
 from compliant_control.errors import ScenarioError
 from compliant_control.scenario import changed, load_scenario, scenario_from_dict, to_dict
 
-FORMATS = Path(__file__).with_name("path_formats")
+FORMATS = Path(__file__).parents[1] / "cases/path_formats"
 SQUARE = [[0.8, 0, 0.5], [0.9, 0, 0.5], [0.9, 0.1, 0.5], [0.8, 0.1, 0.5]]
 
 

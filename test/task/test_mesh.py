@@ -8,7 +8,7 @@ from compliant_control.kernels import as_vec
 from compliant_control.task.described import make_surface
 from compliant_control.task.facets import make_facets, probe_facets
 from compliant_control.task.laying import make_path
-from compliant_control.task.mesh_file import MAX_TRIANGLES
+from compliant_control.task.mesh_formats import MAX_TRIANGLES
 from compliant_control.task.outline import surface_mesh
 from compliant_control.task.path import AXIS
 from compliant_control.task.surface import normal_rate, probe
@@ -101,7 +101,7 @@ def test_a_mesh_that_cannot_work_is_refused(tmp_path, mesh, settings, cause):
         ("a.ply", plate().export(file_type="ply")[:-20], "not a whole PLY"),
         ("a.stl", b"", "no triangles"),
         ("a.obj", b"v 0 0 0\nv 1 0 nan\nv 0 1 0\nf 1 2 3\n", "no number"),
-        ("a.step", b"ISO-10303-21;", "Export the part"),
+        ("a.sldprt", b"", "Export the part"),
     ],
     ids=range(7),
 )

@@ -1,7 +1,7 @@
 """An arm on a surface, between its steps: taring, identifying, live changes and warnings."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from numbers import Real
 from typing import Any, cast
@@ -23,6 +23,7 @@ from compliant_control.control.faults import (
 from compliant_control.control.gains import GEARINGS, force_bandwidth, make_gains
 from compliant_control.control.laws.force_law import ForceLaw
 from compliant_control.control.phases import PHASES
+from compliant_control.control.pipeline import Pipeline
 from compliant_control.control.position_pipeline import make_position_pipeline
 from compliant_control.control.supervision.position_supervisor import PositionSupervisor
 from compliant_control.control.supervision.sequencer import may_tare
@@ -44,6 +45,23 @@ HIGHEST_TARGET = 0.8
 log = logging.getLogger(__name__)
 
 
+def assemble(
+    setup: Setup, arm: Arm, shadow: bool = False, law: ForceLaw | None = None
+) -> tuple[Pipeline, Callable[[], None], JobLearning | None]:
+    """The stages, their call of pinocchio and the learning, uncompiled. Raises ScenarioError."""
+    scenario = setup.scenario
+    source = make_source(scenario, arm, setup.surface, setup.job.strokes[0].path)
+    parts = (scenario, arm, setup.surface, make_tool(scenario), source)
+    if not scenario.driver.takes_positions:
+        pipeline, evaluate = make_arm_pipeline(*parts, law, shadow)
+    elif law is None:
+        pipeline, evaluate = make_position_pipeline(*parts, shadow)
+    else:
+        raise Refused("A law of your own gives a force. It needs driver.interface: effort.")
+    learning = JobLearning(scenario, arm, pipeline) if scenario.control.learn else None
+    return pipeline, evaluate, learning
+
+
 class System(JobSystem):
     """The pipeline for torques or for positions, along a path, with its planners."""
 
@@ -53,14 +71,7 @@ class System(JobSystem):
         self.joint_names = list(self.arm.joint_names)
         self.estimates_velocities = False
         setup = Setup.of(scenario, self.arm)
-        source = make_source(scenario, self.arm, setup.surface, setup.job.strokes[0].path)
-        parts = (scenario, self.arm, setup.surface, make_tool(scenario), source)
-        if not scenario.driver.takes_positions:
-            pipeline, evaluate = make_arm_pipeline(*parts, law, shadow)
-        elif law is None:
-            pipeline, evaluate = make_position_pipeline(*parts, shadow)
-        else:
-            raise Refused("A law of your own gives a force. It needs driver.interface: effort.")
+        pipeline, evaluate, self._learning = assemble(setup, self.arm, shadow, law)
         self._supervisor = cast(ArmSupervisor, pipeline.supervisor)
         self.latch = self._supervisor.latch
         self.cell = Cell(setup, self.arm, self._supervisor, pipeline.mode)
@@ -71,9 +82,6 @@ class System(JobSystem):
         self._later_fault = 0
         self._testing = self._supervisor.adaptation.gearing.pending
         super().__init__(pipeline, evaluate)
-        self._learning = (
-            JobLearning(scenario, self.arm, pipeline) if scenario.control.learn else None
-        )
         self.runner = Runner(setup, self.arm, pipeline, self.cell)
         self.runner.on_stroke = self._review_learning
         self.runner.on_setup = self._note_setup

@@ -124,7 +124,7 @@ def locate(
         return Located(fit, None, f"Where the part was found: {error}")
     if scenario.check and request.step + 1 < len(scenario.steps):
         check = Check(replace(moved.scenario, obstacles=request.obstacles or None), arm)
-        for problem in check.verdict(request.start).problems:
+        for problem in check.verdict(request.start, first_move=False).problems:
             if problem.place is None or problem.place.step > request.step:
                 return Located(fit, None, f"Where the part was found: {problem.message}")
     return Located(fit, moved)

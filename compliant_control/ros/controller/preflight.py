@@ -38,7 +38,7 @@ class Checker:
             same = self._judged if self._judged and self._judged[0] is check else None
             if same and start is not None and np.abs(start - same[1]).max() < UNMOVED:
                 return same[2]
-            whole = check.verdict(start)
+            whole = check.verdict(start, first_move=False)
             verdict = Verdict(whole.problems, whole.warnings)
             self._judged = None if start is None else (check, start, verdict)
         return verdict
@@ -65,7 +65,7 @@ class Preflight:
         if not self._scenario.check:
             return
         check = self.checker.check(self._scenario)
-        verdict = check.verdict()
+        verdict = check.verdict(first_move=False)
         if verdict.feasible or check.other_start() is None:
             self.heed(verdict)
 

@@ -5,7 +5,7 @@ When the controller ends, it writes the outcome beside them, with `.json` added 
 
 import json
 import logging
-import os
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,15 @@ from compliant_control.errors import CompliantControlError
 from compliant_control.recording.format import Outcome
 from compliant_control.ros.runtime.ring import Cycles
 
+CHUNK = 4000
+
 log = logging.getLogger(__name__)
 
 
 class TraceWriter:
     """A sink. If the disk fails, the trace ends and the node goes on."""
 
-    def __init__(self, path: str, dtype: np.dtype[Any]) -> None:
+    def __init__(self, path: str, dtype: "np.dtype[Any]") -> None:
         self._path = Path(path).expanduser().resolve()
         self._failed = False
         self._dtype = dtype
@@ -60,17 +62,33 @@ class TraceWriter:
 
 def read_trace(path: Path, last: int | None = None) -> Cycles | None:
     """The whole rows written so far, or the `last` few. None if there are none."""
+    if (layout := _layout(path)) is None:
+        return None
+    start, dtype, count = layout
+    skipped = max(0, count - last) if last else 0
+    return np.fromfile(path, dtype, count - skipped, offset=start + skipped * dtype.itemsize)
+
+
+def trace_chunks(path: Path) -> Iterator[Cycles]:
+    """The same rows, a few at a time."""
+    if (layout := _layout(path)) is not None:
+        start, dtype, count = layout
+        for first in range(0, count, CHUNK):
+            offset = start + first * dtype.itemsize
+            yield np.fromfile(path, dtype, min(CHUNK, count - first), offset=offset)
+
+
+def _layout(path: Path) -> tuple[int, Any, int] | None:
+    """Where the rows begin, their dtype and their count, if there are any."""
     if not path.exists():
         return None
     with path.open("rb") as file:
         header = file.readline()
-        if not header.endswith(b"\n"):
-            return None
-        dtype = np.lib.format.descr_to_dtype(json.loads(header))
-        count = (os.fstat(file.fileno()).st_size - len(header)) // dtype.itemsize
-        skipped = max(0, count - last) if last else 0
-        file.seek(skipped * dtype.itemsize, os.SEEK_CUR)
-        return np.fromfile(file, dtype, count - skipped) if count else None
+    if not header.endswith(b"\n"):
+        return None
+    dtype = np.lib.format.descr_to_dtype(json.loads(header))
+    count = (path.stat().st_size - len(header)) // dtype.itemsize
+    return (len(header), dtype, count) if count else None
 
 
 def read_outcome(trace: Path) -> Outcome | None:

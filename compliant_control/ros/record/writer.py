@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from compliant_control.control.telemetry import row_dtype
-from compliant_control.errors import CompliantControlError
+from compliant_control.errors import CompliantControlError, not_installed
 from compliant_control.recording.format import Outcome
 from compliant_control.ros.record.truth_pipe import PIPE_BYTES, TruthReceiver
 from compliant_control.ros.runtime.ring import cycles_dtype
@@ -118,6 +118,9 @@ def main() -> int:
             _record(frames)
     except CompliantControlError as error:
         _say(str(error))
+        return 2
+    except ModuleNotFoundError as error:
+        _say(f"The run cannot be recorded. {not_installed(error.name)}")
         return 2
     return 0
 

@@ -5,15 +5,18 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Callable
+from importlib import import_module
 from time import monotonic
 from typing import Any
 
 import rclpy
 from rclpy.logging import get_logger
 from rclpy.node import Node
+from rclpy.serialization import serialize_message
 from rclpy.signals import SignalHandlerOptions
 
-from compliant_control.errors import CompliantControlError
+from compliant_control.errors import CompliantControlError, not_installed
+from compliant_control.messages import cdr
 
 DONE, FAULTED, BAD_INPUT = range(3)
 """The exit statuses."""
@@ -50,6 +53,13 @@ class RosLog(logging.Handler):
                 self.logger.info(self.format(record))
 
 
+def _make_message(message_type: str, *fields: Any) -> Any:
+    package, _, name = message_type.split("/")
+    kind = getattr(import_module(f"{package}.msg"), name)
+    values = (field.tolist() if hasattr(field, "tolist") else field for field in fields)
+    return kind(**dict(zip(kind.get_fields_and_field_types(), values, strict=True)))
+
+
 class Process:
     """A node that answers SIGINT and SIGTERM itself.
 
@@ -76,11 +86,15 @@ class Process:
         package_log.addHandler(self.log)
         package_log.setLevel(logging.INFO)
         self._on_signal(self._exit_now)
+        cdr.use_library(_make_message, serialize_message)
         try:
             self._make_node(arguments)
             return job(self)
         except CompliantControlError as error:
             self.log.logger.fatal(str(error))
+            return BAD_INPUT
+        except ModuleNotFoundError as error:
+            self.log.logger.fatal(not_installed(error.name))
             return BAD_INPUT
         finally:
             self._on_signal(signal.SIG_IGN)

@@ -22,7 +22,7 @@ LULL = 0.6
 _TIMING = struct.Struct("=qddq")
 
 
-def cycles_dtype(row: np.dtype[Any]) -> np.dtype[Any]:
+def cycles_dtype(row: "np.dtype[Any]") -> "np.dtype[Any]":
     """That of a Ring whose source has the dtype `row`."""
     return np.dtype([("row", row), *TIMING])
 
@@ -30,7 +30,7 @@ def cycles_dtype(row: np.dtype[Any]) -> np.dtype[Any]:
 class Ring:
     """One thread pushes and one drains. If the reader falls behind, the oldest rows are lost."""
 
-    def __init__(self, source: Array, dtype: np.dtype[Any], capacity: int = 16384) -> None:
+    def __init__(self, source: Array, dtype: "np.dtype[Any]", capacity: int = 16384) -> None:
         """The owner of `source` overwrites it each cycle; `dtype` names its items."""
         self.dtype = cycles_dtype(dtype)
         self.lost = 0

@@ -10,6 +10,8 @@ from compliant_control.scenario import task
 from compliant_control.task.coverage.region import Region, axes_about
 from compliant_control.task.mesh import workpiece
 from compliant_control.task.mesh_repair import area_vectors
+from compliant_control.task.outline import rectangle
+from compliant_control.task.surface import shape
 
 FAR = 100.0
 """Metres from a mesh's origin to the point from which its front is told."""
@@ -34,6 +36,8 @@ def triangles(
     if isinstance(surface, task.Mesh):
         piece = workpiece(surface, far_start(surface))
         return piece.vertices, piece.faces
+    if isinstance(surface, task.Plane) and surface.size:
+        return rectangle(shape(surface))
     formula = _formula(surface, region, facing)
     is_hollow = getattr(surface, "concave", False)
     window = np.array([[-1.0, -1.0], [1.0, 1.0]])
@@ -74,7 +78,7 @@ def _formula(surface: task.SurfaceSettings, region: Region | None, facing: Matri
     if region is None:
         raise ScenarioError(
             f"A surface of type {surface.type} has no ends, so path.region is needed. Give two "
-            "opposite corners of a box, or three or more of an outline."
+            "opposite corners of a box, or three or more of an outline. A plane may have a size."
         )
     middle = region.corners.mean(axis=0)
     size = float(np.linalg.norm(np.ptp(region.corners, axis=0)))
