@@ -81,13 +81,13 @@ def _tune(scenario: "Scenario", budget: int, progress: Progress) -> Gains:
 
 
 def _run(scenario: "Scenario", tuned: Gains, progress: Progress) -> "dict[str, Run]":
-    from compliant_control.offline import run_offline
+    from compliant_control.recording.offline import simulate_offline
     from compliant_control.scenario import changed
 
     laws = scenario.laws
 
     def run(law: str) -> "Run":
-        return run_offline(
+        return simulate_offline(
             changed(scenario, {"control": {"law": law, **tuned}}),
             lambda part, _: progress((laws.index(law) + part) / len(laws), law),
         )

@@ -14,7 +14,7 @@ MAX_BYTES = 20_000_000
 UNBOUNDED = 1e9
 """Radians or metres: the limit of a joint that has none, as pinocchio needs a number."""
 JOINT_PREFIX = "joint:"
-"""Before each joint's name in the model. A link may have the same, which pinocchio confuses."""
+"""In the model, before the name of a joint that a link has too: pinocchio confuses them."""
 MOVING = ("revolute", "continuous", "prismatic")
 JOINT_TYPES = (*MOVING, "fixed", "floating", "planar")
 _NUMBERS = {"xyz": 3, "rpy": 3} | dict.fromkeys(
@@ -126,7 +126,7 @@ class Tree:
         for name, joint in self.joints.items():
             kind = joint.get("type", "")
             plain = {"continuous": "revolute"}.get(kind, kind if kind in MOVING else "fixed")
-            copy = ET.SubElement(robot, "joint", name=JOINT_PREFIX + name, type=plain)
+            copy = ET.SubElement(robot, "joint", name=JOINT_PREFIX * (name in self.links) + name, type=plain)
             copy.extend(e for e in joint if e.tag in ("origin", "parent", "child", "axis"))
             limit = {"effort": "0", "velocity": "0", "lower": "0", "upper": "0"}
             for element in joint.findall("limit"):

@@ -34,7 +34,9 @@ def test_a_placeholder_effort_does_not_bound_an_arm_that_takes_positions(tmp_pat
 def test_the_default_servo_carries_a_heavy_arm(tmp_path):
     text = re.sub(r'(mass value|effort)="([^"]*)"', lambda m: f'{m[1]}="{10 * float(m[2])}"', SIX)
     scenario = six_joint(tmp_path, text, {"driver.interface": "position", "path.speed": 0.05})
-    assert summarize(run_offline(scenario))["passed"]
+    summary = summarize(run_offline(scenario))
+    assert summary["completed"]
+    assert summary["force_rms_error"] < 1
 
 
 def test_tool_rpy_turns_a_flange_whose_x_points_out():

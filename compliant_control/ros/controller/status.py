@@ -114,7 +114,8 @@ class Status:
             "part": {"frame": self._system.arm.root_frame, "position": part[:3], "rpy": part[3:]},
             "touch_off": fit and vars(fit) | {"summary": fit.summary},
         }
-        self._message = serialize_message(String(data=json.dumps(status)))
+        text = json.dumps(status, default=lambda scalar: scalar.item())  # NumPy's, without numba.
+        self._message = serialize_message(String(data=text))
         self._send()
 
     def _time_left(self, setup: Any, done: int, status: dict[str, Any]) -> float | None:
