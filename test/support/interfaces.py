@@ -2,19 +2,18 @@
 
 import os
 import subprocess
-import sys
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
-
-import pytest
 
 ROOT = Path(__file__).parents[2]
 
 
 @cache
 def _built():
-    subprocess.run([ROOT / "test/interfaces/build"], check=True)
-    libraries = ROOT / ".venv-interfaces/install/lib"
+    release = ["kilted"] if version("ros-rclpy").startswith("9.") else []
+    subprocess.run([ROOT / "test/interfaces/build", *release], check=True)
+    libraries = ROOT / "-".join([".venv-interfaces", *release]) / "install/lib"
     return {
         "LD_LIBRARY_PATH": libraries,
         "PYTHONPATH": next(libraries.glob("python*/site-packages")),
@@ -23,7 +22,5 @@ def _built():
 
 def provide_service_types(environment):
     """Let the processes that are started with this environment import them."""
-    if Path(sys.prefix).name == ".venv-kilted":
-        pytest.skip("the service types are built for the wheels of Jazzy")
     for name, folder in _built().items():
         environment[name] = os.pathsep.join(filter(None, [environment.get(name), str(folder)]))
