@@ -126,7 +126,9 @@ class Tree:
         for name, joint in self.joints.items():
             kind = joint.get("type", "")
             plain = {"continuous": "revolute"}.get(kind, kind if kind in MOVING else "fixed")
-            copy = ET.SubElement(robot, "joint", name=JOINT_PREFIX * (name in self.links) + name, type=plain)
+            copy = ET.SubElement(
+                robot, "joint", name=JOINT_PREFIX * (name in self.links) + name, type=plain
+            )
             copy.extend(e for e in joint if e.tag in ("origin", "parent", "child", "axis"))
             limit = {"effort": "0", "velocity": "0", "lower": "0", "upper": "0"}
             for element in joint.findall("limit"):
