@@ -31,5 +31,6 @@ def megabytes(minutes):
 
 
 if __name__ == "__main__":
+    megabytes(0.1)  # This one may compile.
     short = megabytes(SHORT)
     sys.exit(megabytes(float(sys.argv[1]) if sys.argv[1:] else 42.0) > 1.2 * short)
