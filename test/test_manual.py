@@ -40,8 +40,8 @@ def blocks(page):
 def commands(text):
     """The words of each, and its comment."""
     for line in text.replace("\\\n", " ").splitlines():
-        if words := shlex.split(line, comments=True):
-            yield words, line.partition("#")[2]
+        if line.startswith(("compliant-control", "./run", "ros2 launch")):
+            yield shlex.split(line, comments=True), line.partition("#")[2]
 
 
 def furnish(folder):
