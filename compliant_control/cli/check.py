@@ -19,12 +19,15 @@ if TYPE_CHECKING:
     from compliant_control.cspace.findings import Finding
 
 
-def checked(check: "Check", folder: Path, *, page_if_feasible: bool = True) -> Outcome:
-    """Run the check and write its page. It succeeds if the task is feasible."""
+def checked(check: "Check", folder: Path, *, run_follows: bool = False) -> Outcome:
+    """Run the check and write its page. It succeeds if the task is feasible.
+
+    If a run follows, that raises what it must, and a feasible task needs no page.
+    """
     from compliant_control.cspace.findings import listed
 
     verdict = check.verdict()
-    if verdict.feasible:
+    if verdict.feasible and not run_follows:
         _assemble(check)
     other = None if verdict.feasible else check.other_start()
     count = len(verdict.problems)
@@ -44,7 +47,7 @@ def checked(check: "Check", folder: Path, *, page_if_feasible: bool = True) -> O
         *(f"  {problem.kind}: {problem.message}" for problem in verdict.problems),
         *(f"  warning: {warning.message}" for warning in verdict.warnings),
     ]
-    if (page_if_feasible or not verdict.feasible) and can_draw():
+    if not (run_follows and verdict.feasible) and can_draw():
         from compliant_control.report.check_page import write_check_page
 
         page = write_check_page(check, verdict, headline, folder)

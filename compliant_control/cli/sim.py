@@ -96,7 +96,7 @@ def _refusal(scenario: "Scenario", folder: Path) -> Outcome | None:
     """The outcome of a run that never starts, if the task fails the check."""
     from compliant_control.cspace.check import INFEASIBLE, Check
 
-    outcome = checked(Check(scenario), folder, page_if_feasible=False)
+    outcome = checked(Check(scenario), folder, run_follows=True)
     if outcome.succeeded:
         for warning in outcome.data["warnings"]:
             print(f"warning: {warning['message']}", file=sys.stderr)

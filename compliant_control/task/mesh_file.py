@@ -86,7 +86,7 @@ def _read(path: Path, size: int, _changed_at: int) -> Triangles:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             mesh = READERS[kind](path)
-    except (BadMesh, ModuleNotFoundError):
+    except (BadMesh, ModuleNotFoundError, PermissionError):
         raise
     except Exception as error:  # The libraries raise whatever NumPy or their XML parser does.
         raise ValueError(
