@@ -5,7 +5,7 @@ import pytest
 from support.arms import arm_scenario
 from support.loop import Loop, rough
 
-from compliant_control import Controller
+from compliant_control import Controller, load_scenario
 
 
 def replayed(controller, rows, informed=True):
@@ -19,8 +19,9 @@ def replayed(controller, rows, informed=True):
     return commands
 
 
-def test_a_shadow_that_is_told_the_commands_agrees_with_them():
-    scenario = rough("three_joint")
+@pytest.mark.parametrize("geared", [False, True])
+def test_a_shadow_that_is_told_the_commands_agrees_with_them(geared):
+    scenario = load_scenario("geared_six_joint") if geared else rough("three_joint")
     rows = Loop(scenario).into_slide().telemetry
     shadow = Controller(scenario, shadow=True)
     torques = [command.torque for command in replayed(shadow, rows)]

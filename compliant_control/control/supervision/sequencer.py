@@ -218,7 +218,8 @@ def _move(s: Sequencer, stop: bool, estimate: ArmEstimate, mode: ArmMode) -> Non
         hold(HOLD, ZERO, estimate.clock.period, mode)
     elif hovered > s.hover and not mode.identifying:
         mode.tares = s.tares and may_tare(s, estimate)
-        needed = not (mode.rigid or mode.shadow or s.has_touched or mode.lag > 0)
+        blind = mode.shadow and not estimate.informed  # It could learn nothing from a rehearsal.
+        needed = not (mode.rigid or blind or s.has_touched or mode.lag > 0)
         mode.rehearsal = REHEARSAL if needed and s.may_rehearse else 0.0
         enter(mode, APPROACH)
 
