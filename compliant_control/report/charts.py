@@ -23,6 +23,12 @@ RED = "#c62828"
 FONT = {"family": "system-ui, sans-serif", "size": 12, "color": INK}
 POINTS = 6000
 """The most samples in a line."""
+DISTANCE = 1.5
+"""From the camera to the middle of a 3D plot's box, in its diagonals. The lens takes in 45°."""
+THINNEST = 0.12
+"""The least side of that box, as a share of its longest."""
+CENTER = {"x": 0, "y": 0, "z": -0.15}
+"""What the camera looks at: below the middle, as the near side looks larger and has the labels."""
 
 
 def label(text: str) -> str:
@@ -90,11 +96,32 @@ def xyz(points: Matrix) -> Spec:
     return {name: numbers(points[:, i], 5) for i, name in enumerate("xyz")}
 
 
-def chart_3d(traces: Sequence[Spec], height: int, camera: Spec, **layout: Any) -> Spec:
-    """A plot in space, in metres and to scale."""
-    axes = {f"{name}axis": axis(f"{name} (m)", nticks=5) for name in "xyz"}
-    scene = {**axes, "aspectmode": "data", "camera": camera}
+def chart_3d(traces: Sequence[Spec], height: int, outward: Array, **layout: Any) -> Spec:
+    """In metres and to scale, seen from `outward`, and askew across the longer side.
+
+    Plotly's own scaling keeps the box's volume, so a flat part would overflow the picture.
+    """
+    points = np.vstack([np.array([t[name] for name in "xyz"], float).T for t in traces])
+    low = np.nanmin(points, axis=0)
+    high = np.nanmax(points, axis=0)
+    sides = 1.06 * np.maximum(high - low, THINNEST * max((high - low).max(), 0.01))
+    askew = np.array([-0.3, -0.8, 0.6] if sides[0] >= sides[1] else [-0.8, -0.3, 0.6])
+    eye = outward + askew - outward * (askew @ outward)
+    eye *= DISTANCE * np.sqrt(3) / np.linalg.norm(eye)
+    scene = {
+        "aspectmode": "manual",
+        "aspectratio": _by_axis(sides / np.linalg.norm(sides) * np.sqrt(3)),
+        "camera": {"eye": _by_axis(eye), "center": CENTER},
+    }
+    for name, middle, side in zip("xyz", (low + high) / 2, sides, strict=True):
+        ticks = 2 + int(4 * side / sides.max())
+        span = [middle - side / 2, middle + side / 2]
+        scene[f"{name}axis"] = axis(f"{name} (m)", range=span, nticks=ticks)
     return chart(traces, height, scene=scene, margin={"l": 0, "r": 0, "t": 24, "b": 0}, **layout)
+
+
+def _by_axis(vector: Array) -> Spec:
+    return dict(zip("xyz", vector.tolist(), strict=True))
 
 
 def extent(*series: Array) -> list[float]:

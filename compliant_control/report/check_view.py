@@ -48,8 +48,9 @@ def part_section(check: Check, verdict: Verdict) -> Html:
     for kind, place in places:
         traces += _problem(check.arm.tool, kind, place, STALK * size * _side(check, place))
     below = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "itemsizing": "constant"}
-    camera = _camera(check, [place for _, place in places])
-    spec = chart_3d(traces, 620, camera, hovermode="closest", legend=below)
+    center = np.array(check.site.surface.center)
+    outward = _side(check, places[0][1]) if places else _outward(check, center)
+    spec = chart_3d(traces, 620, outward, hovermode="closest", legend=below)
     lead = "The strokes on the workpiece, in the root frame. Drag to turn it."
     lead += " The tool is drawn in red where there is a problem." * any(p.origin for _, p in places)
     return frame.section("On the part", lead, frame.plot("part", spec))
@@ -163,16 +164,3 @@ def _outward(check: Check, point: Array) -> Array:
 
 def _side(check: Check, place: Place) -> Array:
     return -np.array(place.axis) if place.axis else _outward(check, np.array(place.point))
-
-
-def _camera(check: Check, places: list[Place]) -> Spec:
-    """From the side that the tool works on, and a little askew."""
-    center = np.array(check.site.surface.center)
-    outward = _side(check, places[0]) if places else _outward(check, center)
-    askew = np.array([-0.5, -0.9, 0.3])
-    eye = outward + askew - outward * (askew @ outward)
-    eye *= 2.9 / np.linalg.norm(eye)
-    return {
-        "eye": dict(zip("xyz", eye.tolist(), strict=True)),
-        "center": {"x": 0, "y": 0, "z": -0.15},
-    }

@@ -9,13 +9,6 @@ from compliant_control.recording.plan import Plan
 from compliant_control.report.charts import Spec, chart_3d, numbers, xyz
 from compliant_control.task.frame import PartFrame
 
-DISTANCE = 1.5
-"""From the camera to the middle of the plot's box, in its diagonals. The lens takes in 45°."""
-THINNEST = 0.12
-"""The least side of that box, as a share of its longest."""
-CENTER = {"x": 0, "y": 0, "z": -0.15}
-"""What the camera looks at: below the middle, as the near side looks larger and has the labels."""
-
 
 class PartView:
     """Makes traces of what is given in the root frame."""
@@ -77,25 +70,10 @@ class PartView:
         return {"type": "scatter3d", **self.xyz(points), **style}
 
     def chart(self, traces: Sequence[Spec], normals: Matrix, height: int) -> Spec:
-        """To scale, from the side that the normals face, and askew across the longer side."""
-        points = np.vstack([np.array([t[name] for name in "xyz"], float).T for t in traces])
-        low = np.nanmin(points, axis=0)
-        high = np.nanmax(points, axis=0)
-        sides = 1.06 * np.maximum(high - low, THINNEST * max((high - low).max(), 0.01))
-        ratios = sides / np.linalg.norm(sides) * np.sqrt(3)
+        """Seen from the side that the normals face."""
         outward = np.nan_to_num(normals).mean(axis=0) @ self._frame.rotation
-        askew = np.array([-0.3, -0.8, 0.6] if sides[0] >= sides[1] else [-0.8, -0.3, 0.6])
-        eye = outward + askew - outward * (askew @ outward)
-        eye *= DISTANCE * np.sqrt(3) / np.linalg.norm(eye)
-        spec = chart_3d(
-            traces, height, {"eye": _by_axis(eye), "center": CENTER}, hovermode="closest"
-        )
+        spec = chart_3d(traces, height, outward, hovermode="closest")
         spec["layout"]["legend"]["itemsizing"] = "constant"
-        scene = spec["layout"]["scene"]
-        scene.update(aspectmode="manual", aspectratio=_by_axis(ratios))
-        for name, middle, side in zip("xyz", (low + high) / 2, sides, strict=True):
-            ticks = 2 + int(4 * side / sides.max())
-            scene[f"{name}axis"].update(range=[middle - side / 2, middle + side / 2], nticks=ticks)
         return spec
 
 
@@ -104,7 +82,3 @@ def colour_span(values: Array, least: float) -> tuple[float, float]:
     middle = (values.min() + values.max()) / 2
     half = max(np.ptp(values), least * abs(middle), 1e-3) / 2
     return float(middle - half), float(middle + half)
-
-
-def _by_axis(vector: Array) -> Spec:
-    return dict(zip("xyz", vector.tolist(), strict=True))
