@@ -171,7 +171,8 @@ def test_the_controllers_match_their_profile(profile, tmp_path):
         assert manager[driver.holding_controller]["type"].endswith("JointTrajectoryController")
     else:
         assert manager[ours]["type"].endswith("/JointTrajectoryController")
-        assert (nodes[ours]["command_interfaces"][0], topic) == ("position", "joint_trajectory")
+        interfaces = ["position", "velocity"] if profile == "xarm" else ["position"]
+        assert (nodes[ours]["command_interfaces"], topic) == (interfaces, "joint_trajectory")
     for name in filter(None, (driver.state_topic, driver.wrench_topic, driver.speed_topic)):
         assert "broadcaster" not in name or name.split("/")[0] in manager
 
