@@ -1,8 +1,8 @@
 """Makes triangles as exporters leave them into a surface with one outside.
 
 trimesh finds the vertices and triangles that repeat. Its `merge_vertices` is not used, as it takes
-decimal places where a drawing needs cells of any size. Nor is `fix_normals`: it needs networkx,
-takes 2 s on 20000 triangles where `oriented` takes 0.02, and has no rule for an open sheet.
+decimal places where a drawing needs cells of any size. Nor is `fix_normals`: it takes 2 s on
+20000 triangles where `oriented` takes 0.02, and has no rule for an open sheet.
 """
 
 from typing import Any
